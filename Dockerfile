@@ -30,17 +30,19 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked --features cuda && cp target/release/parselens /parselens
 
 FROM nvidia/cuda:13.0.1-runtime-ubuntu24.04 AS cuda
-# curl is for the health check, and Noto for PNG exports in scripts that the embedded font lacks.
+# The certificates are for fetching the encoder, curl for the health check, and Noto for PNG exports in other scripts.
 # hadolint ignore=DL3008
-RUN apt-get update && apt-get install --yes --no-install-recommends curl fonts-noto-core \
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl fonts-noto-core \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --no-log-init --uid 10001 --user-group parselens \
     && install --directory --owner parselens --group parselens /data
 COPY LICENSE /usr/share/doc/parselens/LICENSE
-COPY models/compact/README.md /usr/share/doc/parselens/model-card.md
+COPY models/compact/README.md /usr/share/doc/parselens/models/compact/
+COPY models/roberta/README.md /usr/share/doc/parselens/models/roberta/
+COPY models/framenet/README.md /usr/share/doc/parselens/models/framenet/
 COPY --from=build-cuda /parselens /usr/local/bin/parselens
 USER 10001:10001
-ENV PARSELENS_ADDR=0.0.0.0:8080 PARSELENS_DATA_DIR=/data
+ENV PARSELENS_ADDR=0.0.0.0:8080 PARSELENS_DATA_DIR=/data HF_HOME=/data/huggingface
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --timeout=5s --start-period=10s \
@@ -50,15 +52,17 @@ CMD ["serve"]
 
 FROM debian:bookworm-slim AS cpu
 # hadolint ignore=DL3008
-RUN apt-get update && apt-get install --yes --no-install-recommends curl fonts-noto-core \
+RUN apt-get update && apt-get install --yes --no-install-recommends ca-certificates curl fonts-noto-core \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --no-log-init --uid 10001 --user-group parselens \
     && install --directory --owner parselens --group parselens /data
 COPY LICENSE /usr/share/doc/parselens/LICENSE
-COPY models/compact/README.md /usr/share/doc/parselens/model-card.md
+COPY models/compact/README.md /usr/share/doc/parselens/models/compact/
+COPY models/roberta/README.md /usr/share/doc/parselens/models/roberta/
+COPY models/framenet/README.md /usr/share/doc/parselens/models/framenet/
 COPY --from=build-cpu /parselens /usr/local/bin/parselens
 USER 10001:10001
-ENV PARSELENS_ADDR=0.0.0.0:8080 PARSELENS_DATA_DIR=/data
+ENV PARSELENS_ADDR=0.0.0.0:8080 PARSELENS_DATA_DIR=/data HF_HOME=/data/huggingface
 VOLUME /data
 EXPOSE 8080
 HEALTHCHECK --timeout=5s --start-period=10s \

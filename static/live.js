@@ -16,7 +16,9 @@ export async function refresh(address, signal) {
     // Leaving what has not changed keeps a screen reader from saying it again.
     if (!fresh || fresh.isEqualNode(part)) continue;
     const wereOpen = [...part.querySelectorAll("details")].map((details) => details.open);
+    const focused = [...part.querySelectorAll("select")].findIndex((select) => select === document.activeElement);
     part.replaceChildren(...fresh.childNodes);
+    part.querySelectorAll("select")[focused]?.focus({ preventScroll: true });
     part.querySelectorAll("details").forEach((details, index) => (details.open ||= wereOpen[index] ?? false));
   }
 }

@@ -54,7 +54,7 @@ impl<'a> Reader<'a> {
         self.read_any(file, side)?.into_trees(&file.name)
     }
 
-    fn read_any(&self, file: &InputFile, side: Side<'_>) -> Outcome {
+    pub fn read_any(&self, file: &InputFile, side: Side<'_>) -> Outcome {
         let check = |used: usize| {
             if used > self.limits.comparison_bytes { Err(self.limits.comparison_too_large(&file.name)) } else { Ok(()) }
         };

@@ -102,6 +102,9 @@ pub struct Config {
     pub expire_days: Option<u32>,
     #[cfg(feature = "srl")]
     pub device: crate::srl::Device,
+    /// Model folders to offer beside the shipped models.
+    #[cfg(feature = "srl")]
+    pub models: Vec<std::path::PathBuf>,
 }
 
 impl Config {
@@ -116,6 +119,8 @@ impl Config {
             expire_days: None,
             #[cfg(feature = "srl")]
             device: crate::srl::Device::CPU,
+            #[cfg(feature = "srl")]
+            models: Vec::new(),
         }
     }
 }
@@ -133,7 +138,7 @@ impl App {
                 Loaded::heap_size(Arc::as_ref(loaded))
             }),
             #[cfg(feature = "srl")]
-            roles: roles::Roles::start(config.device, for_roles)?,
+            roles: roles::Roles::start(config.device, &config.models, for_roles)?,
             stopping: tokio::sync::watch::Sender::new(false),
         })
     }

@@ -52,15 +52,6 @@ impl JobStatus {
     }
 }
 
-pub fn model_name(name: Option<&str>) -> Result<&'static str> {
-    match name.filter(|&name| name != DEFAULT_MODEL) {
-        Some(name) => {
-            Err(Error::Invalid(format!("'{}' is not a model of this server; use {DEFAULT_MODEL}", excerpt(name))))
-        }
-        None => Ok(DEFAULT_MODEL),
-    }
-}
-
 /// Against gold roles the best roles are wanted. Agreement is about what the trees themselves say.
 pub fn usual_trust(comparison: &Comparison) -> Trust {
     let has_gold_roles = comparison.members().iter().any(|own| own.is_gold && own.basis() == Basis::Roles);
@@ -82,6 +73,11 @@ pub fn report(study: &Study) -> StudyReport {
 }
 
 impl App {
+    #[cfg(not(feature = "srl"))]
+    pub fn models(&self) -> Vec<crate::eval::model_card::ModelCard> {
+        Vec::new()
+    }
+
     #[cfg(not(feature = "srl"))]
     async fn labels(
         &self,

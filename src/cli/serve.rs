@@ -91,6 +91,10 @@ pub struct Arguments {
     #[cfg(feature = "srl")]
     #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
     device: crate::srl::DeviceChoice,
+    /// Folders that `srl train` wrote, with commas between, to offer under their names beside the shipped models
+    #[cfg(feature = "srl")]
+    #[arg(long, env = "PARSELENS_MODEL", value_name = "DIR", value_delimiter = ',')]
+    model: Vec<PathBuf>,
     /// Roughly how much memory the caches may hold
     #[arg(long, env = "PARSELENS_CACHE_MIB", value_name = "MIB", default_value_t = Config::DEFAULT_CACHE_MIB)]
     cache_mib: usize,
@@ -149,6 +153,8 @@ impl Arguments {
             expire_days: self.hosting.expire_days,
             #[cfg(feature = "srl")]
             device: crate::srl::Device::open(self.device)?,
+            #[cfg(feature = "srl")]
+            models: self.model.clone(),
         })
     }
 

@@ -13,6 +13,6 @@ pub use columns::{Recent, Start, Strings, Symbol, Symbols};
 pub use diagnostic::{Code, Refusal, RefusalKind, Warning, counted, excerpt, grouped, listed};
 pub use kind::Kind;
 pub use phrases::{Phrase, PhraseTree};
-pub use roles::{Argument, Proposition, RoleSentence, Trust};
+pub use roles::{Argument, Inventory, Proposition, RoleSentence, Trust};
 pub use tree::{DependencyTree, Head, depths, find_cycles, is_well_formed, nonprojective_arcs};
 pub use treebank::{EmptyNode, MultiwordToken, Treebank, Word, base_label};

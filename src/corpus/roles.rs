@@ -23,6 +23,27 @@ impl Trust {
     }
 }
 
+/// Whose names the roles have.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, utoipa::ToSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Inventory {
+    #[default]
+    PropBank,
+    FrameNet,
+}
+
+impl Inventory {
+    /// A file's, judged by whether most of its predicates have frames.
+    pub fn of(corpus: &[RoleSentence]) -> Self {
+        let all = || corpus.iter().flat_map(|sentence| &sentence.propositions);
+        if 2 * all().filter_map(Proposition::frame).count() > all().count() { Self::FrameNet } else { Self::PropBank }
+    }
+
+    pub fn name(self) -> &'static str {
+        if self == Self::PropBank { "PropBank" } else { "FrameNet" }
+    }
+}
+
 /// A span of words, counted from 0 and inclusive, that plays a role. A `C-` piece is an argument of its own here.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Argument {
@@ -51,9 +72,18 @@ pub struct Proposition {
     /// The predicate's word, counted from 0.
     pub predicate: usize,
     pub lemma: String,
-    /// The roleset's number, as `01` in `buy.01`, where the file gives one.
+    /// The roleset's number, as `01` in `buy.01`, or the frame, where the file gives one.
     pub sense: Option<String>,
     pub arguments: Vec<Argument>,
+}
+
+impl Proposition {
+    /// The sense, if it is a name. PropBank's are numbers, or codes such as `LV`.
+    pub fn frame(&self) -> Option<&str> {
+        self.sense
+            .as_deref()
+            .filter(|sense| sense.len() > 2 && sense.starts_with(char::is_alphabetic) && !sense.contains('.'))
+    }
 }
 
 /// A sentence of a role-annotated corpus.

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::corpus::{Code, Kind, Refusal, RoleSentence, Treebank, Warning, Word, counted, excerpt, listed, spelling};
+use crate::corpus::{
+    Code, Inventory, Kind, Refusal, RoleSentence, Treebank, Warning, Word, counted, excerpt, listed, spelling,
+};
 
 const SAME_SENTENCES: &str = "A file without words must have the same sentences as gold, in the same order.";
 
@@ -24,6 +26,7 @@ pub struct SpanSource {
 #[derive(Debug)]
 pub struct Layer {
     pub source: SpanSource,
+    pub inventory: Inventory,
     /// For each of its sentences, the comparison's.
     places: Vec<Option<usize>>,
     /// For each of the comparison's sentences, its own.
@@ -128,7 +131,7 @@ impl Layer {
         for (index, place) in places.iter().enumerate().filter_map(|(index, place)| Some((index, (*place)?))) {
             own[place] = Some(index);
         }
-        let mut layer = Self { source, places, own };
+        let mut layer = Self { inventory: Inventory::of(&source.sentences), source, places, own };
         let found = layer.warnings(others);
         layer.source.warnings.extend(found);
         for warning in &mut layer.source.warnings {
@@ -165,10 +168,17 @@ impl Layer {
         };
         let unpaired: Vec<usize> = (0..self.own.len()).filter(|_| source.kind == Kind::Roles).filter(differs).collect();
         if let Some(first) = unpaired.first().and_then(|&at| self.at(at)) {
-            let message = format!(
-                "the predicates or their lemmas are not gold's in {}; as in the official scorer, gold's count as missed and the others are ignored",
-                counted(unpaired.len(), "sentence")
-            );
+            let message = match gold.filter(|gold| gold.inventory != self.inventory) {
+                Some(gold) => format!(
+                    "this file has {}'s roles and gold has {}'s, so its scores mean nothing",
+                    self.inventory.name(),
+                    gold.inventory.name()
+                ),
+                None => format!(
+                    "the predicates or their lemmas are not gold's in {}; as in the official scorer, gold's count as missed and the others are ignored",
+                    counted(unpaired.len(), "sentence")
+                ),
+            };
             warnings
                 .push(Warning::new(Code::UnpairedPredicate, &source.file, first.line, message).in_sentences(&unpaired));
         }

@@ -20,6 +20,7 @@ pub mod layers;
 pub mod lesson;
 pub mod members;
 mod memo;
+pub mod model_card;
 pub mod picks;
 pub mod query;
 mod report;

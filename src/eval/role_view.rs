@@ -1,12 +1,14 @@
 //! The roles on every tree of one sentence, with how each tree's differ from gold's.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::downstream::given;
 use super::members::Basis;
 use super::view::{SentenceView, TreeView};
-use crate::corpus::{Argument, Phrase, Trust};
+use crate::corpus::{Argument, Inventory, Phrase, Proposition, Trust};
 
 /// A span of a tree's words, counted from 1 and inclusive.
 #[derive(Debug, Clone, PartialEq, Serialize, ToSchema)]
@@ -18,6 +20,9 @@ pub struct ArgumentView {
     pub confidence: Option<f64>,
     /// What the role means under the proposition's roleset.
     pub meaning: Option<String>,
+    /// Whether a frame element is core. PropBank's roles are neither.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub core: Option<bool>,
     /// Whether the reference gives the same role over the same words.
     pub as_in_gold: bool,
     /// Why it differs from the reference, if that was asked for and the tree has gold's words.
@@ -38,7 +43,10 @@ pub struct PropositionView {
     /// The predicate among this tree's words, and among gold's.
     pub predicate: usize,
     pub gold_predicate: usize,
+    /// Under FrameNet, the frame.
     pub roleset: Option<String>,
+    #[serde(skip)]
+    pub is_frame: bool,
     pub arguments: Vec<ArgumentView>,
     /// The reference's arguments that this one lacks. Their ids count gold's words.
     pub missing: Vec<ArgumentView>,
@@ -52,6 +60,11 @@ pub struct TreeRoles {
 }
 
 impl ArgumentView {
+    /// What to write under the role's name. FrameNet's names say what they mean, and its definitions are long.
+    pub fn gloss(&self) -> &str {
+        self.core.map_or(self.meaning.as_deref().unwrap_or_default(), |core| if core { "core" } else { "not core" })
+    }
+
     pub fn is_span_of(&self, other: &Self) -> bool {
         (&self.role, self.start, self.end) == (&other.role, other.start, other.end)
     }
@@ -66,26 +79,43 @@ impl PropositionView {
             end: argument.end + 1,
             confidence: argument.confidence.map(|_| argument.rounded_confidence()),
             meaning: None,
+            core: None,
             as_in_gold: true,
             cause: None,
         };
         let arguments = arguments.iter().filter(|argument| !argument.is_predicate()).map(view).collect();
-        Self { predicate: position + 1, gold_predicate: id, roleset: None, arguments, missing: Vec::new() }
+        Self {
+            predicate: position + 1,
+            gold_predicate: id,
+            roleset: None,
+            is_frame: false,
+            arguments,
+            missing: Vec::new(),
+        }
+    }
+
+    /// A file's own, with its frame if it has one.
+    fn uploaded(own: &Proposition) -> Self {
+        let view = Self::new(own.predicate, own.predicate + 1, &own.arguments);
+        Self { roleset: own.frame().map(str::to_owned), is_frame: own.frame().is_some(), ..view }
     }
 }
 
 impl TreeRoles {
     /// The roles that a file gives these gold words. A tree, or a file that lacks the sentence, gives none.
     pub fn uploaded(sentence: &SentenceView, tree: &TreeView, ids: &[usize]) -> Self {
-        fn propositions(tree: &TreeView) -> Option<&[crate::corpus::Proposition]> {
-            tree.uploaded.as_ref().filter(|_| tree.basis == Basis::Roles).map(|own| own.propositions.as_slice())
-        }
         let reference = &sentence.trees[sentence.role_reference];
-        let view = |&id: &usize| match given(propositions(tree)?, propositions(reference), id - 1) {
-            None if tree.name == reference.name => None,
-            own => Some(PropositionView::new(id - 1, id, own.map_or(&[], |own| &own.arguments))),
+        let view = |&id: &usize| match given(tree.propositions()?, reference.propositions(), id - 1) {
+            Some(own) => Some(PropositionView::uploaded(own)),
+            None => (tree.name != reference.name).then(|| PropositionView::new(id - 1, id, &[])),
         };
         Self { name: tree.name.clone(), words: tree.forms(), propositions: ids.iter().filter_map(view).collect() }
+    }
+
+    /// All the roles of a file that is compared with nothing.
+    pub fn whole(tree: &TreeView) -> Self {
+        let propositions = tree.propositions().into_iter().flatten().map(PropositionView::uploaded).collect();
+        Self { name: tree.name.clone(), words: tree.forms(), propositions }
     }
 
     pub fn has_spans_of(&self, other: &Self) -> bool {
@@ -93,6 +123,15 @@ impl TreeRoles {
             a.arguments.len() == b.arguments.len() && a.arguments.iter().zip(&b.arguments).all(|(a, b)| a.is_span_of(b))
         };
         self.propositions.iter().zip(&other.propositions).all(is_same)
+    }
+
+    /// Arguments that only one of two readings of the same words has.
+    pub fn disagreements(&self, other: &Self) -> usize {
+        let spans = |roles: &Self| {
+            let own = roles.propositions.iter().flat_map(|own| own.arguments.iter().map(|span| (own.predicate, span)));
+            own.map(|(predicate, span)| (predicate, span.role.clone(), span.start, span.end)).collect::<HashSet<_>>()
+        };
+        spans(self).symmetric_difference(&spans(other)).count()
     }
 
     /// Arguments that only this tree has, and those that only gold's has.
@@ -106,7 +145,7 @@ impl TreeRoles {
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Sense {
-    /// Such as `buy.01`.
+    /// Such as `buy.01`, or under FrameNet `Commerce_buy`.
     pub roleset: String,
     pub gloss: String,
 }
@@ -116,9 +155,9 @@ pub struct PredicateView {
     /// Its id among gold's words.
     pub id: usize,
     pub form: String,
-    /// The roleset in use: the one asked for, or else the lemma's commonest. The model does not predict it.
+    /// The roleset or frame in use: the one asked for, or else the word's commonest. The model does not predict it.
     pub roleset: Option<String>,
-    /// Every roleset of the lemma, commonest first.
+    /// Every roleset or frame of the word, commonest first.
     pub senses: Vec<Sense>,
 }
 
@@ -131,27 +170,52 @@ pub struct SentenceRoles {
     pub predicates: Vec<PredicateView>,
     /// `null` where every role comes from a file.
     pub model: Option<String>,
+    pub inventory: Inventory,
+    /// Every frame that the model knows.
+    #[serde(skip)]
+    pub frames: Vec<String>,
+    /// Files whose roles are not of the model's inventory, and so are compared with nothing.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub apart: Vec<String>,
     pub trust: Trust,
     /// `cpu` or `cuda`.
     pub device: String,
     /// Cautions, such as why there is no predicate.
     pub notes: Vec<String>,
+    /// The same from a second model, if one was asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(no_recursion)]
+    pub beside: Option<Box<SentenceRoles>>,
 }
 
 impl SentenceRoles {
+    /// These roles, and then any beside them.
+    pub fn readings(&self) -> impl Iterator<Item = &Self> {
+        std::iter::once(self).chain(self.beside.as_deref())
+    }
+
+    pub fn has_frames(&self) -> bool {
+        self.readings().any(|own| own.model.is_some() && own.inventory == Inventory::FrameNet)
+    }
+
     /// The roles that files give a sentence, if the reference is such a file.
     pub fn uploaded(sentence: &SentenceView) -> Option<Self> {
         let reference = Some(&sentence.trees[sentence.role_reference]).filter(|own| own.basis == Basis::Roles)?;
-        let ids: Vec<usize> =
-            reference.uploaded.iter().flat_map(|own| &own.propositions).map(|own| own.predicate + 1).collect();
-        Some(Self::new(sentence, sentence.trees.iter().map(|tree| TreeRoles::uploaded(sentence, tree, &ids)).collect()))
+        let ids: Vec<usize> = reference.propositions().into_iter().flatten().map(|own| own.predicate + 1).collect();
+        let trees = sentence.trees.iter().map(|tree| TreeRoles::uploaded(sentence, tree, &ids));
+        let inventory = reference.inventory.unwrap_or_default();
+        Some(Self { inventory, ..Self::new(sentence, trees.collect(), Vec::new()) })
     }
 
     /// Sets each tree's roles against the reference's. `trees` are in the order of the sentence's.
-    pub fn new(sentence: &SentenceView, mut trees: Vec<TreeRoles>) -> Self {
-        let reference = Some(sentence.role_reference).filter(|&own| !sentence.trees[own].skipped).unwrap_or(0);
-        mark_differences(sentence, reference, &mut trees);
-        Self { reference: trees[reference].name.clone(), trees, ..Self::default() }
+    pub fn new(sentence: &SentenceView, mut trees: Vec<TreeRoles>, apart: Vec<String>) -> Self {
+        let fits = |&own: &usize| !sentence.trees[own].skipped && !apart.contains(&trees[own].name);
+        let reference = std::iter::once(sentence.role_reference).chain(0..trees.len()).find(fits).unwrap_or(0);
+        let gold = trees[reference].clone();
+        for (roles, tree) in trees.iter_mut().zip(&sentence.trees).filter(|(own, _)| !apart.contains(&own.name)) {
+            mark_differences(&gold, tree, roles);
+        }
+        Self { reference: gold.name, trees, apart, ..Self::default() }
     }
 }
 
@@ -173,30 +237,25 @@ pub struct Passage {
 }
 
 /// Fills in `as_in_gold` and `missing`.
-fn mark_differences(sentence: &SentenceView, reference: usize, trees: &mut [TreeRoles]) {
-    let gold = trees[reference].clone();
-    for (roles, tree) in trees.iter_mut().zip(&sentence.trees) {
-        // A span that begins or ends inside a word of the other side has no equal there.
-        let is_same = |own: &ArgumentView, expected: &ArgumentView| {
-            let starts = tree.words.partition_point(|word| word.anchor < expected.start) + 1 == own.start
-                && tree.words[own.start - 1].anchor == expected.start;
-            let ends = tree
-                .words
-                .get(own.end)
-                .map_or(expected.end == gold.words.len(), |next| next.anchor == expected.end + 1);
-            own.role == expected.role && starts && ends
-        };
-        for own in &mut roles.propositions {
-            let expected = gold.propositions.iter().find(|other| other.gold_predicate == own.gold_predicate);
-            let Some(PropositionView { arguments: expected, .. }) = expected else { continue };
-            for argument in &mut own.arguments {
-                argument.as_in_gold = expected.iter().any(|expected| is_same(argument, expected));
-            }
-            own.missing = expected
-                .iter()
-                .filter(|expected| !own.arguments.iter().any(|argument| is_same(argument, expected)))
-                .cloned()
-                .collect();
+fn mark_differences(gold: &TreeRoles, tree: &TreeView, roles: &mut TreeRoles) {
+    // A span that begins or ends inside a word of the other side has no equal there.
+    let is_same = |own: &ArgumentView, expected: &ArgumentView| {
+        let starts = tree.words.partition_point(|word| word.anchor < expected.start) + 1 == own.start
+            && tree.words[own.start - 1].anchor == expected.start;
+        let ends =
+            tree.words.get(own.end).map_or(expected.end == gold.words.len(), |next| next.anchor == expected.end + 1);
+        own.role == expected.role && starts && ends
+    };
+    for own in &mut roles.propositions {
+        let expected = gold.propositions.iter().find(|other| other.gold_predicate == own.gold_predicate);
+        let Some(PropositionView { arguments: expected, .. }) = expected else { continue };
+        for argument in &mut own.arguments {
+            argument.as_in_gold = expected.iter().any(|expected| is_same(argument, expected));
         }
+        own.missing = expected
+            .iter()
+            .filter(|expected| !own.arguments.iter().any(|argument| is_same(argument, expected)))
+            .cloned()
+            .collect();
     }
 }

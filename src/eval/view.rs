@@ -8,7 +8,7 @@ use super::brackets::{self, Fate};
 use super::downstream::Piece;
 use super::members::{Basis, Member, Origin};
 use super::{ByMetric, Evaluation, Judged, Metric, Score};
-use crate::corpus::{Argument, DependencyTree, Head, RoleSentence, Word};
+use crate::corpus::{Argument, DependencyTree, Head, Inventory, Proposition, RoleSentence, Word};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, ToSchema)]
 pub struct WordView {
@@ -66,6 +66,9 @@ pub struct TreeView {
     /// What a file of phrases or roles has for the sentence.
     #[serde(skip)]
     pub uploaded: Option<RoleSentence>,
+    /// That of a file of roles.
+    #[serde(skip)]
+    pub inventory: Option<Inventory>,
     /// `null` for gold.
     pub scores: Option<ByMetric<Score>>,
     /// Whether the system left this sentence out.
@@ -83,6 +86,11 @@ impl TreeView {
 
     pub fn forms(&self) -> Vec<String> {
         self.words.iter().map(|word| word.form.clone()).collect()
+    }
+
+    /// What a file of roles gives for the sentence.
+    pub fn propositions(&self) -> Option<&[Proposition]> {
+        self.uploaded.as_ref().filter(|_| self.basis == Basis::Roles).map(|own| own.propositions.as_slice())
     }
 
     pub fn tree(&self) -> DependencyTree {
@@ -212,6 +220,11 @@ fn view_on_gold_words(evaluation: &Evaluation, member: &Member, sentence: usize)
         basis,
         phrases,
         uploaded: own.cloned(),
+        inventory: if let Origin::Roles(layer) = member.origin {
+            Some(comparison.layers[layer].inventory)
+        } else {
+            None
+        },
         scores: None,
         skipped: own.is_none() && matches!(basis, Basis::Phrases | Basis::Roles),
         runs_on: false,
@@ -244,6 +257,7 @@ fn tree_view(evaluation: &Evaluation, judged: &Judged, sentence: usize) -> TreeV
         basis: Basis::Dependencies,
         phrases: None,
         uploaded: None,
+        inventory: None,
         scores: Some(ByMetric::new(judged.has_labels, |metric| judged.tallies[sentence].score(metric))),
         skipped: alignment.marks[start].has(Marks::SKIPPED),
         runs_on: words.clone().last().is_some_and(|last| own_sentence(last).end > words.end),

@@ -1,78 +1,71 @@
 //! Scores a labeller on a corpus with gold predicates.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 
 use super::graph::{Tree, Trust};
-use super::labeller::{Labeller, Request};
+use super::labeller::{Labeller, Predicate, Request};
+use super::lexicon::framenet::Frames;
 use super::model::Model;
 use super::predicates::{Tagged, tagged};
-use crate::corpus::{Proposition, Refusal, RoleSentence, Treebank, excerpt};
-use crate::eval::layers::sentence_key;
+use crate::corpus::{Proposition, RoleSentence};
 use crate::eval::roles::{RoleCounts, RoleReport};
 
-/// Each sentence's own phrase tree, where it has one.
-pub fn own_trees(corpus: &[RoleSentence]) -> Vec<Tree> {
-    corpus.iter().map(|sentence| sentence.phrases.clone().map_or(Tree::None, Tree::Phrases)).collect()
+#[derive(Debug, Clone, Default)]
+pub struct Scores {
+    pub roles: RoleReport,
+    /// Under FrameNet, the counts of core elements alone.
+    pub core: Option<RoleCounts>,
 }
 
-/// Each sentence's tree from a treebank, which may hold further sentences.
-///
-/// Sentences are matched by their words. Where those repeat, the next one in the treebank's order is taken.
-pub fn trees_from(
-    corpus: &[RoleSentence],
-    corpus_file: &str,
-    treebank: &Treebank,
-    treebank_file: &str,
-) -> Result<Vec<Tree>, Refusal> {
-    let mut places: HashMap<String, Vec<usize>> = HashMap::new();
-    for (index, words) in treebank.sentences().enumerate() {
-        places.entry(sentence_key(words.map(|word| treebank.form(word)))).or_default().push(index);
+impl Scores {
+    /// Under FrameNet, counts in half points: as in SemEval-2007, a core element is worth twice any other.
+    pub fn weighted(&self) -> RoleCounts {
+        let mut counts = self.roles.overall;
+        counts += self.core.unwrap_or_default();
+        counts
     }
-    let mut next = 0;
-    let find = |sentence: &RoleSentence| {
-        let Some(places) = places.get(&sentence_key(sentence.words.iter().map(String::as_str))) else {
-            let cause = format!("{treebank_file} has no tree for '{}'", excerpt(&sentence.words.join(" ")));
-            return Err(Refusal::new(
-                corpus_file,
-                sentence.line,
-                cause,
-                "The trees must be over exactly the corpus's words: give the parser those words.",
-            ));
-        };
-        let place = places.get(places.partition_point(|&place| place < next)).copied().unwrap_or(places[0]);
-        next = place + 1;
-        Ok(Tree::Dependencies(treebank.tree(place)))
-    };
-    corpus.iter().map(find).collect()
 }
 
-/// A report for each way of reading the corpus: a tree for every sentence, and the trust to put in them.
-pub fn evaluate(
-    labeller: &Labeller,
-    corpus: &[RoleSentence],
-    readings: &[(&[Tree], Trust)],
-) -> Result<Vec<RoleReport>> {
+fn core_only(frames: &Frames, propositions: &[Proposition]) -> Vec<Proposition> {
+    let mut propositions = propositions.to_vec();
+    for Proposition { sense, arguments, .. } in &mut propositions {
+        let frame = sense.as_deref().unwrap_or_default();
+        arguments.retain(|argument| frames.element(frame, &argument.role).is_some_and(|element| element.core));
+    }
+    propositions
+}
+
+/// Scores for each way of reading the corpus: a tree for every sentence, and the trust to put in them.
+pub fn evaluate(labeller: &Labeller, corpus: &[RoleSentence], readings: &[(&[Tree], Trust)]) -> Result<Vec<Scores>> {
     let request = |(index, sentence): (usize, &RoleSentence)| Request {
         words: sentence.words.clone(),
-        predicates: sentence.propositions.iter().map(|proposition| proposition.predicate).collect(),
+        predicates: sentence.propositions.iter().map(Predicate::of).collect(),
         trees: readings.iter().map(|&(trees, trust)| (trees[index].clone(), trust)).collect(),
     };
     let requests: Vec<Request> = corpus.iter().enumerate().map(request).collect();
-    let mut reports = vec![RoleReport::default(); readings.len()];
+    let (frames, mut reports) = (labeller.tagset.frames.as_ref(), vec![<[RoleReport; 2]>::default(); readings.len()]);
     for (sentence, labelled) in corpus.iter().zip(labeller.label(&requests)?) {
-        for (report, arguments) in reports.iter_mut().zip(labelled) {
-            let predicted: Vec<_> = sentence
-                .propositions
-                .iter()
-                .zip(arguments)
-                .map(|(gold, arguments)| Proposition { arguments, ..gold.clone() })
-                .collect();
-            report.add(&sentence.propositions, &predicted);
+        for ([all, core], arguments) in reports.iter_mut().zip(labelled) {
+            let gold = &sentence.propositions;
+            let predicted: Vec<_> =
+                gold.iter().zip(arguments).map(|(gold, arguments)| Proposition { arguments, ..gold.clone() }).collect();
+            all.add(gold, &predicted);
+            if let Some(frames) = frames {
+                core.add(&core_only(frames, gold), &core_only(frames, &predicted));
+            }
         }
     }
-    Ok(reports)
+    Ok(reports.into_iter().map(|[roles, core]| Scores { roles, core: frames.map(|_| core.overall) }).collect())
+}
+
+/// For how many of a corpus's targets the model proposes the corpus's frame.
+pub fn propose_frames(model: &Model, corpus: &[RoleSentence]) -> usize {
+    let count = |sentence: &RoleSentence| {
+        let words = tagged(sentence);
+        let proposed = |word: usize| model.lexicon.senses(&words, word).into_iter().next().map(|sense| sense.roleset);
+        sentence.propositions.iter().filter(|own| proposed(own.predicate) == own.sense).count()
+    };
+    corpus.iter().map(count).sum()
 }
 
 /// How well a model finds a corpus's predicates, with its tags or from the words alone.

@@ -7,19 +7,27 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::graph::{Graph, Labels, Tree, Trust, phrases_for};
+use super::input::Input;
 use super::network::crf::Crf;
 use super::network::{Example, Form, Network, Pass, SyntaxLayer};
 use super::tags;
-use super::vectors::Vectors;
-use crate::corpus::{Argument, DependencyTree, Phrase};
+use super::tagset::Tagset;
+use crate::corpus::{Argument, DependencyTree, Phrase, Proposition};
 use crate::eval::role_view::Passage;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Predicate {
+    /// Its position in the sentence, from 0.
+    pub word: usize,
+    /// Only a FrameNet model reads this, and finds no roles without it.
+    pub frame: Option<String>,
+}
 
 /// The same predicates of one sentence, to be labelled on each of its trees.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Request {
     pub words: Vec<String>,
-    /// Positions among `words`, from 0.
-    pub predicates: Vec<usize>,
+    pub predicates: Vec<Predicate>,
     /// Each over exactly `words`.
     pub trees: Vec<(Tree, Trust)>,
 }
@@ -31,8 +39,8 @@ pub struct Labeller {
     pub(super) network: Network,
     pub(super) layer: SyntaxLayer,
     pub(super) labels: Labels,
-    pub(super) roles: Vec<String>,
-    pub(super) vectors: Arc<Vectors>,
+    pub(super) tagset: Tagset,
+    pub(super) input: Arc<Input>,
     pub(super) form: Form,
 }
 
@@ -43,6 +51,17 @@ struct Prepared {
     graph_of_tree: Vec<usize>,
 }
 
+impl Predicate {
+    /// A corpus gives the frame as the sense.
+    pub fn of(proposition: &Proposition) -> Self {
+        Self { word: proposition.predicate, frame: proposition.sense.clone() }
+    }
+
+    fn frame(&self) -> &str {
+        self.frame.as_deref().unwrap_or_default()
+    }
+}
+
 impl Labeller {
     /// Words in a batch, counted once for each predicate and tree. A CPU batch is sized to stay in cache.
     const CPU_BATCH: usize = 1_200;
@@ -51,7 +70,7 @@ impl Labeller {
     const CHUNK: usize = 2_000;
 
     pub fn label(&self, requests: &[Request]) -> Result<Vec<Labelled>> {
-        let crf = Crf::new(&self.network.transitions)?;
+        let crf = Crf::new(self.network.transitions())?;
         let mut results = Vec::with_capacity(requests.len());
         for chunk in requests.chunks(Self::CHUNK) {
             results.extend(self.label_chunk(chunk, &crf)?);
@@ -59,23 +78,41 @@ impl Labeller {
         Ok(results)
     }
 
+    /// What it costs to embed a sentence, where labelling a word for one predicate on one tree costs 1.
+    pub fn input_cost(&self, words: &[String]) -> usize {
+        const SUBWORD: usize = 25;
+        if let Input::Encoder(encoder, _) = &*self.input { SUBWORD * encoder.length(words) } else { 0 }
+    }
+
     /// The phrases that a tree gives, and the gates on the messages between them for one predicate.
-    pub fn passage(&self, words: &[String], tree: DependencyTree, predicate: usize, trust: Trust) -> Result<Passage> {
-        anyhow::ensure!(self.layer == SyntaxLayer::SpanGcn, "this model reads no phrases");
+    pub fn passage(
+        &self,
+        words: &[String],
+        tree: DependencyTree,
+        predicate: &Predicate,
+        trust: Trust,
+    ) -> Result<Option<Passage>> {
+        if self.layer != SyntaxLayer::SpanGcn {
+            return Ok(None);
+        }
         let mut phrases = phrases_for(self.layer, words, &Tree::Dependencies(tree)).into_owned();
-        let (graph, vectors) = (self.labels.graph(self.layer, &phrases, trust, || false), self.vectors.embed(words));
+        let (graph, vectors) = (self.labels.graph(self.layer, &phrases, trust, || false), self.input.embed(&[words])?);
         let mut pass = Pass::labelling(self.form);
         pass.trace = Some(Vec::new());
-        self.network.emissions(&[Example { vectors: &vectors, predicate, graphs: vec![&graph] }], &mut pass)?;
+        self.network.emissions(&[self.example(&vectors[0], predicate, vec![&graph])], &mut pass)?;
         for (phrase, node) in phrases.iter_mut().zip(&graph.nodes) {
             phrase.parent = node.parent;
             phrase.label = super::projection::in_words(&phrase.label);
         }
         phrases.push(Phrase { label: "top".to_owned(), start: 0, end: words.len() - 1, parent: None });
-        Ok(Passage { phrases, stages: pass.trace.unwrap_or_default() })
+        Ok(Some(Passage { phrases, stages: pass.trace.unwrap_or_default() }))
     }
 
-    fn prepare(&self, request: &Request) -> Prepared {
+    fn example<'a>(&self, vectors: &'a [f32], predicate: &Predicate, graphs: Vec<&'a Graph>) -> Example<'a> {
+        Example { vectors, predicate: predicate.word, frame: self.tagset.rows(predicate.frame(), false), graphs }
+    }
+
+    fn prepare(&self, request: &Request, vectors: Vec<f32>) -> Prepared {
         let mut graphs: Vec<Graph> = Vec::new();
         let place = |(tree, trust): &(Tree, Trust)| {
             let graph = self.labels.graph(self.layer, &phrases_for(self.layer, &request.words, tree), *trust, || false);
@@ -84,96 +121,69 @@ impl Labeller {
                 graphs.len() - 1
             })
         };
-        Prepared {
-            graph_of_tree: request.trees.iter().map(place).collect(),
-            graphs,
-            vectors: self.vectors.embed(&request.words),
-        }
+        Prepared { graph_of_tree: request.trees.iter().map(place).collect(), graphs, vectors }
     }
 
     fn label_chunk(&self, requests: &[Request], crf: &Crf) -> Result<Vec<Labelled>> {
-        let prepared: Vec<Prepared> = requests.par_iter().map(|request| self.prepare(request)).collect();
-        let mut order: Vec<usize> = (0..requests.len()).filter(|&index| !requests[index].trees.is_empty()).collect();
+        let has_work = |&index: &usize| !requests[index].trees.is_empty() && !requests[index].predicates.is_empty();
+        let mut order: Vec<usize> = (0..requests.len()).filter(has_work).collect();
         order.sort_by_key(|&index| Reverse(requests[index].words.len()));
-        let (owners, examples): (Vec<usize>, Vec<Example<'_>>) = order
+        let vectors = self.input.embed(&order.iter().map(|&index| &requests[index].words[..]).collect::<Vec<_>>())?;
+        let prepared: Vec<Prepared> =
+            order.par_iter().zip(vectors).map(|(&index, vectors)| self.prepare(&requests[index], vectors)).collect();
+        let asked: Vec<(usize, &Prepared, &Predicate)> = order
             .into_iter()
-            .flat_map(|index| requests[index].predicates.iter().map(move |&predicate| (index, predicate)))
-            .map(|(index, predicate)| {
-                (
-                    index,
-                    Example {
-                        vectors: &prepared[index].vectors,
-                        predicate,
-                        graphs: prepared[index].graphs.iter().collect(),
-                    },
-                )
-            })
-            .unzip();
+            .zip(&prepared)
+            .flat_map(|(index, own)| requests[index].predicates.iter().map(move |predicate| (index, own, predicate)))
+            .collect();
 
-        let batches = self.batches(&examples);
-        let run = |batch: &&[Example<'_>]| self.label_batch(batch, crf);
-        let labelled: Vec<_> = match self.form {
-            Form::Fused => batches.par_iter().map(run).collect::<Result<_>>()?,
-            Form::Plain => batches.iter().map(run).collect::<Result<_>>()?,
-        };
+        let cost = |&(index, own, _): &(usize, &Prepared, _)| requests[index].words.len() * own.graphs.len();
+        let batches = self.form.batches(&asked, cost, Self::CPU_BATCH, Self::GPU_BATCH);
+        let labelled = self.form.run(&batches, |batch| self.label_batch(batch, crf))?;
         let mut results: Vec<Labelled> = requests.iter().map(|request| vec![Vec::new(); request.trees.len()]).collect();
-        for (owner, by_graph) in owners.into_iter().zip(labelled.into_iter().flatten()) {
-            for (tree, &graph) in results[owner].iter_mut().zip(&prepared[owner].graph_of_tree) {
+        for (&(index, own, _), by_graph) in asked.iter().zip(labelled.into_iter().flatten()) {
+            for (tree, &graph) in results[index].iter_mut().zip(&own.graph_of_tree) {
                 tree.push(by_graph[graph].clone());
             }
         }
         Ok(results)
     }
 
-    fn batches<'a>(&self, examples: &'a [Example<'a>]) -> Vec<&'a [Example<'a>]> {
-        let cost = |example: &Example<'_>| example.vectors.len() / self.vectors.size() * example.graphs.len();
-        let budget = match self.form {
-            // Even one sentence is shared out, so that no core idles while a user waits.
-            Form::Fused => {
-                Self::CPU_BATCH.min(examples.iter().map(cost).sum::<usize>().div_ceil(rayon::current_num_threads()))
-            }
-            Form::Plain => Self::GPU_BATCH,
-        };
-        let mut filled = 0;
-        let is_full = |example: &Example<'_>| {
-            filled += cost(example);
-            let is_full = filled >= budget;
-            filled *= usize::from(!is_full);
-            is_full
-        };
-        examples.split_inclusive(is_full).collect()
-    }
-
-    /// The arguments for each example, and within that for each graph.
-    fn label_batch(&self, batch: &[Example<'_>], crf: &Crf) -> Result<Vec<Vec<Vec<Argument>>>> {
-        let emissions = self.network.emissions(batch, &mut Pass::labelling(self.form))?;
+    /// The arguments for each predicate, and within that for each graph.
+    fn label_batch(&self, batch: &[(usize, &Prepared, &Predicate)], crf: &Crf) -> Result<Vec<Vec<Vec<Argument>>>> {
+        let examples: Vec<Example<'_>> = batch
+            .iter()
+            .map(|&(_, own, predicate)| self.example(&own.vectors, predicate, own.graphs.iter().collect()))
+            .collect();
+        let emissions = self.network.emissions(&examples, &mut Pass::labelling(self.form))?;
         let (_, longest, tag_count) = emissions.dims3()?;
         let mut scores = emissions.flatten_all()?.to_vec1::<f32>()?;
         let mut readings = scores.chunks_exact_mut(longest * tag_count);
-        let label = |example: &Example<'_>| {
-            let words = example.vectors.len() / self.vectors.size();
-            let own = readings.by_ref().take(example.graphs.len());
-            own.map(|scores| self.decode(&mut scores[..words * tag_count], example.predicate, crf)).collect()
+        let label = |(example, &(.., predicate)): (&Example<'_>, &(usize, &Prepared, &Predicate))| {
+            let (words, own) = (self.network.length(example), readings.by_ref().take(example.graphs.len()));
+            own.map(|scores| self.decode(&mut scores[..words * tag_count], predicate, crf)).collect()
         };
-        Ok(batch.iter().map(label).collect())
+        Ok(examples.iter().zip(batch).map(label).collect())
     }
 
-    fn decode(&self, scores: &mut [f32], predicate: usize, crf: &Crf) -> Vec<Argument> {
+    fn decode(&self, scores: &mut [f32], predicate: &Predicate, crf: &Crf) -> Vec<Argument> {
         // A predicate is never part of its own argument, in a corpus that marks predicates with `V`.
-        if self.roles.iter().any(|role| role == "V") {
-            let tag_count = tags::count(self.roles.len());
-            for (tag, score) in scores[predicate * tag_count..][..tag_count].iter_mut().enumerate() {
-                if !tags::role(tag).is_some_and(|role| matches!(self.roles[role].as_str(), "V" | "C-V")) {
+        if let own @ [Some(_), _] = ["V", "C-V"].map(|role| self.tagset.position(predicate.frame(), role)) {
+            let tag_count = self.tagset.count();
+            for (tag, score) in scores[predicate.word * tag_count..][..tag_count].iter_mut().enumerate() {
+                if !tags::role(tag).is_some_and(|role| own.contains(&Some(role))) {
                     *score = f32::NEG_INFINITY;
                 }
             }
         }
-        let argument = |(span, confidence): (tags::TaggedSpan, f32)| Argument {
-            role: self.roles[span.role].clone(),
+        let spans = crf.decode(scores);
+        let roles = self.tagset.name(predicate.frame(), &spans.iter().map(|(span, _)| span.role).collect::<Vec<_>>());
+        let argument = |((span, confidence), role): ((tags::TaggedSpan, f32), String)| Argument {
+            role,
             start: span.start,
             end: span.end,
             confidence: Some(confidence),
         };
-        crf.decode(scores).into_iter().map(argument).collect()
+        spans.into_iter().zip(roles).map(argument).collect()
     }
 }

@@ -1,93 +1,112 @@
-//! A trained model, and the manifest that makes a folder one.
+//! A trained model, loaded from its folder.
 
-use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context as _, Result, bail, ensure};
 
+use super::Device;
 use super::folder::{Folder, MANIFEST_FILE};
 use super::graph::Labels;
+use super::input::encoder::Encoder;
+use super::input::hub::Hub;
+use super::input::precomputed::Precomputed;
+use super::input::vectors::{VectorFiles, Vectors};
+use super::input::{Context, Input, Scaling};
 use super::labeller::Labeller;
 use super::lexicon::{self, Lexicon};
-use super::network::{Architecture, Form, Network, Sizes};
+use super::manifest::{Manifest, NEEDS_LAYERS};
+use super::network::{Form, Network, Sizes};
 use super::predicates::{Finder, Tagged};
-use super::vectors::{PIECES_FILE, VECTORS_FILE, Vectors};
-use super::{Device, storage, tags};
+use super::storage::{self, Tensors};
+use super::tagset::Tagset;
+use crate::corpus::{Inventory, Refusal, RoleSentence};
 
-pub const FORMAT: &str = "parselens-srl";
-/// Raised whenever an older program could no longer read a new folder. Every earlier version stays readable.
-pub const VERSION: u32 = 1;
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
-pub const FILES: [&str; 4] = [WEIGHTS_FILE, VECTORS_FILE, PIECES_FILE, lexicon::FILE];
-
-#[derive(Serialize, Deserialize)]
-pub struct Manifest {
-    pub format: String,
-    pub version: u32,
-    pub network: Architecture,
-    pub roles: Vec<String>,
-    pub labels: Labels,
-    /// BLAKE3 of each of [`FILES`].
-    pub checksums: BTreeMap<String, String>,
-}
 
 pub struct Model {
     pub labeller: Labeller,
     pub lexicon: Lexicon,
     finder: Finder,
+    vectors: Arc<Vectors>,
 }
 
-impl Manifest {
-    fn read(folder: &Folder) -> Result<Self> {
-        let json: serde_json::Value = serde_json::from_slice(&folder.read(MANIFEST_FILE)?)
-            .with_context(|| format!("{MANIFEST_FILE} is not JSON"))?;
-        match (json["format"].as_str(), json["version"].as_u64()) {
-            (Some(FORMAT), Some(version)) if version <= u64::from(VERSION) => {}
-            (Some(FORMAT), Some(version)) => {
-                bail!("it has format version {version}, and this program reads up to {VERSION}; upgrade Parselens")
-            }
-            _ => bail!("{MANIFEST_FILE} is not that of a Parselens model"),
-        }
-        let manifest: Self = serde_json::from_value(json).with_context(|| format!("{MANIFEST_FILE} is damaged"))?;
-        if let Some(fault) = manifest.network.fault() {
-            bail!("{MANIFEST_FILE} is damaged: {fault}");
-        }
-        for file in FILES {
-            let is_intact = manifest.checksums.get(file) == Some(&blake3::hash(&folder.read(file)?).to_string());
-            ensure!(is_intact, "{file} is damaged: it does not have the checksum in {MANIFEST_FILE}");
-        }
-        Ok(manifest)
-    }
+pub fn sizes(input: &Input, labels: &Labels, tagset: &Tagset) -> Sizes {
+    let (vector, layers) = input.sizes();
+    Sizes { vector, layers, labels: labels.rows(), tags: tagset.count(), frames: tagset.frame_sizes() }
+}
+
+pub fn stored_weights(folder: &Folder, manifest: &Manifest) -> Result<Tensors> {
+    let bytes = folder.read(WEIGHTS_FILE)?;
+    manifest.check(WEIGHTS_FILE, &bytes)?;
+    Ok(candle_core::safetensors::load_buffer(&bytes, &candle_core::Device::Cpu)?)
 }
 
 impl Model {
-    pub fn load(folder: &Folder, device: &Device) -> Result<Self> {
-        Self::read(folder, device).with_context(|| format!("{folder}:1: this is not a usable model"))
+    /// `layers` is a file of precomputed layers, for a model that was trained on such.
+    pub fn load(folder: &Folder, device: &Device, layers: Option<&Path>) -> Result<Self> {
+        let layers = layers.map(|path| Precomputed::open(&[path.to_owned()])).transpose()?;
+        Self::read(folder, device, layers).with_context(|| format!("{folder}:1: this model cannot be used"))
     }
 
-    fn read(folder: &Folder, device: &Device) -> Result<Self> {
-        let Manifest { network, roles, labels, .. } = Manifest::read(folder)?;
-        let vectors = Vectors::load(folder)?;
-        let tensors = candle_core::safetensors::load_buffer(&folder.read(WEIGHTS_FILE)?, &candle_core::Device::Cpu)?;
-        let sizes = Sizes { vector: vectors.size(), labels: labels.rows(), tags: tags::count(roles.len()) };
-        let built = Network::new(&network, sizes, &mut |name, shape, _| match storage::restore(&tensors, name)? {
+    fn read(folder: &Folder, device: &Device, layers: Option<Precomputed>) -> Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        let (tensors, files) = (stored_weights(folder, &manifest)?, VectorFiles::read(folder)?);
+        files.0.iter().try_for_each(|(name, bytes)| manifest.check(name, bytes))?;
+        manifest.check(lexicon::FILE, &folder.read(lexicon::FILE)?)?;
+        let (vectors, lexicon) = (Arc::new(Vectors::new(&files)?), Lexicon::load(folder, manifest.inventory)?);
+        let input = match (manifest.context, layers) {
+            (None, None) => Input::Static(Arc::clone(&vectors)),
+            (Some(Context::RobertaBase), None) => {
+                let encoder = Encoder::load(&Hub::from_environment(), &device.0)?;
+                Input::Encoder(Box::new(encoder), Scaling::restore(&tensors)?)
+            }
+            (Some(Context::Layers(shape)), Some(layers)) => {
+                ensure!(layers.shape == shape, "it needs {} layers of width {}", shape.count, shape.width);
+                Input::Layers(Arc::clone(&vectors), layers)
+            }
+            (Some(Context::Layers(_)), None) => bail!(NEEDS_LAYERS),
+            (_, Some(_)) => bail!("it reads no precomputed layers; leave out --layers"),
+        };
+        let Manifest { network, names, labels, .. } = manifest;
+        let tagset = Tagset::new(names, &lexicon)?;
+        let mut stored = |name: &str, shape: &[usize], _| match storage::restore(&tensors, name)? {
             tensor if tensor.dims() == shape => tensor.to_device(&device.0),
             _ => candle_core::bail!("the tensor '{name}' does not have the shape that {MANIFEST_FILE} implies"),
-        });
+        };
         let labeller = Labeller {
-            network: built?,
+            network: Network::new(&network, sizes(&input, &labels, &tagset), &mut stored)?,
             layer: network.syntax,
             labels,
-            roles,
-            vectors: Arc::new(vectors),
+            tagset,
+            input: Arc::new(input),
             form: Form::best_for(&device.0),
         };
-        Ok(Self { labeller, lexicon: Lexicon::load(folder)?, finder: Finder::restore(&tensors)? })
+        Ok(Self { labeller, lexicon, finder: Finder::restore(&tensors)?, vectors })
     }
 
-    /// The positions, from 0, of the words that PropBank would treat as predicates.
+    /// The positions, from 0, of the words that the training corpus would treat as predicates.
+    ///
+    /// A target needs a frame. FrameNet's texts leave many verbs unannotated, so those are added whatever the finder says.
     pub fn find_predicates(&self, words: &[Tagged<'_>]) -> Vec<usize> {
-        self.finder.find(words, &self.lexicon, &self.labeller.vectors)
+        let found = self.finder.find(words, &self.lexicon, &self.vectors);
+        let Some(frames) = self.lexicon.frames() else { return found };
+        let is_found = |word: usize| found.binary_search(&word).is_ok() && !frames.senses(words, word).is_empty();
+        (0..words.len()).filter(|&word| is_found(word) || frames.is_listed_verb(words, word)).collect()
+    }
+
+    /// The likeliest frame of the word at a position, for a FrameNet model.
+    pub fn propose_frame(&self, words: &[Tagged<'_>], at: usize) -> Option<String> {
+        Some(self.lexicon.frames()?.senses(words, at).into_iter().next()?.roleset)
+    }
+
+    /// Refuses a corpus whose roles cannot be set against the model's.
+    pub fn check_corpus(&self, file: &str, corpus: &[RoleSentence]) -> Result<(), Refusal> {
+        let (own, found) = (self.lexicon.inventory(), Inventory::of(corpus));
+        if found != own && corpus.iter().any(|sentence| !sentence.propositions.is_empty()) {
+            let cause = format!("this file has {}'s roles, and the model has {}'s", found.name(), own.name());
+            return Err(Refusal::new(file, 1, cause, "Choose a model with the file's roles."));
+        }
+        self.lexicon.frames().map_or(Ok(()), |frames| frames.check(file, corpus))
     }
 }

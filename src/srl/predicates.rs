@@ -7,9 +7,9 @@ use anyhow::{Result, ensure};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use super::input::vectors::Vectors;
 use super::lexicon::Lexicon;
 use super::storage::{self, Tensors};
-use super::vectors::Vectors;
 use crate::corpus::RoleSentence;
 
 const NAME: &str = "predicates";
@@ -21,10 +21,11 @@ const RATE: f32 = 0.12;
 const PENN_TAGS: &str = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ \
     WDT WP WP$ WRB ADD AFX GW HYPH NFP XX";
 
-/// A word with whatever tags its file gives, or `_`.
+/// A word with whatever lemma and tags its file gives, or `_`.
 #[derive(Debug, Clone, Copy)]
 pub struct Tagged<'a> {
     pub form: &'a str,
+    pub lemma: &'a str,
     pub upos: &'a str,
     pub xpos: &'a str,
 }
@@ -50,6 +51,12 @@ fn coarse(tag: &str) -> &'static str {
         "PRON" | "PRP" | "PRP$" | "WP" | "WP$" | "WDT" | "EX" => "pronoun",
         _ if tag.starts_with("VB") => "verb",
         _ => "other",
+    }
+}
+
+impl Tagged<'_> {
+    pub(super) fn class(&self) -> &'static str {
+        coarse(if self.upos == "_" { self.xpos } else { self.upos })
     }
 }
 
@@ -92,7 +99,7 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
         let tag = |offset: isize| {
             at(offset).map_or("", |other| match (tags, words[other]) {
                 (Tags::Penn, word) => word.xpos,
-                (Tags::Coarse, word) => coarse(if word.upos == "_" { word.xpos } else { word.upos }),
+                (Tags::Coarse, word) => word.class(),
                 (Tags::None, _) => suffix(&forms[other], 2),
             })
         };
@@ -193,5 +200,5 @@ impl Finder {
 
 /// A corpus sentence's words with their tags.
 pub fn tagged(sentence: &RoleSentence) -> Vec<Tagged<'_>> {
-    sentence.words.iter().zip(&sentence.tags).map(|(form, xpos)| Tagged { form, upos: "_", xpos }).collect()
+    sentence.words.iter().zip(&sentence.tags).map(|(form, xpos)| Tagged { form, lemma: "_", upos: "_", xpos }).collect()
 }

@@ -12,20 +12,12 @@ const ZERO: f32 = 128.0;
 pub type Tensors = HashMap<String, Tensor>;
 
 pub fn quantise(name: &str, shape: &[usize], values: &[f32], tensors: &mut Tensors) -> Result<()> {
-    let stored = if let &[rows, columns] = shape {
-        let largest = |row: &[f32]| row.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs()));
-        let steps: Vec<f32> = values.chunks_exact(columns).map(|row| largest(row) / 127.0).collect();
-        let bytes: Vec<u8> = values
-            .iter()
-            .enumerate()
-            .map(|(index, value)| (value / steps[index / columns] + ZERO).round() as u8)
-            .collect();
-        tensors.insert(format!("{name}.step"), Tensor::from_vec(steps, rows, &Device::Cpu)?);
-        Tensor::from_vec(bytes, shape, &Device::Cpu)?
-    } else {
-        Tensor::from_slice(values, shape, &Device::Cpu)?
-    };
-    tensors.insert(name.to_owned(), stored);
+    if let &[_, columns] = shape {
+        let mut table = Table { bytes: Vec::new(), steps: Vec::new(), columns };
+        values.chunks_exact(columns).for_each(|row| table.push(row));
+        return table.store(name, tensors);
+    }
+    tensors.insert(name.to_owned(), Tensor::from_slice(values, shape, &Device::Cpu)?);
     Ok(())
 }
 
@@ -60,6 +52,25 @@ impl Table {
             bail!("the tensor '{name}' does not fit its steps");
         }
         Ok(Self { bytes: stored.flatten_all()?.to_vec1()?, steps, columns })
+    }
+
+    pub fn of_row(row: &[f32]) -> Self {
+        let mut table = Self { bytes: Vec::new(), steps: Vec::new(), columns: row.len() };
+        table.push(row);
+        table
+    }
+
+    pub fn push(&mut self, row: &[f32]) {
+        let step = row.iter().fold(f32::MIN_POSITIVE, |largest, value| largest.max(value.abs())) / 127.0;
+        self.bytes.extend(row.iter().map(|value| (value / step + ZERO).round() as u8));
+        self.steps.push(step);
+    }
+
+    pub fn store(self, name: &str, tensors: &mut Tensors) -> Result<()> {
+        let rows = self.rows();
+        tensors.insert(format!("{name}.step"), Tensor::from_vec(self.steps, rows, &Device::Cpu)?);
+        tensors.insert(name.to_owned(), Tensor::from_vec(self.bytes, (rows, self.columns), &Device::Cpu)?);
+        Ok(())
     }
 
     pub fn rows(&self) -> usize {

@@ -36,7 +36,7 @@ pub const FILTER: [&str; 13] = [
 pub const READER: [&str; 2] = ["model", "trust"];
 /// What a table or chart looks at.
 pub const FOCUS: [&str; 6] = ["by", "system", "first", "second", "model", "trust"];
-pub const ROLES: [&str; 4] = ["model", "trust", "predicates", "rolesets"];
+pub const ROLES: [&str; 6] = ["model", "beside", "trust", "predicates", "rolesets", "frames"];
 
 /// Names and values in order. An empty value, as a form sends for a field left blank, counts as absent.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -93,6 +93,10 @@ impl Params {
 
     pub fn without(&self, names: &[&str]) -> Self {
         Self(self.0.iter().filter(|(name, _)| !names.contains(&name.as_str())).cloned().collect())
+    }
+
+    pub fn only(&self, names: &[&str]) -> Self {
+        Self(self.0.iter().filter(|(name, _)| names.contains(&name.as_str())).cloned().collect())
     }
 
     /// Those that every tab shares, and the named ones.
@@ -189,13 +193,13 @@ impl Params {
         })
     }
 
-    fn trust(&self) -> Result<Option<Trust>, Problem> {
+    pub fn trust(&self) -> Result<Option<Trust>, Problem> {
         self.read("trust", |text| clap::ValueEnum::from_str(text, false).or(Err("expected follow or doubt".to_owned())))
     }
 
     pub fn reader(&self, opened: &Opened) -> Result<Reader, Problem> {
         let trust = self.trust()?.unwrap_or(study::usual_trust(&opened.evaluation.comparison));
-        Ok(Reader { model: study::model_name(self.get("model"))?.to_owned(), trust })
+        Ok(Reader { model: self.get("model").unwrap_or(study::DEFAULT_MODEL).to_owned(), trust })
     }
 
     pub fn selection(&self) -> Result<Option<Selection>, Problem> {
@@ -237,18 +241,23 @@ impl Params {
         let id = |text: &str| {
             text.parse::<usize>().map_err(|_| Problem::invalid(format!("'{}' is not a word's id", excerpt(text))))
         };
-        let roleset = |item: &str| match item.split_once(':') {
-            Some((word, roleset)) => Ok((id(word)?, roleset.to_owned())),
-            None => Err(Problem::invalid("rolesets: expected a word's id and its roleset, as in 3:see.01")),
+        let by_word = |name: &str, example: &str| {
+            let choice = |item: &str| match item.split_once(':') {
+                Some((word, choice)) => Ok((id(word)?, choice.to_owned())),
+                None => Err(Problem::invalid(format!("{name}: expected a word's id and its {example}"))),
+            };
+            self.list(name).map(choice).collect::<Result<_, _>>()
         };
         let predicates =
             self.get("predicates").map(|_| self.list("predicates").filter(|item| *item != "none").map(id).collect());
         Ok(crate::app::roles::RoleOptions {
             model: self.get("model").map(str::to_owned),
+            beside: self.get("beside").map(str::to_owned),
             trust: self.trust()?.unwrap_or_default(),
             causes: self.flag("causes")?,
             predicates: predicates.transpose()?,
-            rolesets: self.list("rolesets").map(roleset).collect::<Result<_, _>>()?,
+            rolesets: by_word("rolesets", "roleset, as in 3:see.01")?,
+            frames: by_word("frames", "frame, as in 3:Commerce_buy")?,
         })
     }
 }

@@ -143,6 +143,8 @@ fn api() -> Vec<Route> {
         post("/api/v1/comparisons/{id}/links", api::links::create).open_to(Access::Anyone),
         route(Method::DELETE, "/api/v1/links/{link}", api::links::delete),
         post("/api/v1/previews", api::previews::create).taking_files().open_to(Access::Anyone),
+        #[cfg(feature = "srl")]
+        get("/api/v1/models", api::roles::models),
         get("/api/v1/openapi.json", api::description::document),
         get("/api/docs", api::description::viewer),
         get("/api/docs/{file}", api::description::viewer_file),

@@ -124,6 +124,31 @@ async fn keys(browser: &Browser, keys: impl IntoIterator<Item = impl Into<char>>
 #[tokio::test(flavor = "multi_thread")]
 #[cfg(feature = "srl")]
 #[ignore = "needs Chromium and chromedriver"]
+async fn a_model_and_a_frame_are_chosen_on_the_page() {
+    let browser = Browser::start().await;
+    let choose = async |name: &str, value: &str| {
+        browser.click(&format!("select[name={name}] option[value='{value}']")).await;
+    };
+    browser.go("/playground/demo-1").await;
+    choose("model", "framenet").await;
+    browser.shows("#meaning", "Perceiver_passive, core").await;
+    choose("frames", "3:Grasp").await;
+    browser.shows("#meaning", "Cognizer, core").await;
+    choose("model", "compact").await;
+    browser.shows("#meaning", "viewer").await;
+
+    browser.go("/c/demo/sentences/1?roles=true").await;
+    choose("beside", "framenet").await;
+    browser.shows(".credit", "framenet.icsi.berkeley.edu").await;
+    choose("frames", "3:Grasp").await;
+    browser.shows(".diff", "saw: Grasp").await;
+    browser.shows(".diff", "ARG0").await;
+    browser.stop().await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[cfg(feature = "srl")]
+#[ignore = "needs Chromium and chromedriver"]
 async fn dragging_a_word_changes_the_score_and_the_roles() {
     let browser = Browser::start().await;
     browser.go("/playground/demo-1").await;

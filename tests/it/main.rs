@@ -16,6 +16,8 @@ mod hosting;
 mod lessons;
 mod limits;
 mod links;
+#[cfg(feature = "srl")]
+mod models;
 mod pages;
 mod properties;
 mod reading;

@@ -1,9 +1,9 @@
-//! The shipped model, in the product.
+//! The default model, in the product.
 
 use parselens::formats::Limits;
 use serde_json::{Value, json};
 
-use crate::support::{TestApp, conllu, data, demo, file, items, named, project, run, text};
+use crate::support::{TestApp, conllu, demo, file, items, named, project, run, text};
 
 fn spans(tree: &Value, proposition: usize) -> Vec<String> {
     let arguments = items(&tree["propositions"][proposition]["arguments"]).iter();
@@ -138,36 +138,8 @@ fn a_damaged_or_foreign_model_gets_a_clear_error() {
 }
 
 #[test]
-fn the_shipped_model_fits_its_budget() {
-    let size: u64 =
-        project("models/compact").read_dir().unwrap().map(|entry| entry.unwrap().metadata().unwrap().len()).sum();
-    assert!(size <= 12_000_000, "{size}");
-}
-
-#[test]
 #[cfg(not(feature = "cuda"))]
 fn asking_for_an_absent_device_is_a_clear_error() {
     let result = run(&["srl", "label", "demo/gold.conllu", "--device", "cuda"]);
     assert!(result.status == 1 && result.err.contains("no CUDA support"), "{}", result.err);
-}
-
-#[test]
-#[ignore = "needs the real treebanks in PARSELENS_TEST_DATA"]
-fn the_shipped_model_keeps_its_scores_on_dev() {
-    let (corpus, gold, parsed) = (
-        data("ewt/srl-dev.conll.gz"),
-        data("ewt/dev.conllu.gz"),
-        data("parses/ewt-dev-gold-tokens/udpipe-swap.conllu.gz"),
-    );
-    // The figures of the model card. Another processor's rounding may flip a span or two.
-    for (options, expected) in [
-        (vec![], 85.75),
-        (vec!["--trees", text(&gold)], 84.40),
-        (vec!["--trees", text(&parsed), "--trust", "doubt"], 77.13),
-    ] {
-        let scores = run(&[&["srl", "eval", text(&corpus), "--format", "json"][..], &options].concat()).json();
-        let f1 = |counts: &Value| counts["f1"].as_f64().unwrap();
-        assert!((f1(&scores["overall"]) - expected).abs() < 0.1, "{options:?}: {}", scores["overall"]);
-        assert!(f1(&scores["predicates"]["with_tags"]) >= 90.0 && f1(&scores["predicates"]["words_only"]) >= 85.0);
-    }
 }

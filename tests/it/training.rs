@@ -1,13 +1,16 @@
 //! Training, on a tiny network and corpus.
 
 use std::ops::ControlFlow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use parselens::srl::Device;
 use parselens::srl::train::{Event, Recipe, Trainer};
+use parselens::web::Options;
+use safetensors::tensor::{Dtype, TensorView};
+use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{run, text};
+use crate::support::{TestApp, demo, named, project, run, text};
 
 const RECIPE: &str = r#"
 vectors = "compact"
@@ -55,20 +58,22 @@ fn folder(recipe: &str) -> (TempDir, PathBuf) {
 
 #[test]
 fn a_tiny_model_overfits_a_tiny_corpus_with_each_syntax_layer() {
-    for syntax in ["span-gcn", "dependency-gcn", "none"] {
-        let (folder, recipe) = folder(&RECIPE.replace("span-gcn", syntax));
+    for (syntax, trees) in [("span-gcn", "phrases"), ("dependency-gcn", "trees.tsv"), ("none", "phrases")] {
+        let (folder, recipe) = folder(&RECIPE.replace("span-gcn", syntax).replace("phrases", trees));
+        let (folder, corpus) = (folder.path(), corpus());
+        let arcs = ["2\tnsubj", "0\troot", "4\tdet", "2\tobj", "2\tobl"];
+        let row = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
+            [_, _, at, form, ..] => {
+                let at: usize = at.parse().unwrap();
+                format!("{}\t{form}\t_\t_\t_\t_\t{}\t_\t_\n", at + 1, arcs[at])
+            }
+            _ => "\n".to_owned(),
+        };
+        let path = folder.join("trees.tsv");
+        std::fs::write(&path, corpus.lines().map(row).collect::<String>()).unwrap();
         let trained = run(&["srl", "train", text(&recipe)]);
         assert!(trained.status == 0 && trained.err.contains("epoch 30, dev F1"), "{}", trained.err);
-        let scores = run(&[
-            "srl",
-            "eval",
-            text(&folder.path().join("corpus.conll")),
-            "--model",
-            text(folder.path()),
-            "--format",
-            "json",
-        ])
-        .json();
+        let scores = eval(folder, &["--trees", text(&path)][..if trees == "phrases" { 0 } else { 2 }]).json();
         assert_eq!((&scores["overall"]["correct"], &scores["overall"]["f1"]), (&27.into(), &100.0.into()), "{syntax}");
     }
 }
@@ -82,7 +87,7 @@ fn a_resumed_run_equals_an_unbroken_one() {
             Event::Batch { done, .. } if *first.get_or_insert(done) <= stop && done == stop => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };
-        Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU)
+        Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU, &|_, _| {})
             .unwrap()
             .run(&checkpoint, &mut watch)
             .map(|()| (first, std::fs::read(checkpoint).unwrap()))
@@ -101,4 +106,143 @@ fn a_misspelt_setting_is_refused_at_its_line() {
     let (_folder, recipe) = folder(&RECIPE.replace("clip", "clipp"));
     let result = run(&["srl", "train", text(&recipe)]);
     assert!(result.status == 1 && result.err.contains("recipe.toml:14: unknown field `clipp`"), "{}", result.err);
+}
+
+#[test]
+fn a_recipe_that_would_ignore_its_trees_or_frames_is_refused() {
+    let (_folder, recipe) = folder(&RECIPE.replace("span-gcn", "dependency-gcn"));
+    assert!(run(&["srl", "train", text(&recipe)]).err.contains("cannot read the phrase trees"));
+    let (folder, recipe) = folder(RECIPE);
+    std::fs::write(folder.path().join("corpus.conll"), corpus().replace(" 01 ", " Noticing ")).unwrap();
+    assert!(run(&["srl", "train", text(&recipe)]).err.contains("this corpus has frames"));
+}
+
+fn train(recipe: &Path) {
+    let trained = run(&["srl", "train", text(recipe)]);
+    assert_eq!(trained.status, 0, "{}", trained.err);
+}
+
+fn eval(folder: &Path, options: &[&str]) -> crate::support::Run {
+    let corpus = folder.join("corpus.conll");
+    run(&[&["srl", "eval", text(&corpus), "--model", text(folder), "--format", "json"], options].concat())
+}
+
+/// A file of layers for "a b c d", of which only the second says anything: it marks one word.
+fn write_layers(path: &Path, sentences: &[(String, usize)]) {
+    let bytes = |marked: usize| -> Vec<u8> {
+        let value = |at: usize| f32::from(at / 2 == 4 + marked) * [3.0, -3.0][at % 2];
+        (0..2 * 4 * 2).flat_map(|at| value(at).to_le_bytes()).collect()
+    };
+    let all: Vec<_> = sentences.iter().map(|(text, marked)| (text, bytes(*marked))).collect();
+    let views = all.iter().map(|(text, bytes)| (text, TensorView::new(Dtype::F32, vec![2, 4, 2], bytes).unwrap()));
+    safetensors::serialize_to_file(views, None, path).unwrap();
+}
+
+/// The words are all unknown to GloVe and the trees all alike, so only the layers can say which word is the argument.
+#[test]
+fn glove_precomputed_layers_and_a_file_of_phrase_trees_train_on_the_2005_layout() {
+    let recipe = RECIPE
+        .replace(r#""compact""#, r#""glove.txt""#)
+        .replace(r#""corpus.conll","#, r#""corpus.conll", layers = "layers.safetensors","#)
+        .replace(r#""phrases""#, r#""trees.mrg""#);
+    let (folder, recipe) = folder(&recipe);
+    let (folder, mut corpus, mut trees) = (folder.path(), String::new(), String::new());
+    let sentences: Vec<(String, usize)> = (0..12).map(|own| (format!("see x{own} y z"), 1 + own % 3)).collect();
+    for (text, marked) in &sentences {
+        for (at, word) in text.split(' ').enumerate() {
+            let role = if at == *marked { "- (A1*)" } else { ["see (V*)", "- *"][usize::from(at > 0)] };
+            corpus += &format!("{word} NN {role}\n");
+        }
+        corpus += "\n";
+        trees += &format!("(S {})\n", text.split(' ').map(|word| format!("(NN {word})")).collect::<String>());
+    }
+    for (name, content) in [("corpus.conll", &*corpus), ("trees.mrg", &trees), ("glove.txt", "see 1 2\nthe 2 1\n")] {
+        std::fs::write(folder.join(name), content).unwrap();
+    }
+    let (layers, trees) = (folder.join("layers.safetensors"), folder.join("trees.mrg"));
+    write_layers(&layers, &sentences);
+    train(&recipe);
+    let options = ["--layers", text(&layers), "--trees", text(&trees)];
+    assert_eq!(eval(folder, &options).json()["overall"]["f1"], 100.0);
+    assert!(eval(folder, &[]).err.contains("reads precomputed layers"));
+
+    write_layers(&layers, &sentences[1..]);
+    assert!(eval(folder, &options).err.contains("there are no layers for 'see x0 y z'"));
+    assert!(run(&["srl", "train", text(&recipe)]).err.contains("there are no layers for 'see x0 y z'"));
+}
+
+#[test]
+fn a_frame_model_uses_only_its_frames_elements_and_weighs_core_ones_double() {
+    let (folder, recipe) = folder(&format!("frames = \"frames.json\"{RECIPE}"));
+    let (folder, mut blocks) = (folder.path(), Vec::new());
+    for block in corpus().split_inclusive("\n\n") {
+        let (frame, doer) = if block.contains("sold") { (" Selling ", "Seller") } else { (" Noticing ", "Noticer") };
+        let changes = [(" 01 ", frame), ("ARG0", doer), ("ARG1", "Thing"), ("ARGM-TMP", "Time"), ("(V*)", "*")];
+        blocks.push(changes.iter().fold(block.to_owned(), |block, (from, to)| block.replace(from, to)));
+    }
+    let frame = |doer: &str| {
+        let elements = [(doer, true), ("Thing", true), ("Time", false)];
+        json!({"elements": elements.map(|(name, core)| json!({"name": name, "core": core}))})
+    };
+    let frames = json!({"Selling": frame("Seller"), "Noticing": frame("Noticer")});
+    std::fs::write(folder.join("frames.json"), frames.to_string()).unwrap();
+    let scores = |corpus: &str| {
+        std::fs::write(folder.join("corpus.conll"), corpus).unwrap();
+        eval(folder, &[])
+    };
+    scores(&blocks.concat());
+    train(&recipe);
+    let perfect = scores(&blocks.concat()).json();
+    assert_eq!(json!([perfect["overall"]["f1"], perfect["frames"]["proposed"]]), json!([100.0, 100.0]));
+
+    // The model finds two core elements and a time, where this gold has no time.
+    let timeless = scores(&blocks[0].replace("(Time*)", "*")).json();
+    assert_eq!(
+        json!([timeless["overall"]["precision"], timeless["frames"]["weighted"]["precision"]]),
+        json!([66.67, 80.0])
+    );
+    let reframed = scores(&blocks[0].replace("Noticing", "Selling").replace("(Noticer*)", "*")).json();
+    assert!(reframed["labels"].get("Noticer").is_none(), "{reframed}");
+    assert!(scores(&blocks[0].replace("Noticing", "Selling")).err.contains("corpus.conll:1: 'Noticer' is no element"));
+    assert!(
+        scores(&blocks[0].replace("Noticing", "Seeing")).err.contains("corpus.conll:2: 'Seeing' is no known frame")
+    );
+    assert!(scores(&corpus()).err.contains("corpus.conll:1: this file has PropBank's roles"));
+}
+
+#[tokio::test]
+async fn a_trained_folder_is_served_started_from_and_told_from_its_next_version() {
+    let (folder, recipe) = folder(&format!("description = \"<b>mine</b>\"{}", RECIPE.replace("span-gcn", "none")));
+    let model = folder.path().join("own");
+    let train = |recipe: &Path| run(&["srl", "train", text(recipe), "--output", text(&model)]);
+    assert_eq!(train(&recipe).status, 0);
+    let serve = async |data: TempDir| {
+        TestApp::start(data, Options::new(false), |config| config.models = vec![model.clone()]).await
+    };
+    let app = serve(tempfile::tempdir().unwrap()).await;
+    let card: Value = named(&app.json("/api/v1/models").await["models"], "name", "own").clone();
+    assert_eq!(json!([card["shipped"], card["scores"][0]["f1"]]), json!([false, 100.0]));
+    let (page, api) = app.create(&demo()[..2]).await;
+    let html = app.get(&format!("{page}/sentences/1?roles=true&model=own")).await.expect(200);
+    assert!(html.text().contains("this server's own") && !html.text().contains("<b>mine"));
+    assert!(
+        app.get("/playground/demo-1?model=own&stage=1&predicates=3").await.expect(200).text().contains("no phrases")
+    );
+    assert_eq!(crate::downstream::finish(&app, &api, "model=own").await["model"], "own");
+
+    // A rate this low teaches nothing, so the score is that of the weights that the run started from.
+    let next = RECIPE.replace("span-gcn", "none").replace("epochs = 30", "epochs = 1").replace("= 0.01", "= 1e-7");
+    std::fs::write(&recipe, format!("start = \"own\"{next}")).unwrap();
+    std::fs::remove_file(model.join("checkpoint.safetensors")).unwrap();
+    assert!(train(&recipe).err.contains("epoch 1, dev F1: 100.00"));
+    let app = serve(app.stop().await).await;
+    assert_eq!(app.json(&format!("{api}/roles/job?model=own")).await["state"], "none");
+}
+
+#[test]
+fn every_recipe_in_the_project_is_valid() {
+    let files = project("models").read_dir().unwrap().flat_map(|folder| folder.unwrap().path().read_dir()).flatten();
+    let recipes: Vec<_> = files.map(|file| file.unwrap().path()).filter(|path| text(path).ends_with(".toml")).collect();
+    assert!(recipes.len() >= 20);
+    recipes.iter().for_each(|path| drop(Recipe::load(path).unwrap()));
 }

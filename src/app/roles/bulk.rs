@@ -7,14 +7,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
-use super::plan::{self, Plan, cost};
-use crate::corpus::{Argument, Trust};
-use crate::eval::Evaluation;
+use super::plan::{self, Plan, cost, full_cost};
+use crate::corpus::{Argument, Kind, Refusal, Trust};
 use crate::eval::downstream::repair::{corrected, wrong_arcs};
 use crate::eval::downstream::{Frames, Labels, Readings, Repair};
 use crate::eval::members::Origin;
 use crate::eval::view::{SentenceView, TreeView, sentence_view};
-use crate::srl::{Model, Request, Tree};
+use crate::eval::{Comparison, Evaluation};
+use crate::srl::{Model, Predicate, Request, Tree};
 
 /// Raised whenever a [`Batch`] would come out differently, so that stored ones are not mixed with new.
 pub const FORMAT: u32 = 1;
@@ -41,6 +41,12 @@ impl Batch {
     }
 }
 
+/// Refuses to score a model's roles beside a file's that are of another inventory.
+pub fn check_files(model: &Model, comparison: &Comparison) -> Result<(), Refusal> {
+    let mut files = comparison.layers.iter().map(|layer| &layer.source).filter(|source| source.kind == Kind::Roles);
+    files.try_for_each(|source| model.check_corpus(&source.file, &source.sentences))
+}
+
 /// The arguments of each predicate on one tree.
 type Answer = Arc<Vec<Vec<Argument>>>;
 
@@ -54,7 +60,7 @@ pub struct Bulk {
 
 struct Planned {
     sentence: SentenceView,
-    predicates: Vec<usize>,
+    predicates: Vec<Predicate>,
     plan: Plan,
     /// For the second stage, each without its frames and with its place in the plan.
     repairs: Vec<(Repair, (usize, usize))>,
@@ -63,8 +69,8 @@ struct Planned {
 impl Planned {
     fn frames(&self, tree: &TreeView, answer: &[Vec<Argument>]) -> Frames {
         let (mut answer, words) = (answer.iter(), self.sentence.trees[0].words.len());
-        let frame = |&id: &usize| {
-            let arguments = tree.covering(id).and_then(|_| answer.next()).into_iter().flatten();
+        let frame = |own: &Predicate| {
+            let arguments = tree.covering(own.word + 1).and_then(|_| answer.next()).into_iter().flatten();
             arguments.filter(|argument| !argument.is_predicate()).map(|argument| tree.piece(argument, words)).collect()
         };
         self.predicates.iter().map(frame).collect()
@@ -72,7 +78,7 @@ impl Planned {
 
     fn readings(&self, answers: &[Vec<Answer>]) -> Arc<Readings> {
         let mut readings =
-            Readings { predicates: self.predicates.iter().map(|id| id - 1).collect(), ..Readings::default() };
+            Readings { predicates: self.predicates.iter().map(|own| own.word).collect(), ..Readings::default() };
         for (tree, place) in self.sentence.trees.iter().zip(&self.plan.places) {
             let frames = place.map(|(request, place)| self.frames(tree, &answers[request][place]));
             readings.of_member.push(frames.map(|frames| {
@@ -112,7 +118,7 @@ impl Bulk {
         let is_within = cost(&plan.requests) <= SENTENCE_WORDS;
         if is_repairing {
             plan = Plan::default();
-            let (gold, positions) = (sentence.trees[0].tree(), predicates.iter().map(|id| id - 1).collect::<Vec<_>>());
+            let gold = sentence.trees[0].tree();
             let is_parser = |member: usize| matches!(evaluation.comparison.members()[member].origin, Origin::Parser(_));
             let parsers = sentence.trees.iter().enumerate().filter(|&(member, tree)| {
                 evaluation.comparison.has_gold && is_parser(member) && tree.has_words_of(&sentence.trees[0])
@@ -121,7 +127,7 @@ impl Bulk {
                 let tree = view.tree();
                 for (class, words) in wrong_arcs(&gold, &tree) {
                     let mended = (Tree::Dependencies(corrected(&gold, &tree, &words)), trust);
-                    let place = plan.add(view.forms(), positions.clone(), mended);
+                    let place = plan.add(view.forms(), predicates.clone(), mended);
                     repairs.push((Repair { member, class, words, frames: Vec::new() }, place));
                 }
             }
@@ -161,7 +167,7 @@ impl Bulk {
         let (is_repairing, mut planned, mut words) = (labelled == total, Vec::new(), 0);
         for at in (if is_repairing { analysed } else { labelled }..total).take(BATCH_SENTENCES) {
             let own = self.plan(evaluation, at, trust, is_repairing);
-            words += own.as_ref().map_or(0, |own| cost(&own.plan.requests));
+            words += own.as_ref().map_or(0, |own| full_cost(&self.model, &own.plan.requests));
             planned.push(own);
             if words >= BATCH_WORDS {
                 break;

@@ -1,14 +1,13 @@
 //! Finds the wrong arc behind a changed role, by changing one arc at a time and labelling again.
 
-use std::sync::Arc;
-
-use super::plan::{Plan, cost};
+use super::plan::{self, Plan, cost};
+use super::queue::Asker;
 use crate::app::{App, Result};
 use crate::corpus::{Argument, Trust};
 use crate::eval::downstream::repair::{ErrorClass, corrected};
 use crate::eval::role_view::{ArgumentView, Cause, PropositionView, SentenceRoles};
 use crate::eval::view::SentenceView;
-use crate::srl::{Model, Tree};
+use crate::srl::Tree;
 
 /// About a second of the model's time. Trees beyond it get no causes.
 const MOST_WORDS: usize = 15_000;
@@ -40,8 +39,7 @@ impl App {
     /// alone in gold's tree brings the difference about.
     pub(super) async fn find_causes(
         &self,
-        id: &str,
-        model: &Arc<Model>,
+        asker: &Asker<'_>,
         sentence: &SentenceView,
         trust: Trust,
         roles: &mut SentenceRoles,
@@ -73,8 +71,8 @@ impl App {
                     for &word in wrong.iter().filter(|_| is_unexplained) {
                         let changed =
                             if is_mending { corrected(&gold, &own, &[word]) } else { corrected(&own, &gold, &[word]) };
-                        let place =
-                            plan.add(view.forms(), vec![found.predicate - 1], (Tree::Dependencies(changed), trust));
+                        let predicate = plan::asked(&asker.model, found.predicate, found.roleset.as_ref());
+                        let place = plan.add(view.forms(), vec![predicate], (Tree::Dependencies(changed), trust));
                         trials.push(Trial { tree, proposition, word, place });
                     }
                 }
@@ -83,7 +81,7 @@ impl App {
             if trials.is_empty() {
                 break;
             }
-            let labelled = self.roles.queue.label(id, model, plan.requests.into()).await?;
+            let labelled = self.roles.queue.label(asker, plan.requests.into()).await?;
             for group in trials.chunk_by(|a, b| (a.tree, a.proposition) == (b.tree, b.proposition)) {
                 let found = &mut roles.trees[group[0].tree].propositions[group[0].proposition];
                 for (argument, is_there) in differences(found).filter(|(argument, _)| is_open(argument)) {

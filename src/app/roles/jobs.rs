@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 
 use super::bulk::{self, Batch, Bulk};
-use crate::app::study::{JobState, JobStatus, model_name};
+use crate::app::study::{JobState, JobStatus};
 use crate::app::{App, Error, Opened, Result, cache};
 use crate::corpus::Trust;
 use crate::eval::downstream::{Labels, Reader};
 use crate::eval::{Choice, Settings};
-use crate::srl::Folder;
+use crate::srl::Model;
 use crate::store::JobRecord;
 
 /// How long to wait before trying again when the server is busy or has no room.
@@ -60,11 +60,6 @@ impl Jobs {
     }
 }
 
-fn basis(model: &str) -> Result<String> {
-    let weights = Folder::Shipped(model_name(Some(model))?.to_owned()).fingerprint().map_err(Error::internal)?;
-    Ok(format!("{}:{weights}", bulk::FORMAT))
-}
-
 fn status(job: &JobRecord, opened: &Opened) -> JobStatus {
     let gold = opened.evaluation.gold();
     let (sentences, state) = (gold.sentence_count(), JobState::parse(&job.state).unwrap_or(JobState::Failed));
@@ -81,9 +76,18 @@ fn status(job: &JobRecord, opened: &Opened) -> JobStatus {
 }
 
 impl App {
+    /// What stored results rest on. Those of a model that has been trained anew are not used.
+    fn basis(&self, model: &str) -> Result<String> {
+        Ok(format!("{}:{}", bulk::FORMAT, self.roles.catalogue.entry(Some(model))?.fingerprint))
+    }
+
+    async fn model(&self, name: &str) -> Result<Arc<Model>> {
+        self.roles.catalogue.model(self.roles.catalogue.entry(Some(name))?).await
+    }
+
     async fn job(&self, opened: &Opened, reader: &Reader) -> Result<Option<JobRecord>> {
         let (job, basis) =
-            (self.store.job(&opened.record.id, &reader.model, reader.trust.name()).await?, basis(&reader.model)?);
+            (self.store.job(&opened.record.id, &reader.model, reader.trust.name()).await?, self.basis(&reader.model)?);
         Ok(job.filter(|job| job.basis == basis))
     }
 
@@ -96,7 +100,11 @@ impl App {
         if !opened.evaluation.comparison.has_model_input() {
             return Err(Error::Invalid("these files have no words, so the model has nothing to read".to_owned()));
         }
-        self.store.start_job(&opened.record.id, &reader.model, reader.trust.name(), &basis(&reader.model)?).await?;
+        let (model, comparison) = (self.model(&reader.model).await?, Arc::clone(&opened.evaluation.comparison));
+        self.compute(move || bulk::check_files(&model, &comparison).map_err(Error::Refused)).await?;
+        self.store
+            .start_job(&opened.record.id, &reader.model, reader.trust.name(), &self.basis(&reader.model)?)
+            .await?;
         self.roles.jobs.wake.notify_one();
         self.job_status(opened, reader).await
     }
@@ -138,13 +146,13 @@ impl App {
 
     /// Does and stores one batch. `bulk` remembers the trees of the job that it last served.
     async fn advance(&self, job: &JobRecord, bulk: &mut Option<(i64, Bulk)>) -> Result<()> {
-        if job.basis != basis(&job.model)? {
-            return Ok(self.store.start_job(&job.comparison, &job.model, &job.trust, &basis(&job.model)?).await?);
+        if job.basis != self.basis(&job.model)? {
+            return Ok(self.store.start_job(&job.comparison, &job.model, &job.trust, &self.basis(&job.model)?).await?);
         }
         let evaluation = self.open(&job.comparison, Settings::default()).await?.evaluation;
         let mut own = match bulk.take().filter(|(id, _)| *id == job.id) {
             Some((_, own)) => own,
-            None => Bulk::new(self.model(Some(&job.model)).await?, self.limits.role_words),
+            None => Bulk::new(self.model(&job.model).await?, self.limits.role_words),
         };
         drop(self.roles.queue.waiting.write().await);
         let (pool, mut job) = (Arc::clone(&self.roles.jobs.pool), job.clone());

@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use tokio::sync::oneshot;
 
-use super::plan::cost;
+use super::plan::{cost, full_cost};
 use crate::app::{Error, Result, cache};
 use crate::srl::{Labelled, Model, Request};
 
@@ -19,8 +19,16 @@ struct Job {
     reply: oneshot::Sender<Result<Vec<Labelled>>>,
 }
 
-/// A comparison's id, and what was asked of the model.
-type Key = (String, Arc<[Request]>);
+/// A comparison's id, a model's name, and what was asked of that.
+type Key = (String, String, Arc<[Request]>);
+
+/// On whose behalf a model is asked.
+pub struct Asker<'a> {
+    /// The comparison or link that the answers are deleted with.
+    pub id: &'a str,
+    pub name: &'a str,
+    pub model: Arc<Model>,
+}
 
 pub struct Queue {
     sender: SyncSender<Job>,
@@ -29,28 +37,30 @@ pub struct Queue {
     pub waiting: tokio::sync::RwLock<()>,
 }
 
+/// Labels jobs that are all for one model.
+fn run(batch: Vec<Job>, pool: &rayon::ThreadPool) {
+    let requests: Vec<Request> = batch.iter().flat_map(|job| job.requests.iter().cloned()).collect();
+    let label = || pool.install(|| batch[0].model.labeller.label(&requests));
+    // A panic fails this batch, by dropping its replies, and the thread lives on.
+    let Ok(labelled) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(label)) else { return };
+    let mut labelled = labelled.map(Vec::into_iter).map_err(Error::internal);
+    for job in batch {
+        let own = labelled.as_mut().map(|all| all.take(job.requests.len()).collect()).map_err(|error| error.clone());
+        let _ = job.reply.send(own);
+    }
+}
+
 fn work(jobs: &Receiver<Job>, pool: &rayon::ThreadPool) {
     while let Ok(first) = jobs.recv() {
-        let mut words = cost(&first.requests);
-        let mut batch = vec![first];
+        let mut words = full_cost(&first.model, &first.requests);
+        let mut waiting = vec![first];
         while let Some(job) = (words < BATCH_WORDS).then(|| jobs.try_recv().ok()).flatten() {
-            words += cost(&job.requests);
-            batch.push(job);
+            words += full_cost(&job.model, &job.requests);
+            waiting.push(job);
         }
-        batch.retain(|job| !job.reply.is_closed());
-        let Some(model) = batch.first().map(|job| Arc::clone(&job.model)) else { continue };
-        let requests: Vec<Request> = batch.iter().flat_map(|job| job.requests.iter().cloned()).collect();
-        // A panic fails this batch, by dropping its replies, and the thread lives on.
-        let Ok(labelled) =
-            std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| pool.install(|| model.labeller.label(&requests))))
-        else {
-            continue;
-        };
-        let mut labelled = labelled.map(Vec::into_iter).map_err(Error::internal);
-        for job in batch {
-            let own =
-                labelled.as_mut().map(|all| all.take(job.requests.len()).collect()).map_err(|error| error.clone());
-            let _ = job.reply.send(own);
+        waiting.retain(|job| !job.reply.is_closed());
+        while let Some(model) = waiting.first().map(|job| Arc::clone(&job.model)) {
+            run(waiting.extract_if(.., |job| Arc::ptr_eq(&job.model, &model)).collect(), pool);
         }
     }
 }
@@ -65,7 +75,7 @@ impl Queue {
     }
 
     fn around(sender: SyncSender<Job>, cache_bytes: usize) -> Self {
-        let size = |(_, requests): &Key, _: &_| {
+        let size = |(.., requests): &Key, _: &_| {
             let words: usize = requests.iter().map(|request| request.words.len() * (1 + request.trees.len())).sum();
             1024 + 50 * words + 16 * cost(requests)
         };
@@ -75,10 +85,11 @@ impl Queue {
     pub fn forget(&self, id: &str) {
         let id = id.to_owned();
         // This fails only for a cache that was built without support for it.
-        let _ = self.cache.invalidate_entries_if(move |(own, _), _| *own == id);
+        let _ = self.cache.invalidate_entries_if(move |(own, ..), _| *own == id);
     }
 
-    pub async fn label(&self, id: &str, model: &Arc<Model>, requests: Arc<[Request]>) -> Result<Arc<Vec<Labelled>>> {
+    pub async fn label(&self, asker: &Asker<'_>, requests: Arc<[Request]>) -> Result<Arc<Vec<Labelled>>> {
+        let Asker { id, name, model } = asker;
         let ask = async {
             let _waiting = self.waiting.read().await;
             let (reply, answer) = oneshot::channel();
@@ -87,19 +98,45 @@ impl Queue {
                 .map_err(|_| Error::Busy)?;
             answer.await.map_err(Error::internal)?.map(Arc::new)
         };
-        self.cache.try_get_with((id.to_owned(), Arc::clone(&requests)), ask).await.map_err(Arc::unwrap_or_clone)
+        self.cache
+            .try_get_with(((*id).to_owned(), (*name).to_owned(), Arc::clone(&requests)), ask)
+            .await
+            .map_err(Arc::unwrap_or_clone)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::srl::{DEFAULT_MODEL, Device, Folder};
+    use crate::srl::{Device, Folder, Predicate, Tree, Trust};
+
+    fn asker(name: &str) -> Asker<'_> {
+        let model = Model::load(&Folder::Shipped(name.to_owned()), &Device::CPU, None).unwrap();
+        Asker { id: "id", name, model: Arc::new(model) }
+    }
 
     #[tokio::test]
     async fn a_full_queue_is_busy_at_once() {
         let (sender, _unserved) = sync_channel(0);
-        let model = Arc::new(Model::load(&Folder::Shipped(DEFAULT_MODEL.to_owned()), &Device::CPU).unwrap());
-        assert!(matches!(Queue::around(sender, 1 << 20).label("id", &model, Arc::new([])).await, Err(Error::Busy)));
+        let answer = Queue::around(sender, 1 << 20).label(&asker("compact"), Arc::new([])).await;
+        assert!(matches!(answer, Err(Error::Busy)));
+    }
+
+    #[tokio::test]
+    async fn jobs_that_wait_together_each_get_their_own_model() {
+        let (sender, jobs) = sync_channel(2);
+        let (queue, askers) = (Queue::around(sender, 1 << 20), ["compact", "framenet"].map(asker));
+        let requests: Arc<[Request]> = Arc::new([Request {
+            words: ["She", "bought", "a", "car"].map(str::to_owned).into(),
+            predicates: vec![Predicate { word: 1, frame: Some("Commerce_buy".to_owned()) }],
+            trees: vec![(Tree::None, Trust::Doubt)],
+        }]);
+        let serve = async {
+            tokio::task::yield_now().await;
+            std::thread::spawn(move || work(&jobs, &rayon::ThreadPoolBuilder::new().build().unwrap()));
+        };
+        let ask = |own: usize| queue.label(&askers[own], Arc::clone(&requests));
+        let (first, second, ()) = tokio::join!(ask(0), ask(1), serve);
+        assert_eq!([first, second].map(|own| own.unwrap()[0][0][0][0].role.clone()), ["ARG0", "Buyer"]);
     }
 }

@@ -58,9 +58,13 @@ pub struct Arguments {
 fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result<Labels> {
     use indicatif::{ProgressBar, ProgressStyle};
 
+    use crate::app::roles::bulk;
+
     let model =
-        super::model::ModelArguments { model: arguments.model.clone(), trust, device: arguments.device }.load()?;
-    let mut bulk = crate::app::roles::bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
+        super::model::ModelArguments { model: arguments.model.clone(), layers: None, trust, device: arguments.device }
+            .load()?;
+    bulk::check_files(&model, &evaluation.comparison)?;
+    let mut bulk = bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
     let plain =
         Evaluation::new(Arc::clone(&evaluation.comparison), crate::eval::Settings::default(), evaluation.limits)?;
     let shows_errors =

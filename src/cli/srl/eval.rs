@@ -9,17 +9,18 @@ use super::model::{ModelArguments, check_lengths, corpus_trees};
 use super::score::{Format, counts_table, table};
 use crate::cli::inputs::Reading;
 use crate::cli::{emit, json, tell, warn};
-use crate::corpus::Refusal;
+use crate::corpus::{Refusal, RoleSentence};
+use crate::eval::percent;
 use crate::eval::roles::{RoleCounts, RoleReport};
 use crate::formats::{self, InputFile};
-use crate::srl::Tree;
-use crate::srl::evaluate::{evaluate, find_predicates};
+use crate::srl::evaluate::{self, evaluate, find_predicates, propose_frames};
+use crate::srl::{Model, Tree};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A CoNLL-2012 corpus
+    /// A CoNLL-2012 or CoNLL-2005 corpus
     corpus: PathBuf,
-    /// Dependency trees to use in place of the corpus's phrase trees; the file may hold further sentences
+    /// Dependency or phrase trees to use in place of the corpus's phrase trees; the file may hold further sentences
     #[arg(long, value_name = "FILE")]
     trees: Option<PathBuf>,
     /// Use no trees at all
@@ -45,6 +46,32 @@ struct Scores {
     #[serde(flatten)]
     roles: RoleReport,
     predicates: Predicates,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frames: Option<Frames>,
+}
+
+/// What only a FrameNet model has.
+#[derive(Serialize)]
+struct Frames {
+    core: RoleCounts,
+    /// In half points: a core element counts twice.
+    weighted: RoleCounts,
+    /// The percentage of targets for which the model would have proposed the frame that it was given.
+    proposed: f64,
+}
+
+impl Frames {
+    fn new(model: &Model, corpus: &[RoleSentence], scores: &evaluate::Scores) -> Option<Self> {
+        let core = scores.core?;
+        let proposed = percent(propose_frames(model, corpus), scores.roles.propositions);
+        Some(Self { core, weighted: scores.weighted(), proposed })
+    }
+
+    fn table(&self) -> String {
+        let title = format!("Frames were given above; {:.2}% would have been proposed", self.proposed);
+        let rows = [("core".to_owned(), self.core), ("all, core counted twice".to_owned(), self.weighted)];
+        format!("\n{}", counts_table(&title, "Elements", rows.into_iter()))
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -54,7 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return Err(Refusal::new(
             &file.name,
             1,
-            "this is not a CoNLL-2012 corpus",
+            "this is not a CoNLL-2012 or CoNLL-2005 corpus",
             "Give one with words, parse bits and a column of roles for each predicate.",
         )
         .into());
@@ -74,18 +101,21 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     let model = arguments.model.load()?;
-    let roles = evaluate(&model.labeller, &corpus, &[(&trees, arguments.model.trust)])?.remove(0);
+    model.check_corpus(&file.name, &corpus)?;
+    let scores = evaluate(&model.labeller, &corpus, &[(&trees, arguments.model.trust)])?.remove(0);
+    let (frames, roles) = (Frames::new(&model, &corpus, &scores), scores.roles);
     let (with_tags, words_only) =
         rayon::join(|| find_predicates(&model, &corpus, true), || find_predicates(&model, &corpus, false));
     emit(
         None,
         match arguments.format {
-            Format::Json => json(&Scores { roles, predicates: Predicates { with_tags, words_only } })?,
+            Format::Json => json(&Scores { roles, predicates: Predicates { with_tags, words_only }, frames })?,
             Format::Table => {
                 let rows = [("words and tags".to_owned(), with_tags), ("words alone".to_owned(), words_only)];
                 format!(
-                    "{}\n{}",
+                    "{}{}\n{}",
                     table(&roles),
+                    frames.as_ref().map(Frames::table).unwrap_or_default(),
                     counts_table("Finding the predicates, which were given above", "From", rows.into_iter())
                 )
             }

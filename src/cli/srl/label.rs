@@ -10,10 +10,10 @@ use super::model::{ModelArguments, check_lengths, corpus_trees};
 use crate::app::ingest::Reader;
 use crate::cli::inputs::Reading;
 use crate::cli::{Usage, emit, json, tell, warn};
-use crate::corpus::{Argument, Proposition, RoleSentence, Treebank};
+use crate::corpus::{Argument, Inventory, Proposition, RoleSentence, Treebank};
 use crate::formats::{self, InputFile, Side};
 use crate::render::export::printable;
-use crate::srl::{Model, Request, Tagged, Tree, looks_english};
+use crate::srl::{Model, Predicate, Request, Tagged, Tree, looks_english};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -26,9 +26,9 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Dependency trees in any readable format, or a CoNLL-2012 corpus, whose own predicates are kept
+    /// Dependency trees in any readable format, or a corpus of roles, whose own predicates and frames are kept
     file: PathBuf,
-    /// Dependency trees for a corpus's sentences, in place of its phrase trees
+    /// Dependency or phrase trees for a corpus's sentences, in place of its own
     #[arg(long, value_name = "FILE")]
     trees: Option<PathBuf>,
     #[arg(long, default_value = "conll")]
@@ -42,12 +42,14 @@ pub struct Arguments {
 /// A treebank's sentence with its predicates found, and no arguments yet.
 fn with_predicates(model: &Model, treebank: &Treebank, sentence: usize) -> RoleSentence {
     let words: Vec<_> = treebank.sentence(sentence).map(|word| treebank.word(word)).collect();
-    let tagged: Vec<Tagged<'_>> =
-        words.iter().map(|word| Tagged { form: word.form, upos: word.upos, xpos: word.xpos }).collect();
+    let tagged: Vec<Tagged<'_>> = words
+        .iter()
+        .map(|word| Tagged { form: word.form, lemma: word.lemma, upos: word.upos, xpos: word.xpos })
+        .collect();
     let proposition = |predicate: usize| Proposition {
         predicate,
-        lemma: model.lexicon.lemma(words[predicate].form, words[predicate].lemma),
-        sense: None,
+        lemma: model.lexicon.lemma(&tagged, predicate),
+        sense: model.propose_frame(&tagged, predicate),
         arguments: Vec::new(),
     };
     RoleSentence {
@@ -59,13 +61,15 @@ fn with_predicates(model: &Model, treebank: &Treebank, sentence: usize) -> RoleS
     }
 }
 
-/// The file's roleset, or else the lemma's commonest.
+/// The frame, or the file's roleset, or else the lemma's commonest.
 fn roleset(model: &Model, proposition: &Proposition) -> Option<String> {
-    let given =
-        proposition.sense.as_ref().filter(|sense| *sense != "XX").map(|sense| format!("{}.{sense}", proposition.lemma));
-    given.or_else(|| {
-        model.lexicon.senses(&proposition.lemma, &proposition.lemma).into_iter().next().map(|sense| sense.roleset)
-    })
+    let (lemma, sense) = (&proposition.lemma, proposition.sense.as_ref());
+    if model.lexicon.inventory() == Inventory::FrameNet {
+        return sense.cloned();
+    }
+    let word = Tagged { form: lemma, lemma, upos: "_", xpos: "_" };
+    let commonest = || model.lexicon.senses(&[word], 0).into_iter().next().map(|sense| sense.roleset);
+    sense.filter(|sense| *sense != "XX").map(|sense| format!("{lemma}.{sense}")).or_else(commonest)
 }
 
 fn arguments_of(proposition: &Proposition) -> impl Iterator<Item = &Argument> {
@@ -77,7 +81,11 @@ fn as_json(model: &Model, sentence: &RoleSentence) -> Value {
         let roleset = roleset(model, own);
         let argument = |argument: &Argument| {
             let meaning = model.lexicon.meaning(roleset.as_deref(), &argument.role);
-            json!({"role": argument.role, "start": argument.start + 1, "end": argument.end + 1, "confidence": argument.rounded_confidence(), "meaning": meaning})
+            let mut json = json!({"role": argument.role, "start": argument.start + 1, "end": argument.end + 1, "confidence": argument.rounded_confidence(), "meaning": meaning});
+            if let Some(core) = model.lexicon.is_core(roleset.as_deref(), &argument.role) {
+                json["core"] = core.into();
+            }
+            json
         };
         json!({"predicate": own.predicate + 1, "roleset": roleset, "arguments": arguments_of(own).map(argument).collect::<Vec<_>>()})
     };
@@ -94,7 +102,11 @@ fn as_text(model: &Model, sentence: &RoleSentence) -> String {
             roleset.as_deref().unwrap_or("no known roleset")
         ));
         lines.extend(arguments_of(own).map(|argument| {
-            let meaning = model.lexicon.meaning(roleset.as_deref(), &argument.role).unwrap_or_default();
+            // FrameNet's names say what they mean, and its definitions are too long for a line.
+            let meaning = match model.lexicon.is_core(roleset.as_deref(), &argument.role) {
+                Some(is_core) => if is_core { "core" } else { "not core" }.to_owned(),
+                None => model.lexicon.meaning(roleset.as_deref(), &argument.role).unwrap_or_default(),
+            };
             format!(
                 "    {:<10} {:>3.0}%  {meaning}: {}",
                 argument.role,
@@ -112,6 +124,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (mut sentences, trees): (Vec<RoleSentence>, Vec<Tree>) = if formats::is_role_corpus(&file, &limits)? {
         let formats::SpanRead { sentences: corpus, warnings, .. } = formats::read_roles(&file, &limits)?;
         warn(&warnings);
+        model.check_corpus(&file.name, &corpus)?;
         let trees = corpus_trees(&file.name, &corpus, arguments.trees.as_deref(), &arguments.reading)?;
         (corpus, trees)
     } else if arguments.trees.is_some() {
@@ -129,13 +142,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     check_lengths(&file.name, &sentences, limits.role_words)?;
     if !looks_english(sentences.iter().flat_map(|sentence| &sentence.words).map(String::as_str)) {
         tell(&format!(
-            "{}:1: warning: the text does not look like English, which is all that the shipped model knows",
+            "{}:1: warning: the text does not look like English, which is all that the shipped models know",
             file.name
         ));
     }
     let request = |(sentence, tree): (&RoleSentence, Tree)| Request {
         words: sentence.words.clone(),
-        predicates: sentence.propositions.iter().map(|own| own.predicate).collect(),
+        predicates: sentence.propositions.iter().map(Predicate::of).collect(),
         trees: vec![(tree, arguments.model.trust)],
     };
     let labelled = model.labeller.label(&sentences.iter().zip(trees).map(request).collect::<Vec<_>>())?;

@@ -7,6 +7,8 @@ mod eval;
 mod label;
 #[cfg(feature = "srl")]
 mod model;
+#[cfg(feature = "srl")]
+mod models;
 mod score;
 #[cfg(feature = "srl")]
 mod train;
@@ -25,6 +27,9 @@ pub enum Command {
     /// Find the predicates of each sentence and label their roles
     #[cfg(feature = "srl")]
     Label(label::Arguments),
+    /// List the models with their scores, or download the encoder that one needs
+    #[cfg(feature = "srl")]
+    Models(models::Arguments),
     /// Train a model from a recipe
     #[cfg(feature = "srl")]
     Train(train::Arguments),
@@ -38,6 +43,8 @@ pub fn run(command: Command) -> Result<()> {
         Command::Eval(arguments) => eval::run(&arguments),
         #[cfg(feature = "srl")]
         Command::Label(arguments) => label::run(&arguments),
+        #[cfg(feature = "srl")]
+        Command::Models(arguments) => models::run(&arguments),
         #[cfg(feature = "srl")]
         Command::Train(arguments) => train::run(&arguments),
     }

@@ -1,6 +1,6 @@
 //! What the commands that run a model share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
@@ -8,15 +8,21 @@ use crate::app::ingest::Reader;
 use crate::cli::inputs::Reading;
 use crate::cli::{tell, warn};
 use crate::corpus::{Refusal, RoleSentence};
-use crate::formats::{InputFile, Side};
-use crate::srl::evaluate::{own_trees, trees_from};
+use crate::formats::{Content, InputFile, Side};
+use crate::srl::trees::{own_trees, trees_from};
 use crate::srl::{DEFAULT_MODEL, Device, DeviceChoice, Folder, Model, Tree, Trust};
+
+const FRAMENET_CREDIT: &str = "Frames are from the Berkeley FrameNet project, http://framenet.icsi.berkeley.edu; \
+    see Fillmore and Baker (2010) in The Oxford Handbook of Linguistic Analysis";
 
 #[derive(clap::Args)]
 pub struct ModelArguments {
     /// A shipped model, or a folder that `srl train` wrote
     #[arg(long, default_value = DEFAULT_MODEL, value_name = "NAME|DIR")]
     pub model: String,
+    /// Precomputed layers for the words, if the model was trained on such
+    #[arg(long, value_name = "FILE")]
+    pub layers: Option<PathBuf>,
     /// How far to rely on the tree
     #[arg(long, default_value = "follow")]
     pub trust: Trust,
@@ -28,8 +34,11 @@ pub struct ModelArguments {
 impl ModelArguments {
     pub fn load(&self) -> Result<Model> {
         let device = Device::open(self.device)?;
-        let model = Model::load(&Folder::find(&self.model, "".as_ref())?, &device)?;
+        let model = Model::load(&Folder::find(&self.model)?, &device, self.layers.as_deref())?;
         tell(&format!("Labelling with {} on the device {}, trust {}", self.model, device.name(), self.trust.name()));
+        if model.lexicon.frames().is_some() {
+            tell(FRAMENET_CREDIT);
+        }
         Ok(model)
     }
 }
@@ -46,12 +55,15 @@ pub fn check_lengths(file: &str, sentences: &[RoleSentence], limit: usize) -> Re
     }
 }
 
-/// The corpus's own phrase trees, or else the dependency trees of the file `trees`.
+/// The corpus's own phrase trees, or else the trees of the file `trees`.
 pub fn corpus_trees(file: &str, corpus: &[RoleSentence], trees: Option<&Path>, reading: &Reading) -> Result<Vec<Tree>> {
     let Some(path) = trees else { return Ok(own_trees(corpus)) };
     let (limits, choices) = (reading.limits(), reading.choices()?);
     let trees = InputFile::open(path, &limits)?;
-    let read = Reader::new(&choices, &limits, 0).read(&trees, Side::System { gold: None })?;
-    warn(&read.warnings);
-    Ok(trees_from(corpus, file, &read.treebank, &trees.name)?)
+    let content = Reader::new(&choices, &limits, 0).read_any(&trees, Side::System { gold: None })?;
+    warn(match &content {
+        Content::Trees(read) => &read.warnings,
+        Content::Spans(read) => &read.warnings,
+    });
+    Ok(trees_from(corpus, file, &content, &trees.name)?)
 }

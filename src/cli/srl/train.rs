@@ -29,10 +29,16 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     /// Batches between lines of a log, which cannot show a bar.
     const LOGGED: usize = 200;
+    const ENCODED: usize = 1_000;
     let (recipe, device) = (Recipe::load(&arguments.recipe)?, Device::open(arguments.device)?);
     let output = arguments.output.clone().unwrap_or_else(|| recipe.base.join("."));
     let checkpoint = arguments.checkpoint.clone().unwrap_or_else(|| output.join("checkpoint.safetensors"));
-    let mut trainer = Trainer::new(recipe, &device)?;
+    let encoding = |done: usize, total: usize| {
+        if done == total || done.is_multiple_of(ENCODED) {
+            tell(&format!("encoded {done} of {total} sentences"));
+        }
+    };
+    let mut trainer = Trainer::new(recipe, &device, &encoding)?;
     for folder in [Some(output.as_path()), checkpoint.parent()].into_iter().flatten() {
         std::fs::create_dir_all(folder)
             .with_context(|| format!("{}:1: the folder cannot be created", folder.display()))?;
@@ -63,7 +69,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 }
             }
             Event::Scored { epoch, scores } => {
-                let scores: Vec<String> = scores.iter().map(|(trees, f1)| format!("{f1:.2} with {trees}")).collect();
+                let scores: Vec<String> = scores
+                    .iter()
+                    .map(|own| format!("{:.2} with {} ({})", own.f1, own.trees, own.trust.name()))
+                    .collect();
                 bar.suspend(|| tell(&format!("epoch {epoch}, dev F1: {}", scores.join(", "))));
             }
         }

@@ -53,8 +53,7 @@ pub fn row(row: &Row<'_>, index: usize, grid: &Grid, decorations: &Decorations<'
     arcs.iter().for_each(|(arc, route)| painter.label(arc, route));
     row.brackets.iter().for_each(|&(phrase, level)| painter.bracket(phrase, level));
     painter.breaks();
-    let propositions = row.roles.into_iter().flat_map(|roles| &roles.propositions);
-    let height = propositions.fold(floor + 34.0, |top, proposition| painter.lane(proposition, top));
+    let height = painter.roles(floor + 34.0);
     Drawing { width: grid.width, height, label: format!("The tree of {}", row.title()), body: painter.svg }
 }
 

@@ -100,13 +100,12 @@ impl Grid {
                 let width = 1.08 * text_width(&excerpt(&phrase.label), LABEL_SIZE);
                 widen(columns[phrase.start - 1].start..columns[phrase.end - 1].end, width + 4.0);
             }
-            for argument in row.roles.iter().flat_map(|roles| &roles.propositions).flat_map(|own| &own.missing) {
+            for argument in row.propositions().flat_map(|own| &own.missing) {
                 let width = text_width(&excerpt(&argument.role), LABEL_SIZE);
                 widen(self.starts[argument.start - 1]..self.starts[argument.end], width);
             }
-            for argument in row.arguments() {
-                let room_for_meaning =
-                    argument.meaning.as_ref().map_or(0.0, |meaning| text_width(meaning, LABEL_SIZE).min(96.0));
+            for argument in row.propositions().flat_map(|own| &own.arguments) {
+                let room_for_meaning = text_width(argument.gloss(), LABEL_SIZE).min(96.0);
                 widen(
                     columns[argument.start - 1].start..columns[argument.end - 1].end,
                     1.08 * text_width(&role_caption(argument), LABEL_SIZE).max(room_for_meaning),

@@ -13,13 +13,14 @@ pub use self::draw::Decorations;
 use self::grid::Grid;
 pub use self::rows::{Row, Style};
 pub use self::text::text;
-use super::svg::{Drawing, INK, Xml, put};
+use super::svg::{Drawing, INK, QUIET, Xml, put};
 use crate::eval::role_view::SentenceRoles;
 use crate::eval::view::SentenceView;
 
 pub struct Diff<'a> {
     pub rows: Vec<Row<'a>>,
     grid: Grid,
+    has_frames: bool,
 }
 
 impl<'a> Diff<'a> {
@@ -30,7 +31,11 @@ impl<'a> Diff<'a> {
 
     pub fn styled(sentence: &'a SentenceView, roles: Option<&'a SentenceRoles>, style: Style) -> Self {
         let rows = rows::rows(sentence, roles, style);
-        Self { grid: Grid::new(&sentence.trees[0], &rows), rows }
+        Self {
+            grid: Grid::new(&sentence.trees[0], &rows),
+            rows,
+            has_frames: roles.is_some_and(SentenceRoles::has_frames),
+        }
     }
 
     /// The last tree alone, for editing. A word that has no head yet is simply left bare.
@@ -40,7 +45,11 @@ impl<'a> Diff<'a> {
         let Row { arcs, tree, .. } = &mut rows[0];
         arcs.retain(|arc| arc.kind == rows::Kind::Expected || tree.words[arc.word].head.is_some());
         arcs.iter_mut().filter(|arc| arc.kind == rows::Kind::Right).for_each(|arc| arc.kind = rows::Kind::Gold);
-        Self { grid: Grid::new(&sentence.trees[0], &rows), rows }
+        Self {
+            grid: Grid::new(&sentence.trees[0], &rows),
+            rows,
+            has_frames: roles.is_some_and(SentenceRoles::has_frames),
+        }
     }
 
     /// Only the row that has the tree of this name.
@@ -79,6 +88,15 @@ impl<'a> Diff<'a> {
             );
             put!(&mut whole.body, r#"<g transform="translate(0 {})">{}</g>"#, whole.height + 20.0, drawing.body);
             whole.height += drawing.height + 24.0;
+        }
+        if self.has_frames {
+            const CREDIT: &str = "Frames: FrameNet, framenet.icsi.berkeley.edu";
+            put!(
+                &mut whole.body,
+                r#"<text x="12" y="{}" font-size="10" fill="{QUIET}">{CREDIT}</text>"#,
+                whole.height + 8.0
+            );
+            whole.height += 16.0;
         }
         whole
     }

@@ -2,7 +2,7 @@
 
 use crate::corpus::excerpt;
 use crate::eval::members::Basis;
-use crate::eval::role_view::{ArgumentView, SentenceRoles, TreeRoles};
+use crate::eval::role_view::{PropositionView, SentenceRoles, TreeRoles};
 use crate::eval::view::{PhraseView, SentenceView, TreeView, WordView};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -43,6 +43,8 @@ pub struct Row<'a> {
     pub is_gold: bool,
     pub tree: &'a TreeView,
     pub roles: Option<&'a TreeRoles>,
+    /// Where two models read this tree: their names, and the second's roles.
+    pub beside: Option<([&'a str; 2], &'a TreeRoles)>,
     pub(super) arcs: Vec<Arc>,
     /// Each phrase with its level from 1.
     pub(super) brackets: Vec<(&'a PhraseView, usize)>,
@@ -87,8 +89,8 @@ impl Row<'_> {
         format!("{}: {head}{verdict}", word.form)
     }
 
-    pub(super) fn arguments(&self) -> impl Iterator<Item = &ArgumentView> {
-        self.roles.into_iter().flat_map(|roles| &roles.propositions).flat_map(|proposition| &proposition.arguments)
+    pub(super) fn propositions(&self) -> impl Iterator<Item = &PropositionView> {
+        self.roles.into_iter().chain(self.beside.map(|(_, roles)| roles)).flat_map(|roles| &roles.propositions)
     }
 }
 
@@ -120,11 +122,17 @@ fn brackets(tree: &TreeView, differences_only: bool) -> Vec<(&PhraseView, usize)
 pub fn rows<'a>(sentence: &'a SentenceView, roles: Option<&'a SentenceRoles>, style: Style) -> Vec<Row<'a>> {
     let (gold, Style { differences_only, keeps_apart }) = (&sentence.trees[0], style);
     let roles_of = |index: usize| roles.and_then(|roles| roles.trees.get(index));
+    let beside_of = |index: usize| {
+        let (first, second) = (roles?, roles?.beside.as_deref()?);
+        let own = second.trees.get(index).filter(|_| sentence.trees[index].basis != Basis::Roles)?;
+        Some(([first.model.as_deref()?, second.model.as_deref()?], own))
+    };
     let row = |index: usize, tree: &'a TreeView| Row {
         names: Vec::from_iter((index > 0).then_some(tree.name.as_str())),
         is_gold: index == 0,
         tree,
         roles: roles_of(index),
+        beside: beside_of(index),
         arcs: if index > 0 && tree.basis == Basis::Dependencies {
             system_arcs(gold, tree, differences_only)
         } else {
@@ -147,6 +155,7 @@ pub fn rows<'a>(sentence: &'a SentenceView, roles: Option<&'a SentenceRoles>, st
             is_same
                 && row.tree.basis == tree.basis
                 && row.roles.zip(roles_of(index)).is_none_or(|(a, b)| a.has_spans_of(b))
+                && row.beside.zip(beside_of(index)).is_none_or(|(a, b)| a.1.has_spans_of(b.1))
         };
         match rows.iter().position(fits).filter(|_| !keeps_apart) {
             Some(place) => rows[place].names.push(&tree.name),

@@ -116,6 +116,10 @@ impl LayerNorm {
         })
     }
 
+    pub fn of(scale: Tensor, shift: Tensor) -> Self {
+        Self { scale, shift }
+    }
+
     pub fn apply(&self, input: &Tensor, form: Form) -> Result<Tensor> {
         if form == Form::Plain {
             // candle's quicker `layer_norm` passes no gradient.

@@ -10,10 +10,11 @@ mod packing;
 mod pass;
 mod product;
 mod recurrence;
+mod scorer;
 #[cfg(test)]
 mod tests;
-
-use std::collections::HashMap;
+mod transformer;
+mod words;
 
 use candle_core::{Device, Result, Tensor};
 use serde::{Deserialize, Serialize};
@@ -22,10 +23,13 @@ pub use self::fused::{vectorised, with_values};
 use self::gcn::{DependencyGcn, SpanGcn};
 pub use self::init::Init;
 pub use self::layers::dot;
-use self::layers::{LayerNorm, Linear};
 use self::lstm::Lstm;
 use self::packing::Packing;
 pub use self::pass::{Dropout, Form, Pass};
+pub use self::scorer::FrameRows;
+use self::scorer::Scorer;
+pub use self::transformer::Transformer;
+use self::words::Words;
 use super::graph::Graph;
 
 /// Supplies a tensor by name and shape: new, from a checkpoint or from a model folder.
@@ -59,15 +63,32 @@ pub struct Architecture {
 #[derive(Debug, Clone, Copy)]
 pub struct Sizes {
     pub vector: usize,
+    pub layers: Option<Layers>,
     pub labels: usize,
     pub tags: usize,
+    pub frames: Option<FrameSizes>,
+}
+
+/// The shape of a word's precomputed layers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Layers {
+    pub count: usize,
+    pub width: usize,
+}
+
+/// How many frames, and how many traits of their elements, have weights.
+#[derive(Debug, Clone, Copy)]
+pub struct FrameSizes {
+    pub frames: usize,
+    pub traits: usize,
 }
 
 /// One predicate of one sentence, to be read on each of several trees.
 pub struct Example<'a> {
-    /// The frozen vectors, `[words][Sizes::vector]`.
+    /// For each word its frozen vector, and then its layers if there are any.
     pub vectors: &'a [f32],
     pub predicate: usize,
+    pub frame: FrameRows,
     pub graphs: Vec<&'a Graph>,
 }
 
@@ -79,21 +100,27 @@ enum Syntax {
 
 pub struct Network {
     sizes: Sizes,
-    word_norm: LayerNorm,
-    flags: Tensor,
+    words: Words,
     lower: Vec<Lstm>,
     syntax: Syntax,
     upper: Vec<Lstm>,
-    predicate: Linear,
-    argument: Linear,
-    /// Maps a predicate to a matrix from arguments to tags. Its bias is thus the scorer's linear term.
-    bilinear: Linear,
-    tag_bias: Tensor,
-    pub transitions: Tensor,
+    scorer: Scorer,
 }
 
 fn indices(values: impl IntoIterator<Item = usize>, device: &Device) -> Result<Tensor> {
     Tensor::from_iter(values.into_iter().map(|value| value as u32), device)
+}
+
+impl Sizes {
+    /// The values that an example gives for each word.
+    fn given(self) -> usize {
+        self.vector + self.layers.map_or(0, |layers| layers.count * layers.width)
+    }
+
+    /// The same, once the layers are mixed.
+    fn mixed(self) -> usize {
+        self.vector + self.layers.map_or(0, |layers| layers.width)
+    }
 }
 
 impl Architecture {
@@ -114,22 +141,16 @@ impl Architecture {
 
 impl Network {
     pub fn new(architecture: &Architecture, sizes: Sizes, parameters: &mut Parameters<'_>) -> Result<Self> {
-        let &Architecture { syntax, width, lower_layers, upper_layers, flag_width, predicate_width, argument_width } =
-            architecture;
-        let inputs = |depth: usize| if depth == 0 { sizes.vector + flag_width } else { width };
+        let &Architecture { syntax, width, lower_layers, upper_layers, flag_width, .. } = architecture;
+        let inputs = |depth: usize| if depth == 0 { sizes.mixed() + flag_width } else { width };
         let layers = (0..lower_layers + upper_layers).map(|depth| Lstm::new(parameters, depth, inputs(depth), width));
         let mut lower = layers.collect::<Result<Vec<_>>>()?;
-        let mut linear =
-            |name: &str, shape: [usize; 2]| Linear::new(parameters, name, shape, Init::Glorot, Init::Zeros);
         Ok(Self {
             sizes,
             upper: lower.split_off(lower_layers),
             lower,
-            predicate: linear("predicate", [width, predicate_width])?,
-            argument: linear("argument", [width, argument_width])?,
-            bilinear: linear("bilinear", [predicate_width, argument_width * sizes.tags])?,
-            word_norm: LayerNorm::new(parameters, "words.norm", sizes.vector)?,
-            flags: parameters("flags", &[2, flag_width], Init::Normal)?,
+            scorer: Scorer::new(parameters, architecture, sizes)?,
+            words: Words::new(parameters, sizes, flag_width)?,
             syntax: match syntax {
                 SyntaxLayer::SpanGcn => Syntax::Spans(Box::new(SpanGcn::new(parameters, sizes.labels, width)?)),
                 SyntaxLayer::DependencyGcn => {
@@ -137,19 +158,24 @@ impl Network {
                 }
                 SyntaxLayer::None => Syntax::None,
             },
-            tag_bias: parameters("tags.bias", &[sizes.tags], Init::Zeros)?,
-            transitions: parameters("tags.transitions", &[sizes.tags + 1, sizes.tags + 1], Init::Zeros)?,
         })
+    }
+
+    pub fn transitions(&self) -> &Tensor {
+        &self.scorer.transitions
+    }
+
+    pub fn length(&self, example: &Example<'_>) -> usize {
+        example.vectors.len() / self.sizes.given()
     }
 
     /// Tag scores `[readings, longest, tags]`, with a reading for each graph of each example.
     ///
     /// The examples must be sorted longest first. The layers below the syntax run once for all graphs of an example.
     pub fn emissions(&self, examples: &[Example<'_>], pass: &mut Pass) -> Result<Tensor> {
-        let device = self.flags.device();
-        let sentences =
-            Packing::new(examples.iter().map(|example| example.vectors.len() / self.sizes.vector).collect());
-        let (mut words, mut sources) = self.embed(examples, &sentences, pass)?;
+        let device = self.transitions().device();
+        let sentences = Packing::new(examples.iter().map(|example| self.length(example)).collect());
+        let (mut words, mut sources) = self.words.apply(examples, &sentences, pass)?;
         for layer in &self.lower {
             words = layer.apply(&words, sources.take().as_deref(), &sentences, pass)?;
         }
@@ -174,51 +200,7 @@ impl Network {
         for layer in &self.upper {
             words = layer.apply(&words, None, &readings, pass)?;
         }
-        let predicates =
-            owners.iter().enumerate().map(|(reading, &owner)| readings.row(reading, examples[owner].predicate));
-        self.score(&words, &indices(predicates, device)?, &readings, pass)
-    }
-
-    /// Section 4: each word's normalised vector, joined to the embedding of its predicate flag.
-    ///
-    /// In a lean pass a sentence's predicates share their words' rows, and each word's row is returned too.
-    fn embed(
-        &self,
-        examples: &[Example<'_>],
-        packing: &Packing,
-        pass: &mut Pass,
-    ) -> Result<(Tensor, Option<Vec<usize>>)> {
-        let (size, device) = (self.sizes.vector, self.flags.device());
-        let (mut vectors, mut flags, mut known) = (Vec::new(), Vec::new(), HashMap::new());
-        let mut place = |(example, word): (usize, usize)| {
-            let (vector, flag) =
-                (&examples[example].vectors[word * size..][..size], examples[example].predicate == word);
-            let row =
-                if pass.is_lean() { *known.entry((vector.as_ptr(), flag)).or_insert(flags.len()) } else { flags.len() };
-            if row == flags.len() {
-                vectors.extend_from_slice(vector);
-                flags.push(usize::from(flag));
-            }
-            row
-        };
-        let sources: Vec<usize> = packing.cells().map(&mut place).collect();
-        let vectors = self.word_norm.apply(&Tensor::from_vec(vectors, (flags.len(), size), device)?, pass.form)?;
-        let parts =
-            [pass.drop_out(&vectors, pass.dropout.words)?, self.flags.index_select(&indices(flags, device)?, 0)?];
-        Ok((Tensor::cat(&parts, 1)?, pass.is_lean().then_some(sources)))
-    }
-
-    fn score(&self, words: &Tensor, predicates: &Tensor, packing: &Packing, pass: &mut Pass) -> Result<Tensor> {
-        let (readings, longest) = (packing.lengths.len(), packing.steps());
-        let words = pass.drop_out(words, pass.dropout.layers)?;
-        let predicates = self.predicate.apply(&words.index_select(predicates, 0)?, pass.form)?.relu()?;
-        let matrices = self.bilinear.apply(&predicates, pass.form)?.reshape((readings, (), self.sizes.tags))?;
-        // Past its end, a shorter reading repeats its last word; the CRF never looks there.
-        let padded = (0..readings).flat_map(|reading| {
-            (0..longest).map(move |word| packing.row(reading, word.min(packing.lengths[reading] - 1)))
-        });
-        let arguments =
-            self.argument.apply(&words, pass.form)?.relu()?.index_select(&indices(padded, words.device())?, 0)?;
-        arguments.reshape((readings, longest, ()))?.matmul(&matrices)?.broadcast_add(&self.tag_bias)
+        let predicates: Vec<_> = owners.iter().map(|&own| (examples[own].predicate, &examples[own].frame)).collect();
+        self.scorer.apply(&words, &predicates, &readings, pass)
     }
 }

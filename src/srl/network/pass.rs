@@ -3,6 +3,7 @@
 use candle_core::{Device, Result, Tensor};
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::eval::role_view::Message;
@@ -19,6 +20,35 @@ impl Form {
     pub fn best_for(device: &Device) -> Self {
         if device.is_cpu() { Self::Fused } else { Self::Plain }
     }
+
+    /// Cuts work into batches that each cost about the budget of a CPU core or of a GPU.
+    pub fn batches<T>(self, items: &[T], cost: impl Fn(&T) -> usize, on_cpu: usize, on_gpu: usize) -> Vec<&[T]> {
+        let budget = match self {
+            // Even one sentence is shared out, so that no core idles while a user waits.
+            Self::Fused => on_cpu.min(items.iter().map(&cost).sum::<usize>().div_ceil(rayon::current_num_threads())),
+            Self::Plain => on_gpu,
+        };
+        let mut filled = 0;
+        let is_full = |item: &T| {
+            filled += cost(item);
+            let is_full = filled >= budget;
+            filled *= usize::from(!is_full);
+            is_full
+        };
+        items.split_inclusive(is_full).collect()
+    }
+
+    /// Runs batches one to a core, or one after another on a GPU.
+    pub fn run<T: Sync, R: Send>(
+        self,
+        batches: &[&[T]],
+        work: impl Fn(&[T]) -> anyhow::Result<R> + Sync,
+    ) -> anyhow::Result<Vec<R>> {
+        match self {
+            Self::Fused => batches.par_iter().map(|batch| work(batch)).collect(),
+            Self::Plain => batches.iter().map(|batch| work(batch)).collect(),
+        }
+    }
 }
 
 /// The share of values dropped in training.
@@ -31,6 +61,9 @@ pub struct Dropout {
     pub layers: f32,
     /// Tree labels replaced by "unknown", which is how that label is learnt.
     pub labels: f32,
+    /// Frames treated as unseen, so that what frames share is learnt well.
+    #[serde(default)]
+    pub frames: f32,
 }
 
 pub struct Pass {

@@ -7,12 +7,25 @@ use rand_chacha::ChaCha8Rng;
 use super::*;
 use crate::srl::graph::Node;
 
-const SIZES: Sizes = Sizes { vector: 4, labels: 3, tags: 5 };
+const SIZES: Sizes = Sizes { vector: 4, layers: None, labels: 3, tags: 5, frames: None };
+/// With precomputed layers, and with frames that have fewer elements than there are roles.
+const FRAMED: Sizes = Sizes {
+    layers: Some(Layers { count: 3, width: 2 }),
+    tags: 7,
+    frames: Some(FrameSizes { frames: 2, traits: 4 }),
+    ..SIZES
+};
 const GOLD: [&[usize]; 3] = [&[1, 2, 0, 3, 4], &[0, 3, 1], &[3]];
-const LAYERS: [SyntaxLayer; 3] = [SyntaxLayer::SpanGcn, SyntaxLayer::DependencyGcn, SyntaxLayer::None];
+const KINDS: [(SyntaxLayer, Sizes); 4] = [
+    (SyntaxLayer::SpanGcn, SIZES),
+    (SyntaxLayer::DependencyGcn, SIZES),
+    (SyntaxLayer::None, SIZES),
+    (SyntaxLayer::SpanGcn, FRAMED),
+];
 
 struct Fixture {
     architecture: Architecture,
+    sizes: Sizes,
     weights: Vec<(String, Var)>,
     vectors: Vec<Vec<f32>>,
     graphs: Vec<Graph>,
@@ -40,7 +53,7 @@ fn assert_close(found: &[f32], expected: &[f32], what: &str) {
 }
 
 impl Fixture {
-    fn new(syntax: SyntaxLayer) -> Self {
+    fn new((syntax, sizes): (SyntaxLayer, Sizes)) -> Self {
         let architecture = Architecture {
             syntax,
             width: 9,
@@ -52,7 +65,7 @@ impl Fixture {
         };
         let mut random = ChaCha8Rng::seed_from_u64(5);
         let mut weights = Vec::new();
-        Network::new(&architecture, SIZES, &mut |name, shape, init| {
+        Network::new(&architecture, sizes, &mut |name, shape, init| {
             // Noise moves every weight off zero, where a ReLU has no derivative.
             let noisy = init
                 .draw(shape, &mut random)
@@ -63,34 +76,36 @@ impl Fixture {
             Ok(weights[weights.len() - 1].1.as_tensor().clone())
         })
         .unwrap();
-        let vectors = GOLD.iter().map(|tags| Init::Normal.draw(&[tags.len(), SIZES.vector], &mut random)).collect();
-        Self { architecture, weights, vectors, graphs: GOLD.iter().map(|tags| chain(tags.len(), 0)).collect() }
+        let vectors = GOLD.iter().map(|tags| Init::Normal.draw(&[tags.len(), sizes.given()], &mut random)).collect();
+        Self { architecture, sizes, weights, vectors, graphs: GOLD.iter().map(|tags| chain(tags.len(), 0)).collect() }
     }
 
     fn network(&self) -> Network {
         let mut weights = self.weights.iter();
-        Network::new(&self.architecture, SIZES, &mut |_, _, _| Ok(weights.next().unwrap().1.as_tensor().clone()))
+        Network::new(&self.architecture, self.sizes, &mut |_, _, _| Ok(weights.next().unwrap().1.as_tensor().clone()))
             .unwrap()
     }
 
     fn example<'a>(&'a self, index: usize, graphs: Vec<&'a Graph>) -> Example<'a> {
-        Example { vectors: &self.vectors[index], predicate: GOLD[index].len() / 2, graphs }
+        let framed = |_| FrameRows { row: index % 2, elements: vec![[0, 1, 2], [index, 3, 3]] };
+        let frame = self.sizes.frames.map(framed).unwrap_or_default();
+        Example { vectors: &self.vectors[index], predicate: GOLD[index].len() / 2, frame, graphs }
     }
 
     fn loss(&self, form: Form) -> Tensor {
         let examples: Vec<_> = (0..GOLD.len()).map(|index| self.example(index, vec![&self.graphs[index]])).collect();
-        let dropout = Dropout { words: 0.1, recurrent: 0.1, layers: 0.1, labels: 0.0 };
+        let dropout = Dropout { words: 0.1, recurrent: 0.1, layers: 0.1, ..Dropout::default() };
         let network = self.network();
         let emissions =
             network.emissions(&examples, &mut Pass::training(form, dropout, ChaCha8Rng::seed_from_u64(6))).unwrap();
-        crf::loss(&emissions, &network.transitions, &GOLD).unwrap()
+        crf::loss(&emissions, network.transitions(), &GOLD).unwrap()
     }
 }
 
 #[test]
 fn every_tensor_gets_the_gradient_that_finite_differences_give() {
     const STEP: f32 = 2e-3;
-    for (syntax, form) in LAYERS.into_iter().flat_map(|syntax| [(syntax, Form::Fused), (syntax, Form::Plain)]) {
+    for (syntax, form) in KINDS.into_iter().flat_map(|syntax| [(syntax, Form::Fused), (syntax, Form::Plain)]) {
         let fixture = Fixture::new(syntax);
         let gradients = fixture.loss(form).backward().unwrap();
         for (name, weight) in &fixture.weights {
@@ -121,7 +136,7 @@ fn every_tensor_gets_the_gradient_that_finite_differences_give() {
 
 #[test]
 fn fused_equals_plain() {
-    for fixture in LAYERS.map(Fixture::new) {
+    for fixture in KINDS.map(Fixture::new) {
         let [fused, plain] = [Form::Fused, Form::Plain].map(|form| fixture.loss(form));
         assert_close(&values(&fused), &values(&plain), "loss");
         let [fused, plain] = [fused, plain].map(|loss| loss.backward().unwrap());
@@ -133,7 +148,7 @@ fn fused_equals_plain() {
 
 #[test]
 fn batched_equals_single() {
-    for (syntax, form) in LAYERS.into_iter().flat_map(|syntax| [(syntax, Form::Fused), (syntax, Form::Plain)]) {
+    for (syntax, form) in KINDS.into_iter().flat_map(|syntax| [(syntax, Form::Fused), (syntax, Form::Plain)]) {
         let fixture = Fixture::new(syntax);
         let (network, others) = (fixture.network(), GOLD.map(|tags| chain(tags.len(), 1)));
         let examples: Vec<_> =
@@ -149,11 +164,22 @@ fn batched_equals_single() {
 
 #[test]
 fn a_lean_pass_that_shares_words_between_predicates_equals_the_plain_one() {
-    let fixture = Fixture::new(SyntaxLayer::SpanGcn);
+    let fixture = Fixture::new(KINDS[3]);
     let predicates = (0..GOLD.len()).flat_map(|index| (0..GOLD[index].len()).map(move |word| (index, word)));
     let example = |(index, predicate)| Example { predicate, ..fixture.example(index, vec![&fixture.graphs[index]]) };
     let examples: Vec<_> = predicates.map(example).collect();
     let [lean, plain] = [Form::Fused, Form::Plain]
         .map(|form| values(&fixture.network().emissions(&examples, &mut Pass::labelling(form)).unwrap()));
     assert_close(&lean, &plain, "scores");
+}
+
+#[test]
+fn a_tag_that_the_frame_lacks_gets_no_probability() {
+    let fixture = Fixture::new(KINDS[3]);
+    let examples = [fixture.example(0, vec![&fixture.graphs[0]])];
+    let scores = values(&fixture.network().emissions(&examples, &mut Pass::labelling(Form::Fused)).unwrap());
+    for word in scores.chunks(FRAMED.tags) {
+        let is_possible: Vec<bool> = word.iter().map(|&score| f64::from(score).exp() > 0.0).collect();
+        assert_eq!(is_possible, [true, true, true, true, true, false, false]);
+    }
 }

@@ -1,7 +1,7 @@
 //! A recipe's corpora in memory, and the order in which an epoch visits them.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use rand::Rng;
@@ -10,10 +10,12 @@ use rand::seq::SliceRandom;
 use super::recipe::{Corpus, Recipe, Source};
 use crate::corpus::RoleSentence;
 use crate::formats::{self, Choices, Limits};
-use crate::srl::evaluate::{own_trees, trees_from};
 use crate::srl::graph::{Labels, Tree, phrases_for};
+use crate::srl::network::SyntaxLayer;
+use crate::srl::trees::{own_trees, trees_from};
 
 pub struct Data {
+    pub file: String,
     pub sentences: Vec<RoleSentence>,
     /// Each source with its tree for every sentence.
     pub sources: Vec<(Source, Vec<Tree>)>,
@@ -43,15 +45,18 @@ impl Data {
                 "none" => vec![Tree::None; sentences.len()],
                 path => {
                     let trees = formats::InputFile::open(&recipe.path(path)?, &limits)?;
-                    let read = formats::read_treebank(
-                        &trees,
-                        &Choices::default(),
-                        formats::Side::System { gold: None },
-                        &limits,
-                    )?;
-                    trees_from(&sentences, &file.name, &read.treebank, &trees.name)?
+                    let read =
+                        formats::read_any(&trees, &Choices::default(), formats::Side::System { gold: None }, &limits)?;
+                    trees_from(&sentences, &file.name, &read, &trees.name)?
                 }
             };
+            ensure!(
+                recipe.network.syntax != SyntaxLayer::DependencyGcn
+                    || !trees.iter().any(|tree| matches!(tree, Tree::Phrases(_))),
+                "{}:1: a dependency GCN cannot read the phrase trees from '{}'; give it a file of dependency trees",
+                file.name,
+                source.from
+            );
             for tree in trees.iter_mut().filter(|_| source.unlabelled) {
                 if let Tree::Dependencies(tree) = tree {
                     tree.labels.fill("_".to_owned());
@@ -59,7 +64,7 @@ impl Data {
             }
             Ok((source.clone(), trees))
         };
-        Ok(Self { sources: corpus.trees.iter().map(trees).collect::<Result<_>>()?, sentences })
+        Ok(Self { sources: corpus.trees.iter().map(trees).collect::<Result<_>>()?, sentences, file: file.name })
     }
 
     /// Tells whether a checkpoint was made with these sentences and trees.
@@ -67,7 +72,9 @@ impl Data {
         let mut hasher = blake3::Hasher::new();
         for sentence in &self.sentences {
             let arguments = sentence.propositions.iter().flat_map(|own| {
-                own.arguments.iter().map(move |argument| (own.predicate, &argument.role, argument.start, argument.end))
+                own.arguments
+                    .iter()
+                    .map(move |argument| (own.predicate, &own.sense, &argument.role, argument.start, argument.end))
             });
             hasher.update(format!("{:?}{:?}", sentence.words, arguments.collect::<Vec<_>>()).as_bytes());
         }
@@ -75,15 +82,6 @@ impl Data {
             hasher.update(format!("{tree:?}").as_bytes());
         }
         hasher.finalize().to_string()
-    }
-
-    pub fn roles(&self) -> Vec<String> {
-        let arguments = self
-            .sentences
-            .iter()
-            .flat_map(|sentence| &sentence.propositions)
-            .flat_map(|proposition| &proposition.arguments);
-        arguments.map(|argument| &argument.role).collect::<BTreeSet<_>>().into_iter().cloned().collect()
     }
 
     pub fn labels(&self, recipe: &Recipe) -> Labels {

@@ -4,6 +4,7 @@ mod adam;
 mod checkpoint;
 mod data;
 mod export;
+mod input;
 mod recipe;
 mod schedule;
 mod step;
@@ -23,13 +24,17 @@ use self::checkpoint::{Progress, State};
 use self::data::Data;
 pub use self::recipe::Recipe;
 use super::evaluate::evaluate;
-use super::folder::Folder;
 use super::graph::Labels;
+use super::input::Input;
+use super::input::vectors::{VectorFiles, Vectors};
 use super::labeller::Labeller;
 use super::lexicon::Lexicon;
+use super::manifest::Manifest;
+use super::model::{sizes, stored_weights};
 use super::network::{Form, Network, Sizes};
-use super::tags;
-use super::vectors::Vectors;
+use super::storage;
+use super::tagset::Tagset;
+use crate::eval::model_card::DevScore;
 
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 
@@ -37,8 +42,8 @@ const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 pub enum Event {
     /// `loss` is the batch's mean for one predicate.
     Batch { done: usize, total: usize, epoch: usize, loss: f32 },
-    /// Labelled span F1 for each of the recipe's dev trees.
-    Scored { epoch: usize, scores: Vec<(String, f64)> },
+    /// One score for each of the recipe's dev trees.
+    Scored { epoch: usize, scores: Vec<DevScore> },
 }
 
 /// Each use of randomness has a stream of its own, so none depends on how much another drew.
@@ -52,38 +57,60 @@ enum Stream {
 pub struct Trainer {
     recipe: Recipe,
     device: Device,
-    vectors_folder: Folder,
+    vector_files: VectorFiles,
     vectors: Arc<Vectors>,
+    input: Arc<Input>,
     train: Data,
     dev: Data,
-    roles: Vec<String>,
+    tagset: Tagset,
     labels: Labels,
     lexicon: Lexicon,
     state: State,
 }
 
 impl Trainer {
-    pub fn new(recipe: Recipe, device: &super::Device) -> Result<Self> {
-        let vectors_folder = Folder::find(&recipe.vectors, &recipe.base)?;
-        let vectors = Vectors::load(&vectors_folder)
-            .with_context(|| format!("the vectors in {vectors_folder} cannot be used"))?;
+    /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
+    pub fn new(recipe: Recipe, device: &super::Device, encoding: &input::Encoding<'_>) -> Result<Self> {
+        let vector_files = input::vectors(&recipe)?;
+        let vectors = Arc::new(Vectors::new(&vector_files).context("the recipe's vectors cannot be used")?);
         let (train, dev) = (Data::load(&recipe, &recipe.train)?, Data::load(&recipe, &recipe.dev)?);
-        let progress = Progress { fingerprint: recipe.fingerprint()? + &train.fingerprint(), ..Progress::default() };
+        let lexicon = export::lexicon(&recipe, &train, &dev)?;
+        let read_start = |name: &String| -> Result<_> {
+            let folder = recipe.folder(name)?;
+            let read = Manifest::read(&folder)
+                .and_then(|manifest| Ok((manifest.labels.clone(), stored_weights(&folder, &manifest)?)));
+            read.with_context(|| format!("{folder}:1: this is not a model to start from"))
+        };
+        let (labels, start) = match recipe.start.as_ref().map(read_start).transpose()? {
+            Some(start) => start,
+            None => (train.labels(&recipe), storage::Tensors::new()),
+        };
+        let mut fingerprint = blake3::Hasher::new();
+        fingerprint.update([recipe.fingerprint()?, train.fingerprint(), dev.fingerprint()].concat().as_bytes());
+        for bytes in vector_files.0.iter().map(|(_, bytes)| &bytes[..]).chain([&serde_json::to_vec(&lexicon)?[..]]) {
+            fingerprint.update(bytes);
+        }
+        let progress = Progress { fingerprint: fingerprint.finalize().to_string(), ..Progress::default() };
         let mut trainer = Self {
-            roles: train.roles(),
-            labels: train.labels(&recipe),
-            lexicon: export::lexicon(&recipe, &train.sentences)?,
+            input: Arc::new(input::input(&recipe, &vectors, [&train, &dev], &device.0, encoding)?),
+            tagset: Tagset::learn(&train.sentences, &lexicon)?,
             state: State { progress, weights: Vec::new(), best: Vec::new() },
             device: device.0.clone(),
-            vectors: Arc::new(vectors),
-            vectors_folder,
+            labels,
+            lexicon,
+            vectors,
+            vector_files,
             recipe,
             train,
             dev,
         };
         let (mut weights, mut random) = (Vec::new(), trainer.random(Stream::Weights));
         Network::new(&trainer.recipe.network, trainer.sizes(), &mut |name, shape, init| {
-            weights.push(Weight::new(name, shape, init.draw(shape, &mut random)));
+            let values = match start.get(name).filter(|stored| stored.dims() == shape) {
+                Some(_) => storage::restore(&start, name)?.flatten_all()?.to_vec1()?,
+                None => init.draw(shape, &mut random),
+            };
+            weights.push(Weight::new(name, shape, values));
             Tensor::zeros(shape, candle_core::DType::F32, &Device::Cpu)
         })?;
         trainer.state.best = weights.iter().map(|weight| weight.values.clone()).collect();
@@ -137,34 +164,39 @@ impl Trainer {
     }
 
     /// Scores the present weights on dev, and keeps them if they are the best so far.
-    fn score(&mut self) -> Result<Vec<(String, f64)>> {
+    fn score(&mut self) -> Result<Vec<DevScore>> {
         let tensor = |weight: &Weight| Tensor::from_slice(&weight.values, weight.shape.as_slice(), &self.device);
-        let labeller = Labeller {
-            network: self.network(&self.state.weights.iter().map(tensor).collect::<Result<Vec<_>, _>>()?)?,
-            layer: self.recipe.network.syntax,
-            labels: self.labels.clone(),
-            roles: self.roles.clone(),
-            vectors: Arc::clone(&self.vectors),
-            form: Form::best_for(&self.device),
-        };
-        let readings: Vec<_> =
-            self.dev.sources.iter().map(|(source, trees)| (trees.as_slice(), source.trust)).collect();
-        let reports = evaluate(&labeller, &self.dev.sentences, &readings)?;
-        let scores =
-            || self.dev.sources.iter().zip(&reports).map(|((source, _), report)| (source, report.overall.f1()));
-        let weighted: f64 = scores().map(|(source, f1)| source.share * f1).sum();
+        let scores = self.dev_scores(&self.state.weights.iter().map(tensor).collect::<Result<Vec<_>, _>>()?)?;
+        let weighted: f64 = self.dev.sources.iter().zip(&scores).map(|((source, _), own)| source.share * own.f1).sum();
         if self.state.progress.dev_scores.iter().all(|&earlier| weighted >= earlier) {
             self.state.best = self.state.weights.iter().map(|weight| weight.values.clone()).collect();
         }
         self.state.progress.dev_scores.push(weighted);
-        let name = |source: &recipe::Source| {
-            format!("{} ({})", source.from.rsplit('/').next().unwrap_or_default(), source.trust.name())
+        Ok(scores)
+    }
+
+    fn dev_scores(&self, tensors: &[Tensor]) -> Result<Vec<DevScore>> {
+        let labeller = Labeller {
+            network: self.network(tensors)?,
+            layer: self.recipe.network.syntax,
+            labels: self.labels.clone(),
+            tagset: self.tagset.clone(),
+            input: Arc::clone(&self.input),
+            form: Form::best_for(&self.device),
         };
-        Ok(scores().map(|(source, f1)| (name(source), f1)).collect())
+        let readings: Vec<_> =
+            self.dev.sources.iter().map(|(source, trees)| (trees.as_slice(), source.trust)).collect();
+        let scores = self.dev.sources.iter().zip(evaluate(&labeller, &self.dev.sentences, &readings)?);
+        let named = scores.map(|((source, _), own)| DevScore {
+            trees: source.name().to_owned(),
+            trust: source.trust,
+            f1: own.weighted().f1(),
+        });
+        Ok(named.collect())
     }
 
     fn sizes(&self) -> Sizes {
-        Sizes { vector: self.vectors.size(), labels: self.labels.rows(), tags: tags::count(self.roles.len()) }
+        sizes(&self.input, &self.labels, &self.tagset)
     }
 
     /// The network over `tensors`, which are in the order of the state's weights.

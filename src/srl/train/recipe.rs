@@ -7,16 +7,26 @@ use serde::{Deserialize, Serialize};
 
 use super::schedule::Schedule;
 use crate::corpus::Refusal;
+use crate::srl::folder::Folder;
 use crate::srl::graph::Trust;
 use crate::srl::network::{Architecture, Dropout};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
-    /// A shipped model whose word vectors to use, or a folder with such vectors.
+    /// A line for lists of models.
+    #[serde(default, skip_serializing)]
+    pub description: String,
+    /// A shipped model whose word vectors to use, a folder with such vectors, or a GloVe or word2vec text file.
     pub vectors: String,
+    /// Gives the network its input. The static vectors then only help to find predicates.
+    pub encoder: Option<Encoder>,
+    /// A model whose weights to start from, wherever their shapes fit.
+    pub start: Option<String>,
     /// A table of what each roleset's arguments mean.
     pub rolesets: Option<String>,
+    /// A table of FrameNet's frames, for a corpus of frame elements.
+    pub frames: Option<String>,
     pub network: Architecture,
     pub training: Training,
     pub train: Corpus,
@@ -24,6 +34,12 @@ pub struct Recipe {
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Encoder {
+    RobertaBase,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -51,8 +67,10 @@ pub struct Training {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Corpus {
-    /// A CoNLL-2012 file.
+    /// A CoNLL-2012 or CoNLL-2005 file.
     pub corpus: String,
+    /// A file of layers for each of its words.
+    pub layers: Option<String>,
     pub trees: Vec<Source>,
 }
 
@@ -60,8 +78,11 @@ pub struct Corpus {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Source {
-    /// `phrases` for the corpus's own trees, `none`, or a file of dependency trees.
+    /// `phrases` for the corpus's own trees, `none`, or a file of dependency or phrase trees.
     pub from: String,
+    /// What to call these trees beside a score.
+    #[serde(default, skip_serializing)]
+    pub name: Option<String>,
     #[serde(default)]
     pub trust: Trust,
     /// Hides the labels of dependency trees.
@@ -76,6 +97,12 @@ fn one() -> f64 {
     1.0
 }
 
+impl Source {
+    pub fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or_else(|| self.from.rsplit('/').next().unwrap_or_default())
+    }
+}
+
 impl Recipe {
     pub fn load(path: &Path) -> Result<Self> {
         let file = path.display().to_string();
@@ -83,7 +110,7 @@ impl Recipe {
         let mut recipe: Self = toml::from_str(&text).map_err(|error| {
             let line =
                 error.span().map_or(0, |span| text.bytes().take(span.start).filter(|&byte| byte == b'\n').count()) + 1;
-            Refusal::new(&file, line, error.message(), "docs/roles.md describes every setting of a recipe.")
+            Refusal::new(&file, line, error.message(), "docs/training.md describes every setting of a recipe.")
         })?;
         recipe.base = path.parent().unwrap_or(Path::new("")).to_owned();
         recipe.check().with_context(|| format!("{file}:1"))?;
@@ -104,8 +131,14 @@ impl Recipe {
             learning_rate > 0.0 && clip > 0.0 && weight_decay >= 0.0,
             "learning_rate and clip must be above 0, and weight_decay not below"
         );
-        let rates = [dropout.words, dropout.recurrent, dropout.layers, dropout.labels];
+        let rates = [dropout.words, dropout.recurrent, dropout.layers, dropout.labels, dropout.frames];
         ensure!(rates.iter().all(|rate| (0.0..1.0).contains(rate)), "each dropout rate must be from 0 to below 1");
+        ensure!(self.rolesets.is_none() || self.frames.is_none(), "a recipe has rolesets or frames, and not both");
+        ensure!(self.train.layers.is_some() == self.dev.layers.is_some(), "train and dev both need layers, or neither");
+        ensure!(
+            self.encoder.is_none() || self.train.layers.is_none(),
+            "a recipe has an encoder or layers, and not both"
+        );
         for corpus in [&self.train, &self.dev] {
             let shares_are_valid = corpus.trees.iter().all(|source| source.share > 0.0 && source.share.is_finite());
             ensure!(
@@ -124,6 +157,11 @@ impl Recipe {
         let root = std::env::var_os(variable)
             .with_context(|| format!("the recipe needs the environment variable {variable}, for '{path}'"))?;
         Ok(Path::new(&root).join(rest))
+    }
+
+    /// A shipped model, or else a folder.
+    pub fn folder(&self, name: &str) -> Result<Folder> {
+        Folder::shipped(name).map_or_else(|| Folder::on_disk(&self.path(name)?), Ok)
     }
 
     /// Tells whether a checkpoint belongs to this recipe. The number of epochs is left out, so that a run can be extended.

@@ -69,19 +69,21 @@ impl Trainer {
         let mut random = self.random(Stream::Shard { step: self.state.progress.steps, shard });
         let graphs: Vec<Graph> =
             items.iter().map(|&(sentence, _)| self.draw_graph(sentence, &mut random)).collect::<Result<_>>()?;
-        let vectors: Vec<Vec<f32>> =
-            items.iter().map(|&(sentence, _)| self.vectors.embed(&self.train.sentences[sentence].words)).collect();
-        let example = |(place, &(sentence, own)): (usize, &Item)| Example {
-            vectors: &vectors[place],
-            predicate: self.train.sentences[sentence].propositions[own].predicate,
-            graphs: vec![&graphs[place]],
+        let words: Vec<&[String]> =
+            items.iter().map(|&(sentence, _)| &self.train.sentences[sentence].words[..]).collect();
+        let (vectors, rate) = (self.input.embed(&words)?, self.recipe.training.dropout.frames);
+        let example = |(place, &(sentence, own)): (usize, &Item)| {
+            let own = &self.train.sentences[sentence].propositions[own];
+            let forget = rate > 0.0 && random.random::<f32>() < rate;
+            let frame = self.tagset.rows(own.sense.as_deref().unwrap_or_default(), forget);
+            Example { vectors: &vectors[place], predicate: own.predicate, frame, graphs: vec![&graphs[place]] }
         };
         let examples: Vec<Example<'_>> = items.iter().enumerate().map(example).collect();
         let gold: Vec<Vec<usize>> = items.iter().map(|&item| self.gold_tags(item)).collect();
 
         let mut pass = Pass::training(Form::best_for(&self.device), self.recipe.training.dropout, random);
         let emissions = network.emissions(&examples, &mut pass)?;
-        let loss = crf::loss(&emissions, &network.transitions, &gold.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        let loss = crf::loss(&emissions, network.transitions(), &gold.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
         Ok((loss.to_scalar()?, loss.backward()?))
     }
 
@@ -97,9 +99,10 @@ impl Trainer {
 
     fn gold_tags(&self, (sentence, own): Item) -> Vec<usize> {
         let sentence = &self.train.sentences[sentence];
-        let spans = sentence.propositions[own].arguments.iter().filter_map(|argument| {
+        let own = &sentence.propositions[own];
+        let spans = own.arguments.iter().filter_map(|argument| {
             Some(TaggedSpan {
-                role: self.roles.binary_search(&argument.role).ok()?,
+                role: self.tagset.position(own.sense.as_deref().unwrap_or_default(), &argument.role)?,
                 start: argument.start,
                 end: argument.end,
             })

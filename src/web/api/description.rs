@@ -60,7 +60,13 @@ struct Description;
 
 #[cfg(feature = "srl")]
 #[derive(OpenApi)]
-#[openapi(paths(super::roles::show, super::roles::job, super::roles::start, super::roles::cancel))]
+#[openapi(paths(
+    super::roles::models,
+    super::roles::show,
+    super::roles::job,
+    super::roles::start,
+    super::roles::cancel
+))]
 struct RolesDescription;
 
 pub async fn document(site: State) -> Reply<Json<Value>> {

@@ -84,7 +84,7 @@ pub struct Filter {
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Reader {
-    /// `compact` unless given.
+    /// One of the server's models; `compact` unless given.
     model: Option<String>,
     /// Unless given, `doubt` against gold roles and `follow` otherwise.
     #[param(pattern = "^(follow|doubt)$")]
@@ -107,8 +107,10 @@ pub struct Focus {
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct Roles {
-    /// `compact` unless given.
+    /// One of the server's models; `compact` unless given.
     model: Option<String>,
+    /// A second model, to read the same trees.
+    beside: Option<String>,
     /// `follow` shows what each tree says, and `doubt` gives the best roles from a parser's tree.
     #[param(pattern = "^(follow|doubt)$")]
     trust: Option<String>,
@@ -116,6 +118,8 @@ pub struct Roles {
     predicates: Option<String>,
     /// Rolesets for some predicates, as in `3:see.01,7:buy.05`.
     rolesets: Option<String>,
+    /// For a FrameNet model, the frames of some words, as in `3:Commerce_buy`. They become targets unless `predicates` is given.
+    frames: Option<String>,
 }
 
 /// A treebank in any readable format, perhaps gzipped.

@@ -1,4 +1,4 @@
-//! What needs the role labeller: one sentence's roles, and the job that labels them all.
+//! What needs the role labeller: its models, one sentence's roles, and the job that labels them all.
 
 use axum::Json;
 use axum::extract::Path;
@@ -6,9 +6,17 @@ use axum::http::StatusCode;
 
 use super::{Reply, parameters};
 use crate::app::study::JobStatus;
+use crate::eval::model_card::ModelList;
 use crate::eval::role_view::SentenceRoles;
 use crate::web::State;
 use crate::web::params::{Params, READER, ROLES};
+
+/// List the role models
+#[utoipa::path(get, path = "/api/v1/models", operation_id = "list_models",
+    responses((status = 200, description = "The shipped models, and then the server's own", body = ModelList)))]
+pub async fn models(site: State) -> Json<ModelList> {
+    Json(ModelList { models: site.app.models() })
+}
 
 /// Label the semantic roles on every tree of a sentence
 ///

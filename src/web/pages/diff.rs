@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use crate::corpus::{counted, excerpt, listed};
 use crate::eval::members::Basis;
-use crate::eval::role_view::{ArgumentView, PropositionView, SentenceRoles};
+use crate::eval::role_view::{ArgumentView, PropositionView, SentenceRoles, TreeRoles};
 use crate::eval::view::{SentenceView, TreeView};
 use crate::eval::{Comparison, Metric};
 use crate::render::diff::{Decorations, Diff, Row};
@@ -28,11 +28,38 @@ pub struct TreeRow {
 pub struct DiffBlock {
     pub rows: Vec<TreeRow>,
     is_right_to_left: bool,
+    /// FrameNet's licence asks for credit wherever its frames are shown.
+    has_frames: bool,
     /// Whether the rows' names are headings of the page.
     pub has_headings: bool,
 }
 
 impl askama::filters::HtmlSafe for DiffBlock {}
+
+fn roles_summary(row: &Row<'_>, roles: &SentenceRoles) -> Option<String> {
+    let verdict = |all: &SentenceRoles, own: &TreeRoles| match (own.name == all.reference, own.differences()) {
+        _ if all.apart.contains(&own.name) => format!("not {}'s roles, so not compared", all.inventory.name()),
+        (true, _) if row.tree.basis == Basis::Roles => "the roles that the others are set against".to_owned(),
+        (true, _) => "roles as the model reads this tree, not gold roles".to_owned(),
+        (false, 0) => format!("the same roles as {}", all.reference),
+        (false, count) => counted(count, "role difference"),
+    };
+    let own = row.roles?;
+    let Some((other, (names, second))) = roles.beside.as_deref().zip(row.beside) else {
+        return Some(verdict(roles, own));
+    };
+    let mut parts = match [verdict(roles, own), verdict(other, second)] {
+        _ if roles.readings().all(|all| own.name == all.reference) => {
+            vec!["roles as each model reads this tree, not gold roles".to_owned()]
+        }
+        verdicts => names.iter().zip(verdicts).map(|(name, verdict)| format!("{name}: {verdict}")).collect(),
+    };
+    parts.extend((roles.inventory == other.inventory).then(|| match own.disagreements(second) {
+        0 => "the models agree".to_owned(),
+        count => format!("{} from only one model", counted(count, "role")),
+    }));
+    Some(parts.join(" · "))
+}
 
 fn summary(row: &Row<'_>, comparison: &Comparison, roles: Option<&SentenceRoles>) -> String {
     let tree = row.tree;
@@ -55,12 +82,7 @@ fn summary(row: &Row<'_>, comparison: &Comparison, roles: Option<&SentenceRoles>
         };
         format!("{}, {} missed", counted(count(false), "wrong bracket"), count(true))
     });
-    let roles = roles.zip(row.roles).map(|(all, own)| match (own.name == all.reference, own.differences()) {
-        (true, _) if tree.basis == Basis::Roles => "the roles that the others are set against".to_owned(),
-        (true, _) => "roles as the model reads this tree, not gold roles".to_owned(),
-        (false, 0) => format!("the same roles as {}", all.reference),
-        (false, count) => counted(count, "role difference"),
-    });
+    let roles = roles.and_then(|roles| roles_summary(row, roles));
     scores.chain(brackets).chain(roles).collect::<Vec<_>>().join(" · ")
 }
 
@@ -112,7 +134,8 @@ fn causes(gold: &TreeView, row: &Row<'_>) -> Vec<(String, Option<usize>)> {
         } else {
             format!("Because {}", arcs.join(", and "))
         };
-        (format!("{why}: {}.", listed(changes)), words.first().copied())
+        let model = row.beside.map_or(String::new(), |([first, _], _)| format!(", for {first}"));
+        (format!("{why}: {}{model}.", listed(changes)), words.first().copied())
     };
     changes.into_iter().map(describe).collect()
 }
@@ -138,7 +161,8 @@ impl DiffBlock {
             causes: causes(&sentence.trees[0], row),
             download: None,
         });
-        Self { rows: rows.collect(), is_right_to_left: diff.is_right_to_left(), has_headings: true }
+        let has_frames = roles.is_some_and(SentenceRoles::has_frames);
+        Self { rows: rows.collect(), has_frames, is_right_to_left: diff.is_right_to_left(), has_headings: true }
     }
 
     pub fn plain(comparison: &Comparison, sentence: &SentenceView, roles: Option<&SentenceRoles>) -> Self {
@@ -153,7 +177,11 @@ impl DiffBlock {
 pub fn terms(sentence: &SentenceView, roles: Option<&SentenceRoles>) -> Vec<&'static Entry> {
     let relations =
         sentence.trees.iter().flat_map(|tree| &tree.words).filter_map(|word| glossary::relation(&word.label));
-    let propositions = roles.into_iter().flat_map(|roles| &roles.trees).flat_map(|tree| &tree.propositions);
+    let propositions = roles
+        .into_iter()
+        .flat_map(SentenceRoles::readings)
+        .flat_map(|roles| &roles.trees)
+        .flat_map(|tree| &tree.propositions);
     let roles = propositions.flat_map(|own| &own.arguments).filter_map(|argument| glossary::role(&argument.role));
     let entries: std::collections::BTreeMap<&str, &Entry> =
         relations.chain(roles).map(|entry| (entry.anchor.as_str(), entry)).collect();

@@ -8,12 +8,13 @@ use axum::response::{Redirect, Response};
 use super::diff::terms;
 use super::editor::{Editor, edited, judged};
 use super::frame::Select;
+use super::models::{Models, sense_selects, trust_select};
 use super::{Page, links, render};
 use crate::app::links::{DEMO_PREFIX, Lesson};
 use crate::app::{Error, pristine_demo};
 use crate::corpus::{DependencyTree, Treebank, excerpt, is_well_formed};
 use crate::eval::lesson::{self, Copied, Purpose};
-use crate::eval::role_view::{ArgumentView, PropositionView, SentenceRoles};
+use crate::eval::role_view::{ArgumentView, PredicateView, PropositionView, SentenceRoles};
 use crate::eval::view::{SentenceView, sentence_text};
 use crate::eval::{Choice, Metric, Settings};
 use crate::formats::write;
@@ -82,7 +83,7 @@ fn sums(view: &SentenceView) -> Vec<Sum> {
     Metric::ALL.iter().filter_map(sum).collect()
 }
 
-/// One of SpanGCN's stages, drawn and listed.
+/// One of SpanGCN's stages, drawn and listed. It is empty for a model that reads no phrases.
 #[derive(Default)]
 struct Stage {
     svg: String,
@@ -95,24 +96,26 @@ async fn stage(
     site: &Site,
     copied: &Copied,
     tree: &DependencyTree,
-    predicate: usize,
+    predicate: &PredicateView,
     stage: usize,
     params: &Params,
 ) -> Reply<Stage> {
     use crate::render::passage::{draw, ends};
     let words = copied.forms();
-    let passage = site.app.passage(words.clone(), tree.clone(), predicate, &params.role_options()?).await?;
+    let Some(passage) = site.app.passage(words.clone(), tree.clone(), predicate, &params.role_options()?).await? else {
+        return Ok(Stage::default());
+    };
     let messages = passage
         .stages
         .get(stage)
         .into_iter()
         .flatten()
         .map(|own| (ends(&passage, &words, stage, own), format!("{:.2}", own.gate)));
-    Ok(Stage { svg: draw(&passage, &words, predicate, stage).inline("passage"), messages: messages.collect() })
+    Ok(Stage { svg: draw(&passage, &words, predicate.id - 1, stage).inline("passage"), messages: messages.collect() })
 }
 
 #[cfg(not(feature = "srl"))]
-async fn stage(_: &Site, _: &Copied, _: &DependencyTree, _: usize, _: usize, _: &Params) -> Reply<Stage> {
+async fn stage(_: &Site, _: &Copied, _: &DependencyTree, _: &PredicateView, _: usize, _: &Params) -> Reply<Stage> {
     Ok(Stage::default())
 }
 
@@ -127,6 +130,7 @@ struct Playground<'a> {
     editor: Editor,
     sums: Vec<Sum>,
     roles: Option<&'a SentenceRoles>,
+    models: Models,
     problem: Option<Details>,
     predicate: Option<usize>,
     /// Counted from 0, with its drawing once it is asked for.
@@ -152,13 +156,26 @@ impl Playground<'_> {
         self.words[argument.start - 1..argument.end].join(" ")
     }
 
-    fn selects(&self, roles: &SentenceRoles) -> [Select; 2] {
-        let predicates = roles.predicates.iter().map(|own| (own.id.to_string(), excerpt(&own.form)));
-        let trusts = [("follow", "Follow it: what the tree says"), ("doubt", "Doubt it: the best roles")];
-        [
-            Select::new("trust", "Trust in the tree", roles.trust.name(), trusts),
-            Select::new("predicate", "For the predicate", &self.predicate.unwrap_or_default().to_string(), predicates),
-        ]
+    fn caption(argument: &ArgumentView) -> String {
+        match argument.core {
+            Some(_) => format!("{}, {}", argument.role, argument.gloss()),
+            None => argument.meaning.clone().unwrap_or_else(|| argument.role.clone()),
+        }
+    }
+
+    fn model_selects(&self) -> [Select; 2] {
+        [self.models.select(), trust_select(self.params.trust().ok().flatten().unwrap_or_default())]
+    }
+
+    /// A roleset changes no role, so only frames are offered.
+    fn frame_selects(&self) -> Vec<(String, Select)> {
+        self.roles.filter(|roles| roles.has_frames()).map(sense_selects).unwrap_or_default()
+    }
+
+    fn predicate_select(&self) -> Select {
+        let predicates = self.roles.into_iter().flat_map(|roles| &roles.predicates);
+        let options = predicates.map(|own| (own.id.to_string(), excerpt(&own.form)));
+        Select::new("predicate", "For the predicate", &self.predicate.unwrap_or_default().to_string(), options)
     }
 }
 
@@ -166,17 +183,18 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let (copied, tree, expiry) = open(&site, &id, &params).await?;
     let gold = copied.gold.as_ref().map(lesson::tree);
     let (evaluation, view) = judged(&copied, Purpose::Playground, gold.as_ref(), &tree, Settings::default())?;
-    let (roles, problem) = match site.roles(&id, &evaluation, &view, &params).await {
+    let (roles, problem) = match site.roles(&id, &evaluation, &view, &params.without(&["beside"])).await {
         Ok(roles) => (Some(roles), None),
         Err(problem) => (None, cfg!(feature = "srl").then_some(*problem.0)),
     };
-    let predicates = || roles.iter().flat_map(|roles| &roles.predicates).map(|own| own.id);
+    let predicates = || roles.iter().flat_map(|roles| &roles.predicates);
     let wanted = params.number::<usize>("predicate")?;
-    let is_root = |id: &usize| tree.heads[id - 1] == crate::corpus::Head::ROOT;
-    let predicate = predicates().find(|&id| Some(id) == wanted).or(predicates().find(is_root)).or(predicates().next());
+    let is_root = |own: &&PredicateView| tree.heads[own.id - 1] == crate::corpus::Head::ROOT;
+    let predicate =
+        predicates().find(|own| Some(own.id) == wanted).or(predicates().find(is_root)).or(predicates().next());
     let stage = match (predicate, params.number::<usize>("stage")?) {
-        (Some(id), Some(number @ 1..=3)) => {
-            Some((number - 1, stage(&site, &copied, &tree, id - 1, number - 1, &params).await?))
+        (Some(own), Some(number @ 1..=3)) => {
+            Some((number - 1, stage(&site, &copied, &tree, own, number - 1, &params).await?))
         }
         _ => None,
     };
@@ -190,8 +208,9 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
         sums: sums(&view),
         terms: terms(&view, roles.as_ref()),
         roles: roles.as_ref(),
+        models: Models::new(&site, &params.only(&["model"])),
         problem,
-        predicate,
+        predicate: predicate.map(|own| own.id),
         stage,
         expiry: expiry.map(super::date),
     })

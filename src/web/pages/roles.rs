@@ -5,6 +5,7 @@ use axum::extract::Path;
 
 use super::blocks::Block;
 use super::frame::{Anchor, Frame, Select};
+use super::models::{Models, trust_select};
 use super::overview::{Caution, cautions};
 use super::{Page, render};
 use crate::app::study::{JobState, JobStatus};
@@ -34,6 +35,7 @@ struct RolesPage<'a> {
     report: &'a StudyReport,
     job: JobStatus,
     may_change: bool,
+    models: &'a Models,
     answer: Option<Answer>,
     views: Vec<Anchor>,
     selects: Vec<Select>,
@@ -73,27 +75,29 @@ impl RolesPage<'_> {
     }
 
     fn status_url(&self) -> String {
-        self.frame.api("/roles/job", &Params::default().with("trust", self.report.trust.name()))
+        self.frame.api("/roles/job", &self.frame.params.only(&READER))
     }
 }
 
-fn selects(roles: Roles<'_>, view: &str, has_model: bool) -> Vec<Select> {
-    let trusts = [("follow", "Follow it: what the tree says"), ("doubt", "Doubt it: the best roles")];
-    let trust = has_model.then(|| Select::new("trust", "Trust in the tree", roles.report.trust.name(), trusts));
+fn selects(roles: Roles<'_>, view: &str, models: Option<&Models>) -> Vec<Select> {
+    let reader = models.into_iter().flat_map(|models| [models.select(), trust_select(roles.report.trust)]);
     let suits: fn(&SystemRoles) -> bool = if view == "errors" { |own| !own.errors.is_empty() } else { |_| true };
     let system = roles.chosen(suits).filter(|_| matches!(view, "errors" | "role")).map(|chosen| {
         let names = roles.ranked().into_iter().filter(|own| suits(own)).map(|own| (&own.name, &own.name));
         Select::new("system", "In detail", &chosen.name, names)
     });
-    trust.into_iter().chain(system).collect()
+    reader.chain(system).collect()
 }
 
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     let opened = site.open(&id, &params).await?;
-    let reader = params.reader(&opened)?;
+    let (reader, models) = (params.reader(&opened)?, Models::new(&site, &params.only(&READER)));
     // The demo takes a few seconds, and on a hosted server nobody has the right to start its job.
     #[cfg(feature = "srl")]
-    if id == crate::app::App::DEMO && site.app.job_status(&opened, &reader).await?.state == JobState::None {
+    if id == crate::app::App::DEMO
+        && models.lack().is_none()
+        && site.app.job_status(&opened, &reader).await?.state == JobState::None
+    {
         site.app.start_job(&opened, &reader).await?;
     }
     let ((job, report), may_change) = (site.app.study(&opened, &reader).await?, site.may_change(&id, &visitor).await?);
@@ -114,13 +118,18 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             report: &report,
             job,
             may_change,
+            models: &models,
             answer: roles.answer(),
             views: VIEWS
                 .into_iter()
                 .filter(|(name, ..)| *name != "errors" || comparison.has_scores())
                 .map(anchor)
                 .collect(),
-            selects: selects(roles, view, cfg!(feature = "srl") && comparison.has_model_input()),
+            selects: selects(
+                roles,
+                view,
+                Some(&models).filter(|_| cfg!(feature = "srl") && comparison.has_model_input()),
+            ),
             cautions: cautions(Some(&frame), comparison, &report.warnings),
             blocks: tables.iter().filter_map(|&kind| Some(Block::of_spans(&frame, kind, roles.table(kind)?))).collect(),
         })

@@ -3,12 +3,14 @@
 use askama::Template;
 use axum::extract::Path;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 
 use super::diff::{DiffBlock, terms};
 use super::frame::{Anchor, Frame, Select};
+use super::models::{Models, trust_select};
 use super::overview::{Caution, cautions};
 use super::render;
+use super::role_panel::{RolePanel, with_typed_frame};
 use crate::app::{ErrorTag, Opened};
 use crate::corpus::grouped;
 use crate::eval::members::Basis;
@@ -44,6 +46,7 @@ struct Trees<'a> {
     may_change: bool,
     cautions: Vec<Caution>,
     roles: Option<&'a SentenceRoles>,
+    models: Models,
     problem: Option<Details>,
     tags: Vec<ErrorTag>,
     categories: Vec<String>,
@@ -102,24 +105,27 @@ impl Trees<'_> {
             .map(|(text, format)| Anchor::new(text, drawing(self.frame, self.sentence, &[("format", format)])))
     }
 
-    fn role_selects(&self, roles: &SentenceRoles) -> Vec<(String, Select)> {
-        let trust = Select::new(
-            "trust",
-            "",
-            roles.trust.name(),
-            [("follow", "Follow it: show what the tree says"), ("doubt", "Doubt it: give the best roles")],
-        );
-        let senses = roles.predicates.iter().filter(|predicate| !predicate.senses.is_empty()).map(|predicate| {
-            let value = |roleset: &str| format!("{}:{roleset}", predicate.id);
-            let options = predicate.senses.iter().map(|sense| {
-                (value(&sense.roleset), format!("{}: {}", sense.roleset, crate::corpus::excerpt(&sense.gloss)))
-            });
-            (
-                format!("Sense of “{}”", predicate.form),
-                Select::new("rolesets", "", &value(predicate.roleset.as_deref().unwrap_or_default()), options),
-            )
-        });
-        [("Trust in the tree".to_owned(), trust)].into_iter().chain(senses).collect()
+    /// The choice of model shows even when that model cannot run, so that another can be chosen.
+    fn model_selects(&self) -> Option<[Select; 3]> {
+        let is_wanted = self.roles.is_some() || self.problem.is_some();
+        let trust = self.frame.params.trust().ok().flatten().unwrap_or_default();
+        (cfg!(feature = "srl") && is_wanted && self.frame.comparison().has_model_input())
+            .then(|| [self.models.select(), self.models.beside_select(), trust_select(trust)])
+    }
+
+    fn panel(&self) -> Option<RolePanel<'_>> {
+        let roles = self.roles.filter(|roles| roles.model.is_some())?;
+        Some(RolePanel { frame: self.frame, sentence: self.sentence, roles, models: &self.models })
+    }
+
+    /// What outlives a change of model: no choice among the last one's spans, and no frame that was refused.
+    fn other_params(&self) -> Params {
+        let params = self.frame.params.without(&["model", "beside", "trust", "spans", "of", "at", "as"]);
+        if self.problem.is_some() { params.without(&["predicates", "rolesets", "frames"]) } else { params }
+    }
+
+    fn notes(&self) -> indexmap::IndexSet<&String> {
+        self.roles.into_iter().flat_map(SentenceRoles::readings).flat_map(|own| &own.notes).collect()
     }
 
     fn word_select(&self) -> Select {
@@ -224,7 +230,7 @@ pub fn neighbours(frame: &Frame, found: &Found, index: usize, suffix: &str) -> (
             sentences.iter().copied().filter(|&own| own > index).min(),
         ],
     };
-    let params = frame.params.without(&["predicates", "rolesets"]);
+    let params = frame.params.without(&["predicates", "rolesets", "frames"]);
     (
         place.map_or("not in the list".to_owned(), |place| {
             format!("{} of {}", grouped(place + 1), grouped(sentences.len()))
@@ -240,9 +246,13 @@ pub async fn show(
     params: Params,
 ) -> Reply<Response> {
     let (opened, sentence) = site.sentence(&id, &number, &params).await?;
+    let frame = Frame::new(&site.urls, &opened, &params, &format!("/sentences/{}", sentence.number));
+    let models = Models::new(&site, &params);
+    if let Some(params) = with_typed_frame(&params, &models) {
+        return Ok(Redirect::to(&frame.here(&params)).into_response());
+    }
     let (roles, problem) = shown_roles(&site, &opened, &sentence, &params).await?;
     let (mut tags, may_change) = (site.app.error_tags(&id).await?, site.may_change(&id, &visitor).await?);
-    let frame = Frame::new(&site.urls, &opened, &params, &format!("/sentences/{}", sentence.number));
     site.compute(move || {
         let (evaluation, index) = (&*opened.evaluation, sentence.number - 1);
         let found = search(evaluation, &params.filter(&opened)?)?;
@@ -268,6 +278,7 @@ pub async fn show(
             may_change,
             cautions: cautions(None, frame.comparison(), &warnings),
             roles: roles.as_ref(),
+            models,
             problem: problem.map(|problem| *problem.0),
             tags,
             categories: categories.into_iter().collect(),

@@ -133,9 +133,10 @@ impl Run {
 }
 
 /// Runs the command in the project's folder.
-pub fn run_with_input(arguments: &[&str], input: &[u8]) -> Run {
+pub fn run_with(arguments: &[&str], input: &[u8], environment: &[(&str, &str)]) -> Run {
     let mut command = Command::new(env!("CARGO_BIN_EXE_parselens"));
     let mut child = command
+        .envs(environment.iter().copied())
         .args(arguments)
         .current_dir(project(""))
         .stdin(Stdio::piped())
@@ -147,6 +148,10 @@ pub fn run_with_input(arguments: &[&str], input: &[u8]) -> Run {
     let output = child.wait_with_output().unwrap();
     let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     Run { status: output.status.code().unwrap(), out, err }
+}
+
+pub fn run_with_input(arguments: &[&str], input: &[u8]) -> Run {
+    run_with(arguments, input, &[])
 }
 
 pub fn run(arguments: &[&str]) -> Run {

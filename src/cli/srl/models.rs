@@ -1,0 +1,70 @@
+//! `parselens srl models`
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::score::Format;
+use crate::cli::{emit, json, tell};
+use crate::eval::model_card::{ModelCard, ModelList};
+use crate::render::export::printable;
+use crate::srl::{Folder, Hub, Manifest, ROBERTA};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Folders that `srl train` wrote, to list after the shipped models
+    #[arg(value_name = "DIR")]
+    folders: Vec<String>,
+    /// Download the encoder that `roberta` needs, 500 MB, into the Hugging Face cache
+    #[arg(long)]
+    fetch: bool,
+    #[arg(long, default_value = "table")]
+    format: Format,
+}
+
+fn fetch(hub: &Hub) -> Result<()> {
+    let (name, revision, folder) = (ROBERTA.repository, &ROBERTA.revision[..7], hub.folder(&ROBERTA));
+    tell(&format!("Fetching {name} at revision {revision}, {} MB, into {}", ROBERTA.megabytes(), folder.display()));
+    let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?;
+    let bar = ProgressBar::new(ROBERTA.bytes()).with_style(style);
+    let tenths = || 10 * bar.position() / ROBERTA.bytes();
+    let fetched = hub.fetch(&ROBERTA, &|bytes| {
+        let before = tenths();
+        bar.inc(bytes);
+        // A log cannot show a bar.
+        if bar.is_hidden() && tenths() > before {
+            tell(&format!("{}%", 10 * tenths()));
+        }
+    });
+    bar.finish_and_clear();
+    fetched.context("the encoder was not fetched; the models that need none still work")?;
+    tell("The encoder is in place, and has the right checksums");
+    Ok(())
+}
+
+fn describe(card: &ModelCard) -> String {
+    let title = format!("{} ({})", card.name, card.inventory.name());
+    let scores =
+        card.scores.iter().map(|own| format!("dev F1 {:.2} on {}, trust {}", own.f1, own.trees, own.trust.name()));
+    let lines = [card.description.clone()].into_iter().filter(|line| !line.is_empty()).chain(scores);
+    let lines =
+        lines.chain(card.lack.as_ref().map(|lack| format!("Not ready: {lack}"))).map(|line| format!("  {line}"));
+    [title].into_iter().chain(lines).map(|line| printable(&line) + "\n").collect()
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let hub = Hub::from_environment();
+    if arguments.fetch {
+        fetch(&hub)?;
+    }
+    let card = |name: &str| {
+        let folder = Folder::find(name)?;
+        let manifest = Manifest::read(&folder).with_context(|| format!("{folder}:1: this model cannot be used"))?;
+        Ok(manifest.card(name, &folder, &hub))
+    };
+    let names = Folder::shipped_names().into_iter().chain(arguments.folders.iter().map(String::as_str));
+    let models: Vec<ModelCard> = names.map(card).collect::<Result<_>>()?;
+    match arguments.format {
+        Format::Json => emit(None, json(&ModelList { models })?),
+        Format::Table => emit(None, models.iter().map(describe).collect::<Vec<_>>().join("\n")),
+    }
+}

@@ -1,0 +1,71 @@
+//! The network's first layer (section 4): each word's normalised vector, joined to the embedding of its predicate flag.
+
+use std::collections::HashMap;
+
+use candle_core::{Result, Tensor};
+
+use super::layers::LayerNorm;
+use super::packing::Packing;
+use super::{Example, Init, Parameters, Pass, Sizes, indices};
+
+pub struct Words {
+    sizes: Sizes,
+    /// For precomputed layers: each one's weight before a softmax, and a factor on their sum.
+    mix: Option<(Tensor, Tensor)>,
+    norm: LayerNorm,
+    /// Row 0 is for other words and row 1 for the predicate. With frames, the target has a row for each frame.
+    flags: Tensor,
+}
+
+impl Words {
+    pub fn new(parameters: &mut Parameters<'_>, sizes: Sizes, flag_width: usize) -> Result<Self> {
+        let norm = LayerNorm::new(parameters, "words.norm", sizes.mixed())?;
+        let mut flags = parameters("flags", &[2, flag_width], Init::Normal)?;
+        if let Some(known) = sizes.frames {
+            let frames = parameters("frames", &[known.frames, flag_width], Init::Zeros)?;
+            flags = Tensor::cat(&[flags.narrow(0, 0, 1)?, frames.broadcast_add(&flags.narrow(0, 1, 1)?)?], 0)?;
+        }
+        let mix = |count: usize| -> Result<_> {
+            Ok((parameters("mix.layers", &[count], Init::Zeros)?, parameters("mix.scale", &[1], Init::Ones(0..1))?))
+        };
+        Ok(Self { sizes, mix: sizes.layers.map(|layers| layers.count).map(mix).transpose()?, norm, flags })
+    }
+
+    /// Appendix A: the weighted sum of a word's layers, after its static vector.
+    fn mixed(&self, vectors: Tensor) -> Result<Tensor> {
+        let (Some(layers), Some((weights, scale))) = (self.sizes.layers, &self.mix) else { return Ok(vectors) };
+        let stacked = vectors.narrow(1, self.sizes.vector, layers.count * layers.width)?;
+        let shares = candle_nn::ops::softmax(weights, 0)?.broadcast_mul(scale)?.unsqueeze(1)?;
+        let sum = stacked.reshape(((), layers.count, layers.width))?.broadcast_mul(&shares)?.sum(1)?;
+        Tensor::cat(&[vectors.narrow(1, 0, self.sizes.vector)?.contiguous()?, sum], 1)
+    }
+
+    /// In a lean pass a sentence's predicates share their words' rows, and each word's row is returned too.
+    pub fn apply(
+        &self,
+        examples: &[Example<'_>],
+        packing: &Packing,
+        pass: &mut Pass,
+    ) -> Result<(Tensor, Option<Vec<usize>>)> {
+        let (size, device) = (self.sizes.given(), self.flags.device());
+        let (mut vectors, mut flags, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut place = |(example, word): (usize, usize)| {
+            let example = &examples[example];
+            let vector = &example.vectors[word * size..][..size];
+            let flag = if example.predicate == word { 1 + example.frame.row } else { 0 };
+            let row =
+                if pass.is_lean() { *known.entry((vector.as_ptr(), flag)).or_insert(flags.len()) } else { flags.len() };
+            if row == flags.len() {
+                vectors.extend_from_slice(vector);
+                flags.push(flag);
+            }
+            row
+        };
+        let sources: Vec<usize> = packing.cells().map(&mut place).collect();
+        let vectors = self.mixed(Tensor::from_vec(vectors, (flags.len(), size), device)?)?;
+        let vectors = self.norm.apply(&vectors, pass.form)?;
+        let parts =
+            [pass.drop_out(&vectors, pass.dropout.words)?, self.flags.index_select(&indices(flags, device)?, 0)?];
+        Ok((Tensor::cat(&parts, 1)?, pass.is_lean().then_some(sources)))
+    }
+}

@@ -1,0 +1,74 @@
+//! What a sentence's page says under the model's roles, with the choice of senses and frames.
+
+use askama::Template;
+
+use super::frame::{Frame, Select};
+use super::models::{Models, sense_selects};
+use crate::corpus::{Inventory, excerpt};
+use crate::eval::role_view::{PredicateView, SentenceRoles};
+use crate::eval::view::SentenceView;
+use crate::web::params::Params;
+
+#[derive(Template)]
+#[template(path = "role-panel.html")]
+pub struct RolePanel<'a> {
+    pub frame: &'a Frame,
+    pub sentence: &'a SentenceView,
+    pub roles: &'a SentenceRoles,
+    pub models: &'a Models,
+}
+
+impl askama::filters::HtmlSafe for RolePanel<'_> {}
+
+impl RolePanel<'_> {
+    /// The first of the two models that has this inventory.
+    fn reading(&self, inventory: Inventory) -> Option<&SentenceRoles> {
+        self.roles.readings().find(|own| own.inventory == inventory)
+    }
+
+    fn references(&self) -> String {
+        match self.roles.beside.as_deref() {
+            Some(other) if other.reference != self.roles.reference => {
+                let own = |roles: &SentenceRoles| {
+                    format!("{} for {}", roles.reference, roles.model.as_deref().unwrap_or_default())
+                };
+                format!("the row of {}, or of {}", own(self.roles), own(other))
+            }
+            _ => format!("the row of {}", self.roles.reference),
+        }
+    }
+
+    fn selects(&self) -> Vec<(String, Select)> {
+        let readings = [Inventory::PropBank, Inventory::FrameNet].map(|inventory| self.reading(inventory));
+        readings.into_iter().flatten().flat_map(sense_selects).collect()
+    }
+
+    /// The parameters that the selects do not send.
+    fn others(&self) -> Params {
+        self.frame.params.without(&self.selects().iter().map(|(_, select)| select.name).collect::<Vec<_>>())
+    }
+
+    fn word_select(&self) -> Select {
+        let words = self.sentence.trees[0].words.iter();
+        Select::new("target", "Give the word", "", words.map(|own| (own.id.to_string(), excerpt(&own.form))))
+    }
+}
+
+fn gloss(predicate: &PredicateView) -> Option<(&str, &str)> {
+    let sense = predicate.senses.iter().find(|own| Some(&own.roleset) == predicate.roleset.as_ref())?;
+    Some((&sense.roleset, &sense.gloss))
+}
+
+/// The panel's second form sends a word and a frame apart. These are the parameters that it stands for.
+pub fn with_typed_frame(params: &Params, models: &Models) -> Option<Params> {
+    let (word, frame) = (params.get("target")?, params.get("frame")?.trim());
+    let others = params.list("frames").filter(|item| item.split(':').next() != Some(word));
+    let frames: Vec<String> = others.map(str::to_owned).chain([format!("{word}:{frame}")]).collect();
+    let mut params = params.without(&["target", "frame"]).with("frames", frames.join(","));
+    // The predicates are the first model's.
+    if params.get("predicates").is_some() && models.in_use().next()?.inventory == Inventory::FrameNet {
+        let ids: Vec<&str> = params.list("predicates").filter(|&id| id != "none" && id != word).chain([word]).collect();
+        params = params.with("predicates", ids.join(","));
+    }
+    Some(params)
+}
