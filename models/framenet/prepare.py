@@ -19,6 +19,8 @@ import spacy
 from spacy.tokens import Doc
 from ufal import udpipe
 
+from mend import mended
+
 NAMESPACES = {"": "http://framenet.icsi.berkeley.edu"}
 LONGEST_MEANING = 160
 
@@ -36,6 +38,10 @@ class Sentence:
     words: list[str]
     # By the target's first word.
     instances: dict[int, Instance] = field(default_factory=dict)
+
+    def elements(self) -> list[tuple[int, range]]:
+        """Each element's target and words."""
+        return [(word, range(first, last + 1)) for word, own in self.instances.items() for _, first, last in own.spans]
 
 
 def first_sentence(owner: Element) -> str:
@@ -144,10 +150,14 @@ def main() -> None:
         # Marking the starts keeps spaCy from cutting a sentence in two.
         given = (Doc(english.vocab, own.words, sent_starts=[1] + [-1] * (len(own.words) - 1)) for own in sentences)
         docs = list(english.pipe(given))
-        trees = "".join(map(tree_block, docs))
+        parsed = "".join(map(tree_block, docs))
         (output / f"{split}.conll").write_text("".join(map(corpus_block, sentences, docs)), encoding="utf-8")
-        (output / f"{split}.spacy.conllu").write_text(trees, encoding="utf-8")
-        (output / f"{split}.udpipe.conllu").write_text(reparse.process(trees), encoding="utf-8")
+        for name, trees in (("spacy", parsed), ("udpipe", reparse.process(parsed))):
+            (output / f"{split}.{name}.conllu").write_text(trees, encoding="utf-8")
+            if split == "train":
+                pairs = zip(trees.strip().split("\n\n"), sentences, strict=True)
+                text = "".join(mended(block, sentence.elements()) for block, sentence in pairs)
+                (output / f"{split}.{name}.mended.conllu").write_text(text, encoding="utf-8")
         print(f"{split}: {len(sentences)} sentences;", "; ".join(f"{count} {what}" for what, count in counts.items()))
 
 
