@@ -114,7 +114,8 @@ fn every_tensor_gets_the_gradient_that_finite_differences_give() {
             let mut steepest: Vec<usize> = (0..gradient.len()).collect();
             steepest.sort_by(|&a, &b| gradient[b].abs().total_cmp(&gradient[a].abs()));
             assert!(gradient[steepest[0]].abs() > 5e-3, "{name} barely learns: {}", gradient[steepest[0]]);
-            for index in [steepest[0], steepest[1], steepest[steepest.len() / 2], steepest[steepest.len() - 1]] {
+            let last = steepest.len() - 1;
+            for index in [0, last.min(1), steepest.len() / 2, last].map(|place| steepest[place]) {
                 let [above, below, here] = [STEP, -STEP, 0.0].map(|change| {
                     let mut moved = original.clone();
                     moved[index] += change;
