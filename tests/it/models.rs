@@ -147,7 +147,9 @@ async fn roles_of_two_inventories_are_never_scored_against_each_other() {
 
         let foreign = InputFile::new("other.conll", run(&["srl", "label", "demo/gold.conllu", "--model", other]).out);
         let mixed = app.multipart("/api/v1/comparisons", &[parts[0], parts[1], ("system", &foreign)], &[]).await;
-        assert!(mixed.expect(201).text().contains("so its scores mean nothing"));
+        let id = mixed.expect(201).json()["id"].clone();
+        let report = app.get(&format!("/api/v1/comparisons/{}/roles", id.as_str().unwrap())).await;
+        assert!(report.expect(200).text().contains("so its scores mean nothing"));
     }
 }
 
