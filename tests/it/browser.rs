@@ -137,6 +137,7 @@ async fn a_model_and_a_frame_are_chosen_on_the_page() {
     choose("model", "compact").await;
     browser.shows("#meaning", "viewer").await;
 
+    browser.app.form("/demo", "").await.expect(303);
     browser.go("/c/demo/sentences/1?roles=true").await;
     choose("beside", "framenet").await;
     browser.shows(".credit", "framenet.icsi.berkeley.edu").await;
