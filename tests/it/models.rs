@@ -50,7 +50,7 @@ fn without_the_encoder_the_message_says_how_to_get_it_and_compact_works() {
         |arguments: &[&str]| run_with(arguments, b"", &[("HF_HUB_CACHE", text(cache.path())), ("HF_HUB_OFFLINE", "1")]);
     let refused = offline(&["srl", "label", "demo/gold.conllu", "--model", "roberta"]);
     assert!(
-        refused.status == 1 && refused.err.contains("`parselens srl models --fetch` gets it (500 MB)"),
+        refused.status == 1 && refused.err.contains(r#""parselens srl models --fetch" gets it (500 MB)"#),
         "{}",
         refused.err
     );

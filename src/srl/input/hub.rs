@@ -43,7 +43,7 @@ impl Pinned {
     /// What to tell a user who lacks it.
     pub fn absence(&self) -> String {
         let (name, size) = (self.repository, self.megabytes());
-        format!("its encoder, {name}, has not been downloaded; `{FETCH}` gets it ({size} MB)")
+        format!("its encoder, {name}, has not been downloaded; the command \"{FETCH}\" gets it ({size} MB)")
     }
 }
 
@@ -85,7 +85,11 @@ impl Hub {
         ensure!(self.has(model), model.absence());
         let path = self.folder(model).join(file.name);
         let bytes = std::fs::read(&path).with_context(|| format!("{} cannot be read", path.display()))?;
-        ensure!(file.matches(Sha256::new_with_prefix(&bytes)), "{} is damaged; `{FETCH}` replaces it", path.display());
+        ensure!(
+            file.matches(Sha256::new_with_prefix(&bytes)),
+            "{} is damaged; \"{FETCH}\" replaces it",
+            path.display()
+        );
         Ok(bytes)
     }
 
