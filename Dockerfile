@@ -46,6 +46,7 @@ COPY models/compact/README.md /usr/share/doc/parselens/models/compact/
 COPY models/roberta/README.md /usr/share/doc/parselens/models/roberta/
 COPY models/framenet/README.md /usr/share/doc/parselens/models/framenet/
 COPY models/small/README.md /usr/share/doc/parselens/models/small/
+COPY models/large/README.md /usr/share/doc/parselens/models/large/
 COPY --from=build-cuda /parselens /usr/local/bin/parselens
 USER 10001:10001
 ENV HOME=/data PARSELENS_ADDR=0.0.0.0:8080 PARSELENS_DATA_DIR=/data HF_HOME=/data/huggingface
@@ -67,6 +68,7 @@ COPY models/compact/README.md /usr/share/doc/parselens/models/compact/
 COPY models/roberta/README.md /usr/share/doc/parselens/models/roberta/
 COPY models/framenet/README.md /usr/share/doc/parselens/models/framenet/
 COPY models/small/README.md /usr/share/doc/parselens/models/small/
+COPY models/large/README.md /usr/share/doc/parselens/models/large/
 COPY --from=build-cpu /parselens /usr/local/bin/parselens
 USER 10001:10001
 ENV HOME=/data PARSELENS_ADDR=0.0.0.0:8080 PARSELENS_DATA_DIR=/data HF_HOME=/data/huggingface

@@ -15,7 +15,8 @@ Module = tuple[str, ...]
 FLOORS = [
     {"corpus", "memory"},
     {"store", "nn", "formats", "eval"},
-    {"srl", "parser", "render"},
+    {"srl", "render"},
+    {"parser"},
     {"pipeline"},
     {"app"},
     {"web"},

@@ -47,8 +47,8 @@ def role_model(name: Path, trust: str, device: str = "auto") -> _native.RoleMode
     return _role_model(os.fspath(name), device).trusting(trust)
 
 
-def wanted_roles(roles: bool | Path, trust: str) -> _native.RoleModel | None:
-    """The model that a `roles` argument asks for."""
+def wanted_roles(roles: bool | Path, trust: str, usual: str = DEFAULT_ROLE_MODEL) -> _native.RoleModel | None:
+    """The model that a `roles` argument asks for. `True` asks for `usual`."""
     if isinstance(roles, bool):
-        return role_model(DEFAULT_ROLE_MODEL, trust) if roles else None
+        return role_model(usual, trust) if roles else None
     return role_model(roles, trust)

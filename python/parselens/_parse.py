@@ -24,8 +24,8 @@ _WORD = re.compile(r"\S([^\t\r\n]*\S)?")
 class Parsed:
     """What `parse` returns. `compare` and `label_roles` take it, and a notebook shows its first trees."""
 
-    def __init__(self, parsed: _native.Parsed, has_phrases: bool) -> None:
-        self._parsed, self._has_phrases = parsed, has_phrases
+    def __init__(self, parsed: _native.Parsed, has_phrases: bool, usual_model: str) -> None:
+        self._parsed, self._has_phrases, self._usual_model = parsed, has_phrases, usual_model
 
     def conllu(self) -> str:
         """Return the words, tags, lemmas and dependency trees as CoNLL-U."""
@@ -44,8 +44,9 @@ class Parsed:
             roles: Whether to add semantic roles, or the name or folder of the model that labels them.
             trust: How far that model relies on the trees: `follow` or `doubt`.
         """
+        model = _models.wanted_roles(roles, trust, self._usual_model)
         with progress("Labelling", "sentences") as watcher:
-            sentences, warnings = json.loads(self._parsed.sentences(_models.wanted_roles(roles, trust), watcher))
+            sentences, warnings = json.loads(self._parsed.sentences(model, watcher))
         warn(warnings)
         return list(sentences)
 
@@ -53,7 +54,7 @@ class Parsed:
         """Draw a sentence's dependency tree. `number` counts from 1, and the others are as for `sentences`."""
         if not 1 <= number <= len(self):
             raise ValueError(f"the sentences are numbered 1 to {len(self)}")
-        return Figure(self._trees.sentence(str(number), [], _models.wanted_roles(roles, trust)))
+        return Figure(self._trees.sentence(str(number), [], _models.wanted_roles(roles, trust, self._usual_model)))
 
     @functools.cached_property
     def _trees(self) -> _native.Comparison:
@@ -104,7 +105,7 @@ def parse(
     Args:
         text: A `str` is the text itself, and a `pathlib.Path` is a file. A list of words for each sentence keeps those.
         from_: What the text or file holds: running `text`, sentences on `lines`, or a treebank whose `words` are kept.
-        parser: A shipped parser, or a folder that `parselens parser train` wrote.
+        parser: `small`, `large`, or a folder that `parselens parser train` wrote.
         device: `auto`, `cpu` or `cuda`.
 
     Raises:
@@ -121,7 +122,7 @@ def parse(
     with progress("Parsing", "words") as watcher:
         parsed = loaded.parse(file, from_, watcher)
     warn(json.loads(parsed.warnings()))
-    return Parsed(parsed, loaded.has_phrases())
+    return Parsed(parsed, loaded.has_phrases(), loaded.usual_model())
 
 
 def label_roles(

@@ -10,9 +10,11 @@ use parselens::formats::{self, Side};
 use parselens::nn::Device;
 use parselens::nn::folder::Folder;
 use parselens::pipeline::FileReader;
+use parselens::pipeline::parse::card::usual_model;
 use parselens::pipeline::parse::document::{self, Labelling};
 use parselens::pipeline::parse::{Batch, Parsing};
-use parselens::pipeline::roles::file::{check_lengths, described, label, language_warning, of_treebank};
+use parselens::pipeline::roles::file::{check_lengths, described, label_treebank, language_warning, sentences_of};
+use parselens::pipeline::roles::plan;
 use parselens::pipeline::roles::sentence::{Question, RoleOptions};
 use parselens::{parser, srl};
 use pyo3::prelude::*;
@@ -46,7 +48,8 @@ pub struct RoleModel {
 impl RoleModel {
     pub fn on_every_tree(&self, sentence: &SentenceView, gold: &Treebank) -> Result<SentenceRoles> {
         let options = RoleOptions { trust: self.trust, ..RoleOptions::default() };
-        let question = Question::new(&self.model, sentence, &options)?;
+        let survey = plan::survey(&self.model, &sentence.trees[0].words)?;
+        let question = Question::new(&self.model, sentence, &survey, &options)?;
         let labelled = self.model.labeller.label(&question.plan.requests)?;
         Ok(question.answer(&self.name, gold, &labelled))
     }
@@ -73,22 +76,26 @@ impl RoleModel {
             let (choices, limits) = (Asked::parse(&options)?.choices, limits());
             let file = formats::single(input.open()?, &limits)?;
             let mut read = FileReader::new(&choices, &limits, 0).read(&file, Side::System { gold: None })?;
-            let (mut sentences, trees) = of_treebank(&model, &read.treebank);
-            check_lengths(&file.name, &sentences, limits.role_words)?;
-            read.warnings.extend(language_warning(&file.name, &sentences));
-            progress.expect(sentences.len());
-            for (sentences, trees) in sentences.chunks_mut(BATCH_SENTENCES).zip(trees.chunks(BATCH_SENTENCES)) {
-                label(&model, sentences, trees.to_vec(), trust)?;
-                progress.advance(sentences.len());
+            let (bare, mut sentences) = (sentences_of(&read.treebank), Vec::new());
+            check_lengths(&file.name, &bare, limits.role_words)?;
+            read.warnings.extend(language_warning(&file.name, &bare));
+            progress.expect(bare.len());
+            for first in (0..bare.len()).step_by(BATCH_SENTENCES) {
+                let labelled =
+                    label_treebank(&model, &read.treebank, first..bare.len().min(first + BATCH_SENTENCES), trust)?;
+                sentences.extend(labelled.iter().map(|sentence| described(&model, sentence)));
+                progress.advance(labelled.len());
             }
-            let sentences: Vec<_> = sentences.iter().map(|sentence| described(&model, sentence)).collect();
             Ok(serde_json::to_string(&(sentences, read.warnings))?)
         })
     }
 }
 
 #[pyclass(frozen)]
-pub struct Parser(Arc<parser::Parser>);
+pub struct Parser {
+    name: String,
+    parser: Arc<parser::Parser>,
+}
 
 #[pymethods]
 impl Parser {
@@ -96,16 +103,20 @@ impl Parser {
     fn new(py: Python<'_>, name: String, device: String) -> PyResult<Self> {
         run(py, move || {
             let folder = Folder::find(&name, parser::SHIPPED).map_err(|why| invalid("parser", why))?;
-            Ok(Self(Arc::new(parser::Parser::load(&folder, &open_device(&device)?)?)))
+            Ok(Self { parser: Arc::new(parser::Parser::load(&folder, &open_device(&device)?)?), name })
         })
     }
 
     fn has_phrases(&self) -> bool {
-        self.0.has_phrases()
+        self.parser.has_phrases()
+    }
+
+    fn usual_model(&self) -> &'static str {
+        usual_model(&self.name)
     }
 
     fn parse(&self, text: Given, source: String, watcher: &Bound<'_, PyAny>) -> PyResult<Parsed> {
-        let (parser, input) = (Arc::clone(&self.0), Input::from(text));
+        let (parser, input) = (Arc::clone(&self.parser), Input::from(text));
         watched(watcher, move |progress| {
             let from = chosen("from_", &source)?;
             let mut parsing = Parsing::of_file(parser, input.open()?, from, &Default::default(), &limits())?;

@@ -5,6 +5,8 @@ mod cache;
 mod comparisons;
 mod demo;
 mod edits;
+#[cfg(feature = "srl")]
+pub mod encoder;
 mod error_tags;
 mod files;
 mod gate;
@@ -140,6 +142,8 @@ pub struct App {
     pub roles: roles::Roles,
     #[cfg(feature = "srl")]
     parsers: parsing::Parsers,
+    #[cfg(feature = "srl")]
+    download: encoder::Download,
     stopping: tokio::sync::watch::Sender<bool>,
 }
 
@@ -158,6 +162,9 @@ pub struct Config {
     /// Folders or shipped names, to offer before the other shipped parsers.
     #[cfg(feature = "srl")]
     pub parsers: Vec<String>,
+    /// Where the encoder is downloaded from and to.
+    #[cfg(feature = "srl")]
+    pub hub: crate::nn::hub::Hub,
 }
 
 impl Config {
@@ -176,6 +183,8 @@ impl Config {
             models: Vec::new(),
             #[cfg(feature = "srl")]
             parsers: Vec::new(),
+            #[cfg(feature = "srl")]
+            hub: crate::nn::hub::Hub::from_environment(),
         }
     }
 }
@@ -196,10 +205,13 @@ impl App {
             comparison_bytes,
             tasks: tasks::Materials::new(for_tasks),
             comparisons: cache::within(comparison_bytes, |_, loaded| Loaded::heap_size(Arc::as_ref(loaded))),
+            // The roles come first, since they set the size of the cache that a parser's encoder uses too.
             #[cfg(feature = "srl")]
-            parsers: parsing::Parsers::start(config.device.clone(), &config.parsers)?,
+            roles: roles::Roles::start(config.device.clone(), &config.models, for_roles)?,
             #[cfg(feature = "srl")]
-            roles: roles::Roles::start(config.device, &config.models, for_roles)?,
+            parsers: parsing::Parsers::start(config.device, &config.parsers)?,
+            #[cfg(feature = "srl")]
+            download: encoder::Download::new(config.hub),
             stopping: tokio::sync::watch::Sender::new(false),
         })
     }

@@ -8,6 +8,8 @@ mod diff;
 mod doctor;
 mod ensemble;
 mod eval;
+#[cfg(feature = "srl")]
+mod fetch;
 mod gates;
 mod inputs;
 mod limits;

@@ -17,9 +17,9 @@ use crate::formats::{self, write};
 use crate::nn::folder::Folder;
 use crate::nn::{Device, DeviceChoice};
 use crate::parser::{DEFAULT_PARSER, Parser, SHIPPED};
+use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
-use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::srl::Model;
 
 /// Large enough to keep every core busy, and small enough that output starts at once.
@@ -50,7 +50,7 @@ pub struct Arguments {
     parser: String,
     #[arg(long, default_value = "conllu")]
     format: Format,
-    /// The role model for the formats roles and json [default: compact, if the parser is for English]
+    /// The role model for the formats roles and json [default: large for the parser large, and compact for any other English one]
     #[arg(long, value_name = "NAME|DIR")]
     model: Option<String>,
     /// How far the role model relies on the tree
@@ -70,7 +70,7 @@ impl Arguments {
                 Err(Usage("--model needs --format roles or json".to_owned()))?
             }
             (Format::Roles | Format::Json, Some(name)) => name,
-            (Format::Roles | Format::Json, None) if parser.is_english => DEFAULT_MODEL,
+            (Format::Roles | Format::Json, None) if parser.is_english => usual_model(&self.parser),
             (Format::Roles, None) => {
                 Err(Usage("this parser is not for English, so roles need a --model of its language".to_owned()))?
             }

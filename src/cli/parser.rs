@@ -2,12 +2,14 @@
 
 use anyhow::Result;
 
+use super::fetch::fetch;
 use super::training::{self, progress};
 use super::{emit, json, tell, warn};
 use crate::corpus::{counted, grouped};
 use crate::nn::Device;
 use crate::nn::folder::Folder;
-use crate::parser::train::{Recipe, Stage, Trainer};
+use crate::nn::hub::Hub;
+use crate::parser::train::{ROLES_FOLDER, Recipe, Stage, Trainer};
 use crate::parser::{Figures, SHIPPED};
 use crate::pipeline::parse::card::{ParserCard, ParserList};
 use crate::render::export::printable;
@@ -31,7 +33,7 @@ pub struct ListArguments {
     /// Folders that `parser train` wrote, to list after the shipped parsers
     #[arg(value_name = "DIR")]
     folders: Vec<String>,
-    /// Download any files that the shipped parsers need
+    /// Download the encoder that `large` needs, 500 MB, into the Hugging Face cache
     #[arg(long)]
     fetch: bool,
     #[arg(long, default_value = "table")]
@@ -52,7 +54,7 @@ fn describe(figures: &Figures) -> String {
 
 fn list(arguments: &ListArguments) -> Result<()> {
     if arguments.fetch {
-        tell("Nothing needs fetching: every shipped parser is compiled in whole");
+        fetch(&Hub::from_environment())?;
     }
     let names = SHIPPED.iter().map(|parser| parser.name).chain(arguments.folders.iter().map(String::as_str));
     let parsers =
@@ -60,7 +62,8 @@ fn list(arguments: &ListArguments) -> Result<()> {
     let paragraph = |card: &ParserCard| {
         let [name, description, scores] =
             [&card.name, &card.description, &describe(&card.scores)].map(|own| printable(own));
-        format!("{name}\n  {description}\n  {scores}\n")
+        let lack = card.why_unusable.as_ref().map(|reason| format!("  Not ready: {reason}\n")).unwrap_or_default();
+        format!("{name}\n  {description}\n  {scores}\n{lack}")
     };
     match arguments.format {
         Format::Json => emit(None, json(&ParserList { parsers })?),
@@ -70,7 +73,7 @@ fn list(arguments: &ListArguments) -> Result<()> {
 
 fn train(arguments: &training::Arguments) -> Result<()> {
     let (recipe, device) = (Recipe::load(&arguments.recipe)?, Device::open(arguments.device)?);
-    let folder = recipe.base.clone();
+    let (folder, has_roles) = (recipe.base.clone(), recipe.roles.is_some());
     let mut trainer = Trainer::new(recipe, &device)?;
     warn(&trainer.warnings);
     let [all, short_enough, with_phrases] = trainer.sentence_counts;
@@ -84,6 +87,9 @@ fn train(arguments: &training::Arguments) -> Result<()> {
         trainer.run(stage, &places.checkpoint, &mut progress(describe)?)?;
     }
     let scores = trainer.export(&places.output)?;
+    if has_roles {
+        tell(&format!("The role model is in {}", places.output.join(ROLES_FOLDER).display()));
+    }
     tell(&format!("The parser is in {}; {}", places.output.display(), describe(&scores)));
     Ok(())
 }

@@ -174,6 +174,8 @@ impl Arguments {
             models: self.model.clone(),
             #[cfg(feature = "srl")]
             parsers: self.parser.clone(),
+            #[cfg(feature = "srl")]
+            hub: crate::nn::hub::Hub::from_environment(),
         })
     }
 

@@ -47,7 +47,7 @@ fn column_sums(values: &[f32], columns: usize) -> Vec<f32> {
 }
 
 pub struct Linear {
-    weight: Matrix,
+    pub(super) weight: Matrix,
     bias: Tensor,
 }
 
@@ -154,18 +154,24 @@ impl LayerNorm {
         );
         let backward = move |gradient: &[f32]| {
             let (mut for_input, mut for_scale) = (gradient.to_vec(), vec![0.0; width]);
-            for ((row, normal), spread) in
-                for_input.chunks_exact_mut(width).zip(normal.chunks_exact(width)).zip(&spreads)
-            {
-                for index in 0..width {
-                    for_scale[index] += row[index] * normal[index];
-                    row[index] *= scale[index];
-                }
-                let (mean, along) = (dot(row, &averaging), dot(row, normal) / width as f32);
-                row.iter_mut()
-                    .zip(normal)
-                    .for_each(|(value, normal)| *value = (*value - mean - normal * along) / spread);
-            }
+            let rows = for_input.chunks_exact_mut(width).zip(normal.chunks_exact(width)).zip(&spreads);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for ((row, normal), spread) in rows {
+                        for (((value, normal), scale), sum) in
+                            row.iter_mut().zip(normal).zip(&scale).zip(&mut for_scale)
+                        {
+                            *sum += *value * normal;
+                            *value *= scale;
+                        }
+                        let (mean, along) = (dot(row, &averaging), dot(row, normal) / width as f32);
+                        for (value, normal) in row.iter_mut().zip(normal) {
+                            *value = (*value - mean - normal * along) / spread;
+                        }
+                    }
+                },
+            );
             Ok([for_input, for_scale, column_sums(gradient, width)])
         };
         input.apply_op3(&self.scale, &self.shift, Computed::new(output, (rows, width), backward))

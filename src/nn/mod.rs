@@ -3,6 +3,7 @@
 //! Each fused CPU operation has a plain form in candle's own operations, which is its test oracle and a GPU's path.
 
 mod activation;
+pub mod adapter;
 mod backend;
 mod device;
 pub mod encoder;
@@ -16,12 +17,14 @@ mod lstm;
 mod pass;
 pub mod precomputed;
 mod product;
+pub mod recent;
 pub mod storage;
 mod subwords;
 #[cfg(test)]
 pub mod testing;
 pub mod train;
 pub mod transformer;
+pub mod tuned;
 pub mod vectors;
 
 use candle_core::{Result, Tensor};

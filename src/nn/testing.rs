@@ -3,6 +3,7 @@
 use candle_core::{Device, Result, Tensor, Var};
 use rand_chacha::ChaCha8Rng;
 
+use super::storage::Tensors;
 use super::{Init, Parameters};
 
 pub fn values(tensor: &Tensor) -> Vec<f32> {
@@ -36,6 +37,11 @@ impl Variables {
     pub fn parameters(&self) -> impl FnMut(&str, &[usize], Init) -> Result<Tensor> + '_ {
         let mut weights = self.0.iter();
         move |_, _, _| Ok(weights.next().unwrap().1.as_tensor().clone())
+    }
+
+    /// By name, and without gradients.
+    pub fn tensors(&self) -> Tensors {
+        self.0.iter().map(|(name, weight)| (name.clone(), weight.as_detached_tensor())).collect()
     }
 
     /// `loss` must build its network anew, since a network keeps packed copies of its weights.

@@ -4,38 +4,23 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use candle_core::Tensor;
-use rayon::prelude::*;
 
 use super::decode::{self, Square, best};
-use super::input::{Batch, Input, WordInput, sequence_length};
 use super::network::{Network, PairScorer, SPAN_PRIOR, gaps};
 use super::pieces;
 use super::vocabulary::Vocabulary;
 use crate::corpus::{Attachment, Parse, ParsedWord, Phrase, PhraseTree};
 use crate::nn::fused::softmax;
-use crate::nn::{Backend, Linear, Pass};
-
-/// The subwords in a batch.
-const CPU_BATCH: usize = 384;
-const GPU_BATCH: usize = 16_384;
+use crate::nn::tuned::input::Rows;
+use crate::nn::tuned::{Encoded, TunedEncoder};
+use crate::nn::{Linear, Pass};
 
 pub struct Annotator {
-    pub(super) input: Arc<Input>,
+    pub(super) encoder: Arc<TunedEncoder>,
     pub(super) vocabulary: Arc<Vocabulary>,
     pub(super) network: Network,
-    pub(super) backend: Backend,
-    /// The most subwords that the encoder reads at once.
-    pub(super) longest: usize,
     /// Scores are divided by this, so that arcs given 90% are right about nine times in ten.
     pub(super) temperature: f32,
-}
-
-/// A sentence, or a part of a long one.
-struct Piece<'a> {
-    /// Its place among all pieces.
-    place: usize,
-    forms: &'a [&'a str],
-    words: &'a [WordInput],
 }
 
 /// A tensor's values on the host, in rows of equal length.
@@ -72,40 +57,22 @@ struct Candidate {
 impl Annotator {
     /// A parse for each sentence. None may be empty.
     pub fn annotate(&self, sentences: &[Vec<&str>]) -> Result<Vec<Parse>> {
-        let read = |forms: &Vec<&str>| forms.iter().map(|form| self.input.word(form)).collect();
-        let inputs: Vec<Vec<WordInput>> = sentences.par_iter().map(read).collect::<Result<_>>()?;
-        let (mut all, mut counts) = (Vec::new(), Vec::new());
-        for (forms, words) in sentences.iter().zip(&inputs) {
-            let ranges = pieces::cut(forms, words, self.longest);
-            counts.push(ranges.len());
-            for range in ranges {
-                all.push(Piece { place: all.len(), forms: &forms[range.clone()], words: &words[range] });
-            }
-        }
-        // Pieces of like length need little padding.
-        all.sort_by_key(|piece| sequence_length(piece.words));
-        let batches = self.backend.batches(&all, |piece| sequence_length(piece.words), CPU_BATCH, GPU_BATCH);
-        let parses = self.backend.run(&batches, |batch| self.annotate_batch(batch))?;
-        let mut placed: Vec<(usize, Parse)> =
-            all.iter().map(|piece| piece.place).zip(parses.into_iter().flatten()).collect();
-        placed.sort_by_key(|&(place, _)| place);
-        let mut parses = placed.into_iter().map(|(_, parse)| parse);
-        Ok(counts.into_iter().map(|count| pieces::join(parses.by_ref().take(count))).collect())
+        let parses = self.encoder.read(sentences, |batch| self.annotate_batch(batch))?;
+        Ok(parses.into_iter().map(pieces::join).collect())
     }
 
-    fn annotate_batch(&self, pieces: &[Piece<'_>]) -> Result<Vec<Parse>> {
-        let batch = self.input.batch(&pieces.iter().map(|piece| piece.words).collect::<Vec<_>>(), || false);
-        let (network, pass) = (&self.network, &mut Pass::inference(self.backend));
-        let vectors = network.words(&batch, 0.0, pass)?;
-        let scores = |head: &Linear| Scores::new(&head.apply(&vectors, self.backend)?);
+    fn annotate_batch(&self, Encoded { pieces, rows: sentences, vectors }: &Encoded<'_>) -> Result<Vec<Parse>> {
+        let (network, backend) = (&self.network, self.encoder.backend);
+        let pass = &mut Pass::inference(backend);
+        let scores = |head: &Linear| Scores::new(&head.apply(vectors, backend)?);
         let (tags, features, rules) =
             (scores(&network.tags)?, scores(&network.features)?, scores(&network.lemma_rules)?);
-        let mut attachments = self.attachments(&vectors, &batch, pass)?.into_iter();
-        let phrase_trees = network.phrases.as_ref().map(|scorer| self.phrase_trees(scorer, &vectors, &batch, pass));
+        let mut attachments = self.attachments(vectors, sentences, pass)?.into_iter();
+        let phrase_trees = network.phrases.as_ref().map(|scorer| self.phrase_trees(scorer, vectors, sentences, pass));
         let mut phrase_trees = phrase_trees.transpose()?.into_iter().flatten();
 
         let mut parses = Vec::new();
-        for (piece, rows) in pieces.iter().zip(&batch.sentences) {
+        for (piece, rows) in pieces.iter().zip(sentences) {
             let mut words = Vec::new();
             for ((row, &form), (attachment, second)) in (rows.root + 1..).zip(piece.forms).zip(&mut attachments) {
                 let tag = &self.vocabulary.tags[tags.best_in(row)];
@@ -139,12 +106,12 @@ impl Annotator {
     fn attachments(
         &self,
         vectors: &Tensor,
-        batch: &Batch,
+        sentences: &[Rows],
         pass: &mut Pass,
     ) -> Result<Vec<(Attachment, Option<Attachment>)>> {
-        let scores = Scores::new(&self.network.arcs.scores(vectors, &batch.sentences, 0.0, pass)?)?;
+        let scores = Scores::new(&self.network.arcs.scores(vectors, sentences, 0.0, pass)?)?;
         let (mut candidates, mut pairs) = (Vec::new(), Vec::new());
-        for (sentence, rows) in batch.sentences.iter().enumerate() {
+        for (sentence, rows) in sentences.iter().enumerate() {
             let arcs = scores.square(sentence, rows.words);
             for (word, head) in (1..).zip(decode::dependency_tree(arcs)) {
                 let shares = self.probabilities(rows.words + 1, |other| (other != word).then(|| arcs.get(word, other)));
@@ -193,13 +160,13 @@ impl Annotator {
         &self,
         scorer: &PairScorer,
         vectors: &Tensor,
-        batch: &Batch,
+        sentences: &[Rows],
         pass: &mut Pass,
     ) -> Result<Vec<PhraseTree>> {
-        let gaps = gaps(vectors, batch)?;
-        let scores = Scores::new(&(scorer.scores(&gaps, &batch.sentences, 0.0, pass)? + f64::from(SPAN_PRIOR))?)?;
+        let gaps = gaps(vectors, sentences)?;
+        let scores = Scores::new(&(scorer.scores(&gaps, sentences, 0.0, pass)? + f64::from(SPAN_PRIOR))?)?;
         let (mut spans, mut pairs) = (Vec::new(), Vec::new());
-        for (sentence, rows) in batch.sentences.iter().enumerate() {
+        for (sentence, rows) in sentences.iter().enumerate() {
             let own = decode::phrase_spans(scores.square(sentence, rows.words));
             pairs.extend(own.iter().map(|span| span.map(|gap| rows.root + gap)));
             spans.push(own);

@@ -5,8 +5,11 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::network::Architecture;
+use crate::nn::encoder::ROBERTA;
 use crate::nn::folder::{Checksums, Folder, MANIFEST_FILE};
+use crate::nn::hub::Hub;
 use crate::nn::transformer::Config;
+use crate::nn::tuned::ADAPTERS_FILE;
 
 pub const FORMAT: &str = "parselens-parser";
 /// Raised whenever an older program could no longer read a new folder. Every earlier version stays readable.
@@ -35,5 +38,19 @@ impl Manifest {
         manifest.encoder.check().with_context(|| format!("{MANIFEST_FILE} is damaged"))?;
         ensure!(manifest.temperature > 0.0, "{MANIFEST_FILE} is damaged: the temperature must be above 0");
         Ok(manifest)
+    }
+
+    /// Whether the folder holds only adapters for RoBERTa-base, and not a whole encoder.
+    pub fn has_adapters(&self) -> bool {
+        self.checksums.lists(ADAPTERS_FILE)
+    }
+
+    /// The pretrained encoder that must be downloaded for it.
+    pub fn download(&self) -> Option<&'static str> {
+        self.has_adapters().then_some(ROBERTA.repository)
+    }
+
+    pub fn why_unusable(&self, hub: &Hub) -> Option<String> {
+        (self.has_adapters() && !hub.has(&ROBERTA)).then(|| ROBERTA.absence())
     }
 }

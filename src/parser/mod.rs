@@ -2,7 +2,6 @@
 
 mod annotator;
 mod decode;
-mod input;
 mod lemmas;
 mod manifest;
 mod model;

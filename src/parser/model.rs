@@ -6,7 +6,6 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::annotator::Annotator;
-use super::input::Input;
 use super::manifest::Manifest;
 use super::network::Network;
 use super::splitter::tagger::Tagger;
@@ -14,7 +13,10 @@ use super::splitter::{CHARACTER_TAGGER, Orthography, Splitter, token_tagger};
 use super::vocabulary::Vocabulary;
 use crate::corpus::{Paragraph, ParsedSentence, SplitSentence};
 use crate::nn::folder::Folder;
+use crate::nn::hub::Hub;
 use crate::nn::storage::{Table, stored_parameters};
+use crate::nn::tuned::input::Input;
+use crate::nn::tuned::{ADAPTERS_FILE, TunedEncoder, WordNetwork};
 use crate::nn::{Backend, Device};
 
 pub const WEIGHTS_FILE: &str = "weights.safetensors.zst";
@@ -46,19 +48,22 @@ impl Parser {
             |file: &str| -> Result<Vec<u8>> { Ok(zstd::decode_all(&manifest.checksums.read(folder, file)?[..])?) };
         let tensors = candle_core::safetensors::load_buffer(&read(WEIGHTS_FILE)?, &candle_core::Device::Cpu)?;
         let Lists { vocabulary, orthography } = serde_json::from_slice(&read(LISTS_FILE)?)?;
-        let input = Arc::new(Input::new(&read(TOKENIZER_FILE)?, Table::new(&tensors, SUBWORD_TABLE)?)?);
-        ensure!(
-            vocabulary.is_usable() && input.table.columns == manifest.encoder.hidden_size,
-            "its files do not fit together"
-        );
+        let stored = &mut stored_parameters(&tensors, device);
+        let encoder = if manifest.has_adapters() {
+            TunedEncoder::shared(&manifest.checksums.read(folder, ADAPTERS_FILE)?, &Hub::from_environment(), device)?
+        } else {
+            let input = Input::new(&read(TOKENIZER_FILE)?, Table::new(&tensors, SUBWORD_TABLE)?)?;
+            let backend = Backend::quickest_for(device);
+            let network = WordNetwork::whole(stored, &manifest.encoder, Some(backend))?;
+            Arc::new(TunedEncoder::new(Arc::new(input), network, backend))
+        };
+        let (input, width) = (Arc::clone(&encoder.input), manifest.encoder.hidden_size);
+        ensure!(vocabulary.is_usable() && input.table.columns == width, "its files do not fit together");
 
-        let (stored, backend) = (&mut stored_parameters(&tensors, device), Backend::quickest_for(device));
         let annotator = Annotator {
-            network: Network::new(stored, &manifest.encoder, manifest.network, &vocabulary, Some(backend))?,
-            input: Arc::clone(&input),
+            encoder,
+            network: Network::new(stored, width, manifest.network, &vocabulary)?,
             vocabulary: Arc::new(vocabulary),
-            backend,
-            longest: manifest.encoder.longest(),
             temperature: manifest.temperature,
         };
         let (characters, tokens) = (Tagger::new(stored, CHARACTER_TAGGER)?, Tagger::new(stored, token_tagger(&input))?);

@@ -8,13 +8,13 @@ use anyhow::{Result, ensure};
 
 use super::parse::{ParseFrom, Parsing};
 use super::roles::DEFAULT_MODEL;
-use super::roles::file::{check_lengths, label, of_treebank};
+use super::roles::file::{check_lengths, label, sentences_of, with_predicates};
 use crate::corpus::{RoleSentence, Treebank, Trust};
 use crate::formats::Limits;
 use crate::nn::Device;
 use crate::nn::folder::Folder;
 use crate::parser::{self, DEFAULT_PARSER, Parser};
-use crate::srl::{self, Manifest, Model, trial};
+use crate::srl::{self, Manifest, Model, Tree, trial};
 
 /// Sums round differently on each device, which can tip a near tie. Percentages, but for the confidence.
 const MOST_OTHER_ARGUMENTS: f64 = 0.2;
@@ -59,8 +59,10 @@ fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, Duration)> {
 pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Option<&Outcome>) -> Result<Outcome> {
     let folder = Folder::find(DEFAULT_MODEL, srl::SHIPPED)?;
     let (model, manifest) = (Model::load(&folder, device, None)?, Manifest::read(&folder)?);
-    let (mut sentences, trees) = of_treebank(&model, treebank);
-    check_lengths(file, &sentences, Limits::DEFAULT.role_words)?;
+    check_lengths(file, &sentences_of(treebank), Limits::DEFAULT.role_words)?;
+    let all = Vec::from_iter(0..treebank.sentence_count());
+    let mut sentences = with_predicates(&model, treebank, &all)?;
+    let trees: Vec<Tree> = all.iter().map(|&sentence| Tree::Dependencies(treebank.tree(sentence))).collect();
     ensure!(sentences.iter().any(|own| !own.propositions.is_empty()), "{file}:1: it has no predicates to label");
     let ((), labelling) = timed(|| label(&model, &mut sentences, trees.clone(), Trust::Follow))?;
 

@@ -62,29 +62,48 @@ pub fn evaluate(labeller: &Labeller, corpus: &[RoleSentence], readings: &[(&[Tre
     Ok(reports.into_iter().map(|[roles, core]| Scores { roles, core: frames.map(|_| core.overall) }).collect())
 }
 
-/// For how many of a corpus's targets the model proposes the corpus's frame.
-pub fn propose_frames(model: &Model, corpus: &[RoleSentence]) -> usize {
-    let count = |sentence: &RoleSentence| {
-        let words = tagged(sentence);
-        let proposed = |word: usize| model.lexicon.senses(&words, word).into_iter().next().map(|sense| sense.roleset);
-        sentence.propositions.iter().filter(|own| proposed(own.predicate) == own.sense).count()
-    };
-    corpus.iter().map(count).sum()
+/// How well a model does at what `evaluate` gives it.
+#[derive(Default)]
+pub struct SurveyScores {
+    /// Of the predicates that it finds with the corpus's tags, and from the words alone.
+    pub with_tags: SpanCounts,
+    pub words_only: SpanCounts,
+    /// The predicates that the corpus gives a sense, and those of them for which the model's first choice is that one.
+    pub senses: usize,
+    pub senses_chosen: usize,
+    /// Those for which it is their lemma's commonest.
+    pub senses_commonest: usize,
 }
 
-/// How well a model finds a corpus's predicates, with its tags or from the words alone.
-pub fn find_predicates(model: &Model, corpus: &[RoleSentence], with_tags: bool) -> SpanCounts {
-    let mut counts = SpanCounts::default();
-    for sentence in corpus {
-        let words: Vec<Tagged<'_>> = tagged(sentence)
-            .into_iter()
-            .map(|word| Tagged { xpos: if with_tags { word.xpos } else { "_" }, ..word })
-            .collect();
-        let found = model.find_predicates(&words);
-        let correct = sentence.propositions.iter().filter(|proposition| found.contains(&proposition.predicate)).count();
-        counts.correct += correct;
-        counts.excess += found.len() - correct;
-        counts.missed += sentence.propositions.len() - correct;
+fn add_found(counts: &mut SpanCounts, sentence: &RoleSentence, found: &[usize]) {
+    let correct = sentence.propositions.iter().filter(|proposition| found.contains(&proposition.predicate)).count();
+    counts.correct += correct;
+    counts.excess += found.len() - correct;
+    counts.missed += sentence.propositions.len() - correct;
+}
+
+pub fn evaluate_surveys(model: &Model, corpus: &[RoleSentence]) -> Result<SurveyScores> {
+    /// Few enough sentences for an encoder to remember.
+    const CHUNK: usize = 500;
+    let mut scores = SurveyScores::default();
+    for chunk in corpus.chunks(CHUNK) {
+        let with_tags: Vec<Vec<Tagged<'_>>> = chunk.iter().map(tagged).collect();
+        let bare: Vec<Vec<Tagged<'_>>> =
+            with_tags.iter().map(|words| words.iter().map(|&word| Tagged { xpos: "_", ..word }).collect()).collect();
+        for (sentence, survey) in chunk.iter().zip(model.survey(&bare)?) {
+            add_found(&mut scores.words_only, sentence, &survey.predicates);
+        }
+        for ((sentence, words), survey) in chunk.iter().zip(&with_tags).zip(model.survey(&with_tags)?) {
+            add_found(&mut scores.with_tags, sentence, &survey.predicates);
+            for own in &sentence.propositions {
+                let Some(sense) = model.lexicon.sense_of(own) else { continue };
+                let commonest = model.lexicon.senses(words, own.predicate).into_iter().next();
+                scores.senses += 1;
+                scores.senses_commonest += usize::from(commonest.is_some_and(|own| own.roleset == sense));
+                scores.senses_chosen +=
+                    usize::from(model.likeliest_sense(&survey, words, own.predicate) == Some(sense));
+            }
+        }
     }
-    counts
+    Ok(scores)
 }

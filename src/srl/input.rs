@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use candle_core::Tensor;
 use serde::{Deserialize, Serialize};
 
 use crate::nn::encoder::{self, Encoder};
 use crate::nn::precomputed::{Layers, Precomputed};
 use crate::nn::storage::{self, Tensors};
+use crate::nn::tuned::TunedEncoder;
 use crate::nn::vectors::Vectors;
 
 /// How a model learns about a word in its sentence, beyond or in place of its static vector.
@@ -15,18 +17,22 @@ use crate::nn::vectors::Vectors;
 #[serde(rename_all = "kebab-case")]
 pub enum Context {
     RobertaBase,
+    /// With the adapters of a parser.
+    TunedRobertaBase,
     Layers(Layers),
 }
 
 pub enum Input {
     Static(Arc<Vectors>),
     Encoder(Arc<Encoder>, Scaling),
-    /// What the encoder gave for the sentences of a training run.
-    Encoded(Precomputed, Scaling),
+    Tuned(Arc<TunedEncoder>, Scaling),
+    /// What either encoder gave for the sentences of a training run.
+    Encoded(Precomputed, Scaling, Context),
     Layers(Arc<Vectors>, Precomputed),
 }
 
 /// Standardises each dimension. A few of RoBERTa's are so large that they would otherwise decide the layer norm.
+#[derive(Clone)]
 pub struct Scaling {
     mean: Vec<f32>,
     spread: Vec<f32>,
@@ -34,6 +40,10 @@ pub struct Scaling {
 
 impl Scaling {
     const NAMES: [&str; 2] = ["encoder.mean", "encoder.spread"];
+
+    pub fn none() -> Self {
+        Self { mean: vec![0.0; encoder::WIDTH], spread: vec![1.0; encoder::WIDTH] }
+    }
 
     pub fn learn(sentences: impl Iterator<Item = Result<Vec<f32>>>) -> Result<Self> {
         let (mut sums, mut words) = (vec![(0.0, 0.0); encoder::WIDTH], 0.0);
@@ -67,6 +77,12 @@ impl Scaling {
         Ok(Self { mean, spread })
     }
 
+    /// For vectors that take a gradient.
+    pub fn apply_to_tensor(&self, vectors: &Tensor) -> candle_core::Result<Tensor> {
+        let row = |values: &[f32]| Tensor::new(values, vectors.device());
+        vectors.broadcast_sub(&row(&self.mean)?)?.broadcast_div(&row(&self.spread)?)
+    }
+
     fn apply(&self, vectors: &[f32]) -> Vec<f32> {
         let mut scaled = vectors.to_vec();
         for vector in scaled.chunks_exact_mut(encoder::WIDTH) {
@@ -82,8 +98,30 @@ impl Input {
     pub fn context(&self) -> Option<Context> {
         match self {
             Self::Static(_) => None,
-            Self::Encoder(..) | Self::Encoded(..) => Some(Context::RobertaBase),
+            Self::Encoder(..) => Some(Context::RobertaBase),
+            Self::Tuned(..) => Some(Context::TunedRobertaBase),
+            Self::Encoded(.., context) => Some(*context),
             Self::Layers(_, layers) => Some(Context::Layers(layers.shape)),
+        }
+    }
+
+    pub fn is_tuned(&self) -> bool {
+        self.context() == Some(Context::TunedRobertaBase)
+    }
+
+    pub fn scaling(&self) -> Option<&Scaling> {
+        match self {
+            Self::Encoder(_, scaling) | Self::Tuned(_, scaling) | Self::Encoded(_, scaling, _) => Some(scaling),
+            Self::Static(_) | Self::Layers(..) => None,
+        }
+    }
+
+    /// How many subwords an encoder must read for a sentence.
+    pub fn subwords(&self, words: &[String]) -> usize {
+        match self {
+            Self::Encoder(encoder, _) => encoder.length(words),
+            Self::Tuned(encoder, _) => encoder.length(words),
+            Self::Static(_) | Self::Encoded(..) | Self::Layers(..) => 0,
         }
     }
 
@@ -91,7 +129,7 @@ impl Input {
     pub fn sizes(&self) -> (usize, Option<Layers>) {
         match self {
             Self::Static(vectors) => (vectors.size(), None),
-            Self::Encoder(..) | Self::Encoded(..) => (encoder::WIDTH, None),
+            Self::Encoder(..) | Self::Tuned(..) | Self::Encoded(..) => (encoder::WIDTH, None),
             Self::Layers(vectors, layers) => (vectors.size(), Some(layers.shape)),
         }
     }
@@ -103,7 +141,10 @@ impl Input {
             Self::Encoder(encoder, scaling) => {
                 Ok(encoder.encode(sentences)?.iter().map(|vectors| scaling.apply(vectors)).collect())
             }
-            Self::Encoded(encoded, scaling) => {
+            Self::Tuned(encoder, scaling) => {
+                Ok(encoder.encode(sentences)?.iter().map(|vectors| scaling.apply(vectors)).collect())
+            }
+            Self::Encoded(encoded, scaling, _) => {
                 sentences.iter().map(|words| Ok(scaling.apply(&encoded.read(words)?))).collect()
             }
             Self::Layers(vectors, layers) => {

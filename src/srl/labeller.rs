@@ -53,6 +53,8 @@ pub struct Labeller {
     pub(super) tagset: Tagset,
     pub(super) input: Arc<Input>,
     pub(super) backend: Backend,
+    /// An argument that is less probable than this is left out.
+    pub(super) least_confidence: f32,
 }
 
 /// A request made ready for the network. Trees that give the same graph are labelled once.
@@ -92,7 +94,7 @@ impl Labeller {
     /// What it costs to embed a sentence, where labelling a word for one predicate on one tree costs 1.
     pub fn input_cost(&self, words: &[String]) -> usize {
         const SUBWORD: usize = 25;
-        if let Input::Encoder(encoder, _) = &*self.input { SUBWORD * encoder.length(words) } else { 0 }
+        SUBWORD * self.input.subwords(words)
     }
 
     /// The phrases that a tree gives, and the gates on the messages between them for one predicate.
@@ -202,6 +204,7 @@ impl Labeller {
             end: span.end,
             confidence: Some(confidence),
         };
-        spans.into_iter().zip(roles).map(argument).collect()
+        let is_kept = |own: &Argument| own.is_predicate() || own.confidence >= Some(self.least_confidence);
+        spans.into_iter().zip(roles).map(argument).filter(is_kept).collect()
     }
 }

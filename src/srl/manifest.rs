@@ -14,7 +14,7 @@ use crate::nn::hub::Hub;
 
 pub const FORMAT: &str = "parselens-srl";
 /// Raised whenever an older program could no longer read a new folder. Every earlier version stays readable.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 pub const NEEDS_LAYERS: &str = "it reads precomputed layers, which `srl eval` and `srl label` take with --layers";
 
 #[derive(Serialize, Deserialize)]
@@ -30,10 +30,17 @@ pub struct Manifest {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) context: Option<Context>,
     pub(super) network: Architecture,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) least_confidence: Option<f32>,
     #[serde(flatten)]
     pub(super) names: TagNames,
     pub(super) labels: TreeLabels,
     pub(super) checksums: Checksums,
+}
+
+/// The oldest version that can hold a model, so that older programs read all that they can.
+pub fn version_for(context: Option<Context>, least_confidence: Option<f32>) -> u32 {
+    if context == Some(Context::TunedRobertaBase) || least_confidence.is_some() { 2 } else { 1 }
 }
 
 impl Manifest {
@@ -47,14 +54,17 @@ impl Manifest {
 
     /// The pretrained encoder that it reads words with.
     pub fn encoder(&self) -> Option<&'static str> {
-        (self.context == Some(Context::RobertaBase)).then_some(ROBERTA.repository)
+        matches!(self.context, Some(Context::RobertaBase | Context::TunedRobertaBase)).then_some(ROBERTA.repository)
+    }
+
+    pub fn predicts_senses(&self) -> bool {
+        self.context == Some(Context::TunedRobertaBase)
     }
 
     /// What stops it from labelling any sentence that it is given.
     pub fn why_unusable(&self, hub: &Hub) -> Option<String> {
         match self.context? {
-            Context::RobertaBase if hub.has(&ROBERTA) => None,
-            Context::RobertaBase => Some(ROBERTA.absence()),
+            Context::RobertaBase | Context::TunedRobertaBase => (!hub.has(&ROBERTA)).then(|| ROBERTA.absence()),
             Context::Layers(_) => Some(NEEDS_LAYERS.to_owned()),
         }
     }

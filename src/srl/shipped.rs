@@ -13,6 +13,7 @@ static VECTORS: (&str, &[u8]) = file_of!("compact", "vectors.safetensors");
 static PIECES: (&str, &[u8]) = file_of!("compact", "pieces.txt");
 static ROLESETS: (&str, &[u8]) = file_of!("compact", "lexicon.json.gz");
 static FRAMES: (&str, &[u8]) = file_of!("framenet", "lexicon.json.gz");
+pub static LARGE_ADAPTERS: (&str, &[u8]) = file_of!("large", "adapters.safetensors.zst");
 
 macro_rules! model {
     ($name:literal, $lexicon:ident) => {
@@ -23,5 +24,17 @@ macro_rules! model {
     };
 }
 
-pub static SHIPPED: &[Shipped] =
-    &[model!("compact", ROLESETS), model!("roberta", ROLESETS), model!("framenet", FRAMES)];
+pub static SHIPPED: &[Shipped] = &[
+    model!("compact", ROLESETS),
+    model!("roberta", ROLESETS),
+    model!("framenet", FRAMES),
+    Shipped {
+        name: "large",
+        files: &[
+            file_of!("large/roles", "model.json"),
+            file_of!("large/roles", "weights.safetensors"),
+            ROLESETS,
+            LARGE_ADAPTERS,
+        ],
+    },
+];

@@ -51,7 +51,7 @@ impl Task for Trial<'_> {
         let mut examples = Vec::new();
         for Sample { vectors, graph, predicate, .. } in samples.clone() {
             let frame = self.labeller.tagset.rows("", false);
-            examples.push(Example { vectors, predicate: *predicate, frame, graphs: vec![graph] });
+            examples.push(Example { vectors: &vectors[..], predicate: *predicate, frame, graphs: vec![graph] });
         }
         // Without dropout, since a CPU draws it for each shard.
         let mut run = Run::new(Pass::training(self.labeller.backend, random), Default::default());

@@ -117,6 +117,10 @@ pub async fn check(
     next: Next,
 ) -> Reply<Response> {
     match access {
+        Access::Personal if site.options.is_hosted && request.uri().path().ends_with("/encoder") => {
+            Err(Problem::new(StatusCode::FORBIDDEN, "a hosted server downloads nothing for its visitors")
+                .advising("Whoever runs it can get the encoder with the command parselens srl models --fetch."))
+        }
         Access::Personal if site.options.is_hosted => {
             Err(Problem::new(StatusCode::FORBIDDEN, "a hosted server lists no comparisons or suites")
                 .advising("Keep the id that an upload returns."))

@@ -124,6 +124,10 @@ fn pages() -> Vec<Route> {
         post("/c/{id}/parses", pages::parser::start),
         #[cfg(feature = "srl")]
         post("/c/{id}/parses/cancel", pages::parser::cancel),
+        #[cfg(feature = "srl")]
+        get("/encoder", pages::encoder::show).open_to(Access::Personal),
+        #[cfg(feature = "srl")]
+        post("/encoder", pages::encoder::fetch).open_to(Access::Personal),
         get("/c/{id}/key", pages::keys::open),
         post("/c/{id}/key", pages::keys::replace),
         get("/s/{id}/key", pages::keys::open),
@@ -242,6 +246,10 @@ fn api() -> Vec<Route> {
         api!(previews::create).taking_files().open_to(Access::Anyone),
         #[cfg(feature = "srl")]
         api!(roles::models),
+        #[cfg(feature = "srl")]
+        api!(encoder::show).open_to(Access::Personal),
+        #[cfg(feature = "srl")]
+        api!(encoder::fetch).open_to(Access::Personal),
         #[cfg(feature = "srl")]
         api!(parses::parsers),
         #[cfg(feature = "srl")]

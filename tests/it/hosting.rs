@@ -55,6 +55,7 @@ async fn every_route_admits_exactly_the_visitors_that_it_should() {
         let name = format!("{} {}", route.method, route.path);
         let expected = match (route.method.is_safe(), route.path.as_str()) {
             (true, "/api/v1/comparisons" | "/api/v1/suites") => Access::Personal,
+            (_, "/encoder" | "/api/v1/encoder") => Access::Personal,
             (true, path) if path.contains("{id}/tasks") || path.contains("/entries") || path.ends_with("/marks") => {
                 Access::Owner
             }

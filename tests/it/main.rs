@@ -17,6 +17,8 @@ mod exports;
 mod guards;
 mod headline;
 mod hosting;
+#[cfg(feature = "srl")]
+mod large;
 mod layouts;
 mod lessons;
 mod limits;

@@ -7,7 +7,7 @@ use crate::downstream::finish;
 use crate::support::{TestApp, data, demo, items, named, project, run, run_with, text};
 
 /// The spans that a tree gives the predicate at a word.
-fn spans(tree: &Value, predicate: usize) -> Vec<String> {
+pub fn spans(tree: &Value, predicate: usize) -> Vec<String> {
     let own = items(&tree["propositions"]).iter().find(|own| own["predicate"] == predicate).unwrap();
     let describe = |own: &Value| format!("{} {}-{}", own["role"].as_str().unwrap(), own["start"], own["end"]);
     items(&own["arguments"]).iter().map(describe).collect()
@@ -23,7 +23,8 @@ async fn the_command_and_the_api_list_the_same_models() {
         json!([
             ["compact", "propbank", null],
             ["roberta", "propbank", "FacebookAI/roberta-base"],
-            ["framenet", "framenet", null]
+            ["framenet", "framenet", null],
+            ["large", "propbank", "FacebookAI/roberta-base"]
         ])
     );
     for model in items(&listed["models"]) {
@@ -41,6 +42,8 @@ fn the_models_fit_their_budgets() {
     };
     assert!(size("compact") <= 12_000_000);
     assert!(["compact", "roberta", "framenet", "comparison", "paper"].map(size).iter().sum::<u64>() < 45_000_000);
+    let large: u64 = ["large", "large/roles"].map(size).iter().sum();
+    assert!(large <= 12_000_000, "{large}");
 }
 
 #[test]
@@ -56,7 +59,7 @@ fn without_the_encoder_the_message_says_how_to_get_it_and_compact_works() {
     );
     let unfetched = offline(&["srl", "models", "--fetch"]);
     assert!(unfetched.status == 1 && unfetched.err.contains("still work"), "{}", unfetched.err);
-    assert_eq!(offline(&["srl", "models"]).out.matches("Not ready").count(), 1);
+    assert_eq!(offline(&["srl", "models"]).out.matches("Not ready").count(), 2);
     assert_eq!(offline(&["srl", "label", "demo/gold.conllu"]).status, 0);
 }
 

@@ -141,6 +141,19 @@ async fn a_parser_of_ones_own_is_trained_used_and_served() {
 }
 
 #[test]
+fn adapters_on_an_encoder_of_ones_own_are_merged_into_its_folder() {
+    let (folder, recipe) = folder(&format!("adapters = {{ rank = 4 }}{RECIPE}"));
+    let parser = folder.path().join("own");
+    let trained = run(&["parser", "train", text(&recipe), "--output", text(&parser), "--device", "cpu"]);
+    assert_eq!(trained.status, 0, "{}", trained.err);
+    let checkpoint = std::fs::read(parser.join("checkpoint.safetensors")).unwrap();
+    let names = safetensors::SafeTensors::deserialize(&checkpoint).unwrap().names().join(" ");
+    assert!(names.contains("encoder.0.widened.down/") && !names.contains("encoder.0.widened.weight/"), "{names}");
+    std::fs::remove_dir_all(folder.path().join("encoder")).unwrap();
+    assert_parses_the_language(&parser);
+}
+
+#[test]
 fn a_resumed_run_equals_an_unbroken_one() {
     let (folder, recipe) = folder(
         &RECIPE
@@ -170,6 +183,9 @@ fn a_resumed_run_equals_an_unbroken_one() {
 fn a_faulty_recipe_is_refused_before_any_training() {
     for (from, to, refusal) in [
         ("batch = 40", "batches = 40", "recipe.toml:8: unknown field `batches`"),
+        ("network =", "adapters = { rank = 0 }\nnetwork =", "recipe.toml:1: adapters.rank must be from 1"),
+        ("network =", "roles = \"roles.toml\"\nnetwork =", "recipe.toml:1: roles needs adapters on the encoder"),
+        ("network =", "adapters = { rank = 4, start = \"large\" }\nnetwork =", "adapters.start needs adapters on"),
         ("epochs = 40", "epochs = 0", "training.epochs must be from 1"),
         ("dev = { treebank = \"treebank", "dev = { treebank = \"absent", "absent.conllu:1: the file cannot be read"),
         ("\" }\ndev", "\", phrases = \"treebank.conllu\" }\ndev", "treebank.conllu:1: the file holds no phrase trees"),

@@ -198,11 +198,11 @@ fn a_sentence_is_parsed_alone_as_in_a_batch_and_only_its_words_are_used() {
     assert_eq!(parse(bare, &["--from", "words"]).out, parse(gold, &["--from", "words"]).out);
 }
 
-fn ud_scores(gold: &str, system: &str) -> Value {
+pub fn ud_scores(gold: &str, system: &str) -> Value {
     run_with_input(&["eval", gold, "-", "--preset", "ud", "--format", "json"], system.as_bytes()).json()["systems"][0]["scores"].clone()
 }
 
-fn assert_at_least(scores: &Value, floors: &[(&str, f64)]) {
+pub fn assert_at_least(scores: &Value, floors: &[(&str, f64)]) {
     for &(metric, floor) in floors {
         assert!(scores[metric]["percent"].as_f64().unwrap() >= floor, "{metric}: {}", scores[metric]);
     }

@@ -10,7 +10,7 @@ use safetensors::tensor::{Dtype, TensorView};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{TestApp, demo, named, project, run, text};
+use crate::support::{TestApp, demo, items, named, project, run, text};
 
 const RECIPE: &str = r#"
 vectors = "compact"
@@ -31,7 +31,7 @@ label_count = 1
 score_every = 5
 "#;
 
-fn corpus() -> String {
+pub fn corpus() -> String {
     let sentence = |(who, verb, what): (&str, &str, &str)| {
         let rows = [
             format!("{who} NNS (TOP(S(NP*) - - - - * (ARG0*)"),
@@ -262,12 +262,35 @@ fn a_starting_model_gives_its_weights_by_name_and_leaves_room_for_new_labels() {
 }
 
 #[test]
+fn a_least_confidence_leaves_out_only_the_less_probable_arguments() {
+    let brief = RECIPE.replace("epochs = 30", "epochs = 1");
+    let (folder, recipe) = folder(&brief);
+    let confidences = |settings: &str| {
+        std::fs::write(&recipe, format!("{settings}{brief}")).unwrap();
+        train(&recipe);
+        let corpus = folder.path().join("corpus.conll");
+        let labelled = run(&["srl", "label", text(&corpus), "--model", text(folder.path()), "--format", "json"]).json();
+        let arguments =
+            items(&labelled["sentences"]).iter().flat_map(|own| items(&own["propositions"][0]["arguments"]));
+        let mut all: Vec<f64> = arguments.map(|own| own["confidence"].as_f64().unwrap()).collect();
+        all.sort_by(f64::total_cmp);
+        (all, crate::support::json_file(&folder.path().join("model.json"))["version"].clone())
+    };
+    let (mut all, version) = confidences("");
+    let gap = all.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0]))).unwrap();
+    let (least, count) = (f64::midpoint(gap[0], gap[1]), all.len());
+    all.retain(|&confidence| confidence > least);
+    assert!(version == 1 && (1..count).contains(&all.len()), "{all:?}");
+    assert_eq!(confidences(&format!("least_confidence = {least}")), (all, json!(2)));
+}
+
+#[test]
 fn every_recipe_in_the_project_is_valid() {
     let files = project("models").read_dir().unwrap().flat_map(|folder| folder.unwrap().path().read_dir()).flatten();
     let recipes: Vec<_> = files.map(|file| file.unwrap().path()).filter(|path| text(path).ends_with(".toml")).collect();
     assert!(recipes.len() >= 20);
     for path in recipes {
-        if path.starts_with(project("models/small")) {
+        if path.starts_with(project("models/small")) || path.ends_with("large/recipe.toml") {
             parselens::parser::train::Recipe::load(&path).unwrap();
         } else {
             Recipe::load(&path).unwrap();

@@ -8,7 +8,9 @@ use crate::app::models::{Lazy, served_name};
 use crate::app::{Error, Result};
 use crate::corpus::{excerpt, listed};
 use crate::nn::Device;
+use crate::nn::encoder::ROBERTA;
 use crate::nn::folder::Folder;
+use crate::nn::hub::Hub;
 use crate::parser::{Parser, SHIPPED};
 use crate::pipeline::parse::card::ParserCard;
 
@@ -22,6 +24,7 @@ pub struct Catalogue {
     device: Device,
     /// The default is first.
     entries: Vec<Entry>,
+    hub: Hub,
 }
 
 impl Catalogue {
@@ -41,11 +44,17 @@ impl Catalogue {
             );
             entries.insert(0, Entry { card: ParserCard::read(&name, &folder)?, folder, loaded: Lazy::new(parser) });
         }
-        Ok(Self { device, entries })
+        Ok(Self { device, entries, hub: Hub::from_environment() })
+    }
+
+    /// The encoder may come while the server runs.
+    fn card(&self, entry: &Entry) -> ParserCard {
+        let is_lacking = entry.card.encoder.is_some() && !entry.loaded.is_loaded() && !self.hub.has(&ROBERTA);
+        ParserCard { why_unusable: is_lacking.then(|| ROBERTA.absence()), ..entry.card.clone() }
     }
 
     pub fn cards(&self) -> Vec<ParserCard> {
-        self.entries.iter().map(|entry| entry.card.clone()).collect()
+        self.entries.iter().map(|entry| self.card(entry)).collect()
     }
 
     /// A name is never a path: a request can choose only among the parsers that are here.
@@ -55,6 +64,9 @@ impl Catalogue {
                 (excerpt(name.unwrap_or_default()), listed(self.entries.iter().map(|own| &own.card.name)));
             return Err(Error::Invalid(format!("'{name}' is not a parser of this server, which has {names}")));
         };
+        if let Some(reason) = self.card(entry).why_unusable {
+            return Err(Error::Invalid(format!("the parser {} cannot run yet: {reason}", entry.card.name)));
+        }
         let (folder, device) = (entry.folder.clone(), self.device.clone());
         Ok((&entry.card.name, entry.loaded.get(move || Parser::load(&folder, &device)).await?))
     }

@@ -14,9 +14,9 @@ use crate::app::{App, Error, Result};
 use crate::corpus::{ParsedSentence, Refusal, RefusalKind, Trust, Warning};
 use crate::formats::{InputFile, MIB};
 use crate::parser::Parser;
+use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, DocumentSentence, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
-use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::pipeline::{self, FileChoices, names};
 use crate::srl::Model;
 
@@ -29,7 +29,8 @@ pub struct ParseRequest {
     pub from: Option<ParseFrom>,
     /// One of the server's parsers; its first unless given.
     pub parser: Option<String>,
-    /// One of the server's role models. Unless given, `compact` for an English parser, and otherwise none.
+    /// One of the server's role models. Unless given, `large` for the parser `large`, `compact` for any other
+    /// English one, and otherwise none.
     pub model: Option<String>,
     pub trust: Option<Trust>,
 }
@@ -72,7 +73,7 @@ impl App {
     pub async fn parse(&self, request: ParseRequest) -> Result<Parsed> {
         let _place = self.parsers.queue.admit()?;
         let (name, parser) = self.parsers.catalogue.parser(request.parser.as_deref()).await?;
-        let model_name = request.model.or_else(|| parser.is_english.then(|| DEFAULT_MODEL.to_owned()));
+        let model_name = request.model.or_else(|| parser.is_english.then(|| usual_model(name).to_owned()));
         let model = match &model_name {
             Some(name) => Some(self.model(name).await?),
             None => None,

@@ -12,7 +12,7 @@ use self::catalogue::Catalogue;
 use self::jobs::Jobs;
 use self::queue::Queue;
 use super::App;
-use crate::nn::{Device, encoder};
+use crate::nn::{Device, recent};
 use crate::pipeline::roles::card::ModelCard;
 
 pub struct Roles {
@@ -24,7 +24,7 @@ pub struct Roles {
 impl Roles {
     pub fn start(device: Device, folders: &[PathBuf], cache_bytes: usize) -> anyhow::Result<Self> {
         let eighth = cache_bytes / 8;
-        encoder::limit_cache(3 * eighth);
+        recent::limit(3 * eighth);
         let (queue, jobs) = (Queue::start(eighth)?, Jobs::new(4 * eighth)?);
         Ok(Self { catalogue: Catalogue::new(device, folders)?, queue, jobs })
     }
@@ -32,11 +32,11 @@ impl Roles {
     pub(super) fn forget(&self, id: &str) {
         self.queue.forget(id);
         self.jobs.forget(id);
-        encoder::clear_cache();
+        recent::clear();
     }
 
     pub(super) fn cached_bytes(&self) -> u64 {
-        self.queue.cached_bytes() + self.jobs.cached_bytes() + encoder::cached_bytes()
+        self.queue.cached_bytes() + self.jobs.cached_bytes() + recent::bytes()
     }
 }
 

@@ -1,5 +1,7 @@
 //! The roles on every tree of one sentence.
 
+use std::sync::Arc;
+
 use super::queue::Asker;
 use crate::app::{App, Error, Result};
 use crate::corpus::{DependencyTree, Passage, grouped};
@@ -8,6 +10,7 @@ use crate::eval::view::roles::{PredicateView, SentenceRoles};
 use crate::eval::view::sentence::SentenceView;
 use crate::pipeline::roles::plan;
 use crate::pipeline::roles::sentence::{Question, RoleOptions, align};
+use crate::srl::{Model, Survey};
 
 impl App {
     fn check_length(&self, words: usize) -> Result<()> {
@@ -45,6 +48,15 @@ impl App {
         Ok(Asker { id, name: &entry.name, model: self.roles.catalogue.model(entry).await? })
     }
 
+    /// Only a model that runs an encoder for this is slow enough to need a worker.
+    async fn survey(&self, model: &Arc<Model>, sentence: &SentenceView) -> Result<Survey> {
+        if !model.predicts_senses() {
+            return plan::survey(model, &sentence.trees[0].words).map_err(Error::internal);
+        }
+        let (model, words) = (Arc::clone(model), sentence.trees[0].words.clone());
+        self.compute(move || plan::survey(&model, &words).map_err(Error::internal)).await
+    }
+
     /// One model's roles.
     async fn reading(
         &self,
@@ -53,7 +65,7 @@ impl App {
         sentence: &SentenceView,
         options: &RoleOptions,
     ) -> Result<SentenceRoles> {
-        let question = Question::new(&asker.model, sentence, options)?;
+        let question = Question::new(&asker.model, sentence, &self.survey(&asker.model, sentence).await?, options)?;
         let labelled = self.roles.queue.label(asker, question.plan.requests.as_slice().into()).await?;
         let mut roles = question.answer(asker.name, evaluation.gold(), &labelled);
         self.roles.catalogue.device.name().clone_into(&mut roles.device);

@@ -26,6 +26,14 @@ pub struct Arguments {
     device: DeviceChoice,
 }
 
+fn shipped_parser(name: &str) -> Result<String> {
+    let folder = Folder::find(name, parser::SHIPPED)?;
+    match parser::Manifest::read(&folder)?.why_unusable(&Hub::from_environment()) {
+        Some(reason) => Ok(format!("not ready: {reason}")),
+        None => parser::Parser::load(&folder, &Device::CPU).map(|_| "ready".to_owned()),
+    }
+}
+
 fn role_model(name: &str) -> Result<String> {
     let folder = Folder::find(name, srl::SHIPPED)?;
     match ModelCard::new(name, &folder, &Manifest::read(&folder)?, &Hub::from_environment()).why_unusable {
@@ -42,9 +50,7 @@ pub fn check(arguments: &Arguments, findings: &mut Findings) -> Result<()> {
     };
     let treebank = formats::read_treebank(&file, &Default::default(), Side::Gold, &limits)?.treebank;
     for shipped in parser::SHIPPED {
-        let loaded =
-            Folder::find(shipped.name, parser::SHIPPED).and_then(|own| parser::Parser::load(&own, &Device::CPU));
-        findings.say(&format!("Parser {}", shipped.name), loaded.map(|_| "ready".to_owned()))?;
+        findings.say(&format!("Parser {}", shipped.name), shipped_parser(shipped.name))?;
     }
     for shipped in srl::SHIPPED {
         findings.say(&format!("Role model {}", shipped.name), role_model(shipped.name))?;

@@ -9,14 +9,14 @@ use super::model::{ModelArguments, corpus_trees};
 use super::score::{Format, counts_table, table};
 use crate::cli::inputs::Reading;
 use crate::cli::{emit, json, tell, warn};
-use crate::corpus::{Refusal, RoleSentence};
+use crate::corpus::Refusal;
 use crate::eval::percent;
 use crate::eval::roles::score::RoleReport;
 use crate::eval::spans::SpanCounts;
 use crate::formats::{self, InputFile};
 use crate::pipeline::roles::file::check_lengths;
-use crate::srl::evaluate::{self, evaluate, find_predicates, propose_frames};
-use crate::srl::{Model, Tree};
+use crate::srl::Tree;
+use crate::srl::evaluate::{self, SurveyScores, evaluate, evaluate_surveys};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,6 +50,33 @@ struct Scores {
     predicates: Predicates,
     #[serde(skip_serializing_if = "Option::is_none")]
     frames: Option<FrameScores>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    senses: Option<SenseScores>,
+}
+
+/// For a model that predicts senses: percentages of the predicates that the corpus gives one.
+#[derive(Serialize)]
+struct SenseScores {
+    predicates: usize,
+    predicted: f64,
+    /// What taking each lemma's commonest sense gets right.
+    commonest: f64,
+}
+
+impl SenseScores {
+    fn new(surveys: &SurveyScores) -> Self {
+        let share = |right: usize| percent(right, surveys.senses);
+        Self {
+            predicates: surveys.senses,
+            predicted: share(surveys.senses_chosen),
+            commonest: share(surveys.senses_commonest),
+        }
+    }
+
+    fn sentence(&self) -> String {
+        let Self { predicted, commonest, .. } = self;
+        format!("\nSenses: {predicted:.2}% are predicted right; each lemma's commonest would give {commonest:.2}%\n")
+    }
 }
 
 /// What only a FrameNet model has.
@@ -63,9 +90,9 @@ struct FrameScores {
 }
 
 impl FrameScores {
-    fn new(model: &Model, corpus: &[RoleSentence], scores: &evaluate::Scores) -> Option<Self> {
+    fn new(surveys: &SurveyScores, scores: &evaluate::Scores) -> Option<Self> {
         let core = scores.core?;
-        let proposed = percent(propose_frames(model, corpus), scores.roles.propositions);
+        let proposed = percent(surveys.senses_chosen, scores.roles.propositions);
         Some(Self { core, weighted: scores.weighted(), proposed })
     }
 
@@ -105,20 +132,22 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let model = arguments.model.load()?;
     model.check_corpus(&file.name, &corpus)?;
     let scores = evaluate(&model.labeller, &corpus, &[(&trees, arguments.model.trust)])?.remove(0);
-    let (frames, roles) = (FrameScores::new(&model, &corpus, &scores), scores.roles);
-    let (with_tags, words_only) =
-        rayon::join(|| find_predicates(&model, &corpus, true), || find_predicates(&model, &corpus, false));
+    let surveys = evaluate_surveys(&model, &corpus)?;
+    let (frames, roles) = (FrameScores::new(&surveys, &scores), scores.roles);
+    let senses = model.predicts_senses().then(|| SenseScores::new(&surveys));
+    let SurveyScores { with_tags, words_only, .. } = surveys;
     emit(
         None,
         match arguments.format {
-            Format::Json => json(&Scores { roles, predicates: Predicates { with_tags, words_only }, frames })?,
+            Format::Json => json(&Scores { roles, predicates: Predicates { with_tags, words_only }, frames, senses })?,
             Format::Table => {
                 let rows = [("words and tags".to_owned(), with_tags), ("words alone".to_owned(), words_only)];
                 format!(
-                    "{}{}\n{}",
+                    "{}{}\n{}{}",
                     table(&roles),
                     frames.as_ref().map(FrameScores::table).unwrap_or_default(),
-                    counts_table("Finding the predicates, which were given above", "From", rows.into_iter())
+                    counts_table("Finding the predicates, which were given above", "From", rows.into_iter()),
+                    senses.as_ref().map(SenseScores::sentence).unwrap_or_default()
                 )
             }
         },

@@ -11,9 +11,11 @@ use crate::cli::{Usage, emit, json, warn};
 use crate::corpus::RoleSentence;
 use crate::formats::{self, InputFile, Side};
 use crate::pipeline::FileReader;
-use crate::pipeline::roles::file::{check_lengths, described, explained, label, language_warning, of_treebank};
+use crate::pipeline::roles::file::{
+    check_lengths, described, explained, label_corpus, label_treebank, language_warning, sentences_of,
+};
 use crate::render::export::printable;
-use crate::srl::{Model, Tree};
+use crate::srl::Model;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -61,22 +63,26 @@ fn as_text(model: &Model, sentence: &RoleSentence) -> String {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (limits, choices) = (arguments.reading.limits(), arguments.reading.choices()?);
     let (file, model) = (InputFile::open(&arguments.file, &limits)?, arguments.model.load()?);
-    let (mut sentences, trees): (Vec<RoleSentence>, Vec<Tree>) = if formats::is_role_corpus(&file, &limits)? {
-        let formats::SpanRead { sentences: corpus, warnings, .. } = formats::read_roles(&file, &limits)?;
+    let check = |sentences: &[RoleSentence]| {
+        check_lengths(&file.name, sentences, limits.role_words)
+            .inspect(|()| warn(language_warning(&file.name, sentences).as_slice()))
+    };
+    let sentences = if formats::is_role_corpus(&file, &limits)? {
+        let formats::SpanRead { sentences: mut corpus, warnings, .. } = formats::read_roles(&file, &limits)?;
         warn(&warnings);
         model.check_corpus(&file.name, &corpus)?;
         let trees = corpus_trees(&file.name, &corpus, arguments.trees.as_deref(), &arguments.reading)?;
-        (corpus, trees)
+        check(&corpus)?;
+        label_corpus(&model, &mut corpus, &trees, arguments.model.trust)?;
+        corpus
     } else if arguments.trees.is_some() {
         return Err(Usage(format!("--trees goes with a corpus of roles, and {} is none", file.name)).into());
     } else {
         let read = FileReader::new(&choices, &limits, 0).read(&file, Side::System { gold: None })?;
         warn(&read.warnings);
-        of_treebank(&model, &read.treebank)
+        check(&sentences_of(&read.treebank))?;
+        label_treebank(&model, &read.treebank, 0..read.treebank.sentence_count(), arguments.model.trust)?
     };
-    check_lengths(&file.name, &sentences, limits.role_words)?;
-    warn(language_warning(&file.name, &sentences).as_slice());
-    label(&model, &mut sentences, trees, arguments.model.trust)?;
     emit(
         None,
         match arguments.format {

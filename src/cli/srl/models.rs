@@ -1,12 +1,11 @@
 //! `parselens srl models`
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use super::score::Format;
-use crate::cli::{emit, json, tell};
+use crate::cli::fetch::fetch;
+use crate::cli::{emit, json};
 use crate::corpus::Choice;
-use crate::nn::encoder::ROBERTA;
 use crate::nn::folder::Folder;
 use crate::nn::hub::Hub;
 use crate::pipeline::roles::card::{ModelCard, ModelList};
@@ -18,31 +17,11 @@ pub struct Arguments {
     /// Folders that `srl train` wrote, to list after the shipped models
     #[arg(value_name = "DIR")]
     folders: Vec<String>,
-    /// Download the encoder that `roberta` needs, 500 MB, into the Hugging Face cache
+    /// Download the encoder that `large` and `roberta` need, 500 MB, into the Hugging Face cache
     #[arg(long)]
     fetch: bool,
     #[arg(long, default_value = "table")]
     format: Format,
-}
-
-fn fetch(hub: &Hub) -> Result<()> {
-    let (name, revision, folder) = (ROBERTA.repository, &ROBERTA.revision[..7], hub.folder(&ROBERTA));
-    tell(&format!("Fetching {name} at revision {revision}, {} MB, into {}", ROBERTA.megabytes(), folder.display()));
-    let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?;
-    let bar = ProgressBar::new(ROBERTA.bytes()).with_style(style);
-    let tenths = || 10 * bar.position() / ROBERTA.bytes();
-    let fetched = hub.fetch(&ROBERTA, &|bytes| {
-        let before = tenths();
-        bar.set_position(bytes);
-        // A log cannot show a bar.
-        if bar.is_hidden() && tenths() > before {
-            tell(&format!("{}%", 10 * tenths()));
-        }
-    });
-    bar.finish_and_clear();
-    fetched.context("the encoder was not fetched; the models that need none still work")?;
-    tell("The encoder is in place, and has the right checksums");
-    Ok(())
 }
 
 fn describe(card: &ModelCard) -> String {

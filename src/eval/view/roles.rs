@@ -177,9 +177,9 @@ pub struct PredicateView {
     /// Its id among gold's words.
     pub id: usize,
     pub form: String,
-    /// The roleset or frame in use: the one asked for, or else the word's commonest. The model does not predict it.
+    /// The roleset or frame in use: the one asked for, or else the first of `senses`.
     pub roleset: Option<String>,
-    /// Every roleset or frame of the word, commonest first.
+    /// Every roleset or frame of the word: likeliest first from a model that predicts senses, and otherwise commonest first.
     pub senses: Vec<Sense>,
 }
 

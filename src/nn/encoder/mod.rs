@@ -1,7 +1,6 @@
 //! Frozen RoBERTa-base: for each word, the last layer's vector of its first subword.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use anyhow::Result;
@@ -9,15 +8,16 @@ use candle_core::{Device, Tensor};
 use indexmap::IndexSet;
 
 use super::hub::{Hub, Pinned, PinnedFile};
+use super::recent::Recent;
 use super::transformer::{Config, Family, Pretrained, Transformer};
 use super::{Backend, Pass, Subwords};
 
-const TOKENIZER: PinnedFile = PinnedFile {
+pub const TOKENIZER: PinnedFile = PinnedFile {
     name: "tokenizer.json",
     bytes: 1_355_863,
     sha256: "847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e",
 };
-const WEIGHTS: PinnedFile = PinnedFile {
+pub const WEIGHTS: PinnedFile = PinnedFile {
     name: "model.safetensors",
     bytes: 498_818_054,
     sha256: "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",
@@ -29,7 +29,7 @@ pub const ROBERTA: Pinned = Pinned {
 };
 
 pub const WIDTH: usize = 768;
-const CONFIG: Config = Config {
+pub const CONFIG: Config = Config {
     model_type: Family::Roberta,
     hidden_size: WIDTH,
     intermediate_size: 3072,
@@ -44,8 +44,6 @@ const WINDOW: usize = 510;
 const WORD_SUBWORDS: usize = 16;
 const CPU_BATCH: usize = 384;
 const GPU_BATCH: usize = 16_384;
-/// At first enough for 43,000 words, so that a job's second stage and a user's edits seldom encode a sentence again.
-static CACHE_BYTES: AtomicU64 = AtomicU64::new(128 << 20);
 static LOADED: Mutex<Vec<Weak<Encoder>>> = Mutex::new(Vec::new());
 
 pub struct Encoder {
@@ -54,7 +52,7 @@ pub struct Encoder {
     table: Tensor,
     transformer: Transformer,
     backend: Backend,
-    recent: moka::sync::Cache<Vec<String>, Arc<[f32]>>,
+    recent: Recent,
 }
 
 /// A stretch of a sentence that the transformer reads at once.
@@ -76,28 +74,6 @@ fn windows(subwords: usize) -> Vec<(Range<usize>, Range<usize>)> {
         windows.push((end.saturating_sub(WINDOW)..end, kept));
     }
     windows
-}
-
-/// Sets how many bytes of sentences' vectors an encoder that is loaded from now on may keep.
-pub fn limit_cache(bytes: usize) {
-    CACHE_BYTES.store(bytes as u64, Ordering::Relaxed);
-}
-
-/// None while one is being loaded, which takes too long to wait for.
-fn loaded() -> Vec<Arc<Encoder>> {
-    LOADED.try_lock().map_or(Vec::new(), |loaded| loaded.iter().filter_map(Weak::upgrade).collect())
-}
-
-pub fn cached_bytes() -> u64 {
-    loaded().iter().map(|encoder| encoder.recent.weighted_size()).sum()
-}
-
-/// The cache does not know whose each sentence is, so it forgets them all.
-pub fn clear_cache() {
-    for encoder in loaded() {
-        encoder.recent.invalidate_all();
-        encoder.recent.run_pending_tasks();
-    }
 }
 
 impl Encoder {
@@ -122,14 +98,7 @@ impl Encoder {
         let mut parameters = |name: &str, shape: &[usize], _| pretrained.tensor(name, shape)?.to_device(device);
         let transformer = Transformer::new(&mut parameters, &CONFIG, Some(backend))?;
         let table = pretrained.subwords()?.to_device(device)?;
-        let recent = moka::sync::Cache::builder()
-            .max_capacity(CACHE_BYTES.load(Ordering::Relaxed))
-            .eviction_policy(moka::policy::EvictionPolicy::lru())
-            .weigher(|words: &Vec<String>, vectors: &Arc<[f32]>| {
-                let text: usize = words.iter().map(|word| size_of::<String>() + word.len()).sum();
-                u32::try_from(text + size_of_val(&**vectors)).unwrap_or(u32::MAX)
-            });
-        Ok(Self { subwords, table, transformer, backend, recent: recent.build() })
+        Ok(Self { subwords, table, transformer, backend, recent: Recent::new() })
     }
 
     fn subwords(&self, word: &str) -> Result<Vec<u32>> {
@@ -162,7 +131,7 @@ impl Encoder {
         let subwords = Tensor::from_iter(batch.iter().flat_map(|own| own.subwords.clone()), self.table.device())?;
         let lengths: Vec<usize> = batch.iter().map(|window| window.subwords.len()).collect();
         let embedded = self.table.index_select(&subwords, 0)?;
-        let all = self.transformer.apply(&embedded, &lengths, 0.0, &mut Pass::inference(self.backend))?;
+        let all = self.transformer.apply(&embedded, &lengths, None, 0.0, &mut Pass::inference(self.backend))?;
         let all: Vec<f32> = all.flatten_all()?.to_vec1()?;
         let mut rest = all.as_slice();
         let keep = |window: &Window| {
@@ -195,7 +164,7 @@ impl Encoder {
             sentences.iter().map(|&words| self.recent.get(words).ok_or_else(|| new.insert_full(words).0)).collect();
         let computed = self.compute(&new)?;
         for (words, vectors) in new.iter().zip(&computed) {
-            self.recent.insert(words.to_vec(), Arc::clone(vectors));
+            self.recent.keep(words, Arc::clone(vectors));
         }
         Ok(known.into_iter().map(|own| own.unwrap_or_else(|place| Arc::clone(&computed[place]))).collect())
     }

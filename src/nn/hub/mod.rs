@@ -75,6 +75,11 @@ impl Hub {
         Self::from_variables(|name| std::env::var(name).ok())
     }
 
+    /// Forbids downloads, as `HF_HUB_OFFLINE` does.
+    pub fn offline(self) -> Self {
+        Self { is_offline: true, ..self }
+    }
+
     /// Finds the cache as the Hub's Python client does. `hf-hub` would take `~` for a folder's name.
     fn from_variables(lookup: impl Fn(&str) -> Option<String>) -> Self {
         let variable = |name: &str| lookup(name).filter(|value| !value.is_empty());
@@ -174,7 +179,7 @@ impl Hub {
         std::fs::create_dir_all(&folder).with_context(|| format!("{} cannot be created", folder.display()))?;
         let (partial, path) = (folder.join(format!("{}.partial", file.name)), folder.join(file.name));
         block_on(self.complete(file, &partial, progress))?.with_context(|| {
-            format!("{} of {} could not be downloaded; run this again to go on", file.name, file.repository)
+            format!("{} of {} could not be downloaded; try again to go on", file.name, file.repository)
         })?;
         if !is_right(&std::fs::read(&partial)?) {
             std::fs::remove_file(&partial)?;

@@ -4,7 +4,9 @@
 //! Cauchy-Schwarz inequality, no value then leaves 16 bits and no sum leaves 32. The instruction adds the products of two
 //! pairs, so a value of a vector's first half shares a 32-bit word with its counterpart in the second half.
 
-use std::arch::x86_64::{__m512i, _mm512_dpwssd_epi32, _mm512_set1_epi32, _mm512_setzero_si512};
+use std::arch::x86_64::{
+    __m512i, _MM_HINT_T1, _mm_prefetch, _mm512_dpwssd_epi32, _mm512_set1_epi32, _mm512_setzero_si512,
+};
 
 use pulp::x86::{V3, V4};
 use pulp::{cast, i16x16, i32x8};
@@ -147,7 +149,7 @@ impl Panels {
 
     /// So many rows of the left matrix stay in the second-level cache while every panel passes over them.
     fn block(&self) -> usize {
-        (48 * 1024 / self.pairs).max(1).next_multiple_of(40)
+        (96 * 1024 / self.pairs).max(1).next_multiple_of(40)
     }
 
     #[target_feature(enable = "avx512f,avx512vnni")]
@@ -183,7 +185,10 @@ impl Panels {
         let (first, second) = (self.panel(panel), self.panel(panel + 1));
         let words = left.words::<ROWS>(row, self.pairs);
         let mut sums = [[_mm512_setzero_si512(); 2]; ROWS];
+        // A large network's weights come from main memory, so four tiles in turn each fetch a quarter of the next panels.
+        let ahead = second.as_ptr_range().end.wrapping_add(row / ROWS % 4 * self.pairs / 2);
         for pair in 0..self.pairs {
+            _mm_prefetch::<_MM_HINT_T1>(ahead.wrapping_add(pair / 2).cast());
             let right: [__m512i; 2] = cast([first[pair].0, second[pair].0]);
             for offset in 0..ROWS {
                 let factors = _mm512_set1_epi32(words[offset][pair].cast_signed());

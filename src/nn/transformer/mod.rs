@@ -1,4 +1,4 @@
-//! A BERT- or RoBERTa-style encoder, driven by its `config.json`, that can be trained or frozen.
+//! A BERT- or RoBERTa-style encoder, driven by its `config.json`, that can be trained, frozen or given adapters.
 //!
 //! Sequences follow one another in one matrix, without padding.
 
@@ -11,19 +11,49 @@ use candle_core::{Result, Tensor};
 use self::attention::attend;
 pub use self::config::{Config, Family};
 pub use self::pretrained::Pretrained;
+use super::adapter::Adapter;
 use super::{Backend, Init, LayerNorm, Linear, Parameters, Pass, gelu, select_rows};
 
 /// The names of a transformer's tensors begin with this.
 pub const PREFIX: &str = "encoder.";
 
-struct Block {
+/// A block's linear layers, or their adapters.
+struct Layers<T> {
     /// Queries, keys and values, side by side.
-    projected: Linear,
-    attended: Linear,
+    projected: T,
+    attended: T,
+    widened: T,
+    narrowed: T,
+}
+
+struct Block {
+    layers: Layers<Linear>,
     attended_norm: LayerNorm,
-    widened: Linear,
-    narrowed: Linear,
     narrowed_norm: LayerNorm,
+}
+
+impl<T> Layers<T> {
+    /// `make` is given each one's name and shape.
+    fn new(config: &Config, depth: usize, mut make: impl FnMut(&str, [usize; 2]) -> Result<T>) -> Result<Self> {
+        let (width, inner) = (config.hidden_size, config.intermediate_size);
+        let mut named = |name: &str, shape: [usize; 2]| make(&format!("{PREFIX}{depth}.{name}"), shape);
+        Ok(Self {
+            projected: named("projected", [width, 3 * width])?,
+            attended: named("attended", [width, width])?,
+            widened: named("widened", [width, inner])?,
+            narrowed: named("narrowed", [inner, width])?,
+        })
+    }
+}
+
+/// An adapter for every linear layer of a transformer.
+pub struct Adapters(Vec<Layers<Adapter>>);
+
+impl Adapters {
+    pub fn new(parameters: &mut Parameters<'_>, config: &Config, rank: usize) -> Result<Self> {
+        let block = |depth| Layers::new(config, depth, |name, shape| Adapter::new(parameters, name, shape, rank));
+        (0..config.num_hidden_layers).map(block).collect::<Result<_>>().map(Self)
+    }
 }
 
 /// The table of subwords is the caller's, since it is never trained and may be kept at eight bits.
@@ -37,9 +67,9 @@ pub struct Transformer {
 impl Transformer {
     /// With `frozen`, it holds its weights only as that backend needs them, and cannot be trained.
     pub fn new(parameters: &mut Parameters<'_>, config: &Config, frozen: Option<Backend>) -> Result<Self> {
-        let (width, inner) = (config.hidden_size, config.intermediate_size);
+        let width = config.hidden_size;
         let linear = |parameters: &mut Parameters<'_>, name: &str, shape: [usize; 2]| {
-            let layer = Linear::standard(parameters, &format!("{PREFIX}{name}"), shape)?;
+            let layer = Linear::standard(parameters, name, shape)?;
             match frozen {
                 Some(backend) => layer.frozen(backend),
                 None => Ok(layer),
@@ -51,11 +81,8 @@ impl Transformer {
         let mut blocks = Vec::new();
         for depth in 0..config.num_hidden_layers {
             blocks.push(Block {
-                projected: linear(parameters, &format!("{depth}.projected"), [width, 3 * width])?,
-                attended: linear(parameters, &format!("{depth}.attended"), [width, width])?,
+                layers: Layers::new(config, depth, |name, shape| linear(parameters, name, shape))?,
                 attended_norm: norm(parameters, &format!("{depth}.attended"))?,
-                widened: linear(parameters, &format!("{depth}.widened"), [width, inner])?,
-                narrowed: linear(parameters, &format!("{depth}.narrowed"), [inner, width])?,
                 narrowed_norm: norm(parameters, &format!("{depth}.narrowed"))?,
             });
         }
@@ -68,17 +95,30 @@ impl Transformer {
     }
 
     /// The last layer's vectors, given those of the subwords and the length of each sequence.
-    pub fn apply(&self, subwords: &Tensor, lengths: &[usize], dropout: f32, pass: &mut Pass) -> Result<Tensor> {
+    pub fn apply(
+        &self,
+        subwords: &Tensor,
+        lengths: &[usize],
+        adapters: Option<&Adapters>,
+        dropout: f32,
+        pass: &mut Pass,
+    ) -> Result<Tensor> {
         let backend = pass.backend;
         let positions = select_rows(&self.positions, lengths.iter().flat_map(|&length| 0..length))?;
         let mut vectors = pass.drop_out(&self.norm.apply(&(subwords + positions)?, backend)?, dropout)?;
-        for block in &self.blocks {
-            let mixed = attend(&block.projected.apply(&vectors, backend)?, lengths, self.heads, backend)?;
-            let change = pass.drop_out(&block.attended.apply(&mixed, backend)?, dropout)?;
-            vectors = block.attended_norm.apply(&(change + vectors)?, backend)?;
-            let widened = gelu(&block.widened.apply(&vectors, backend)?, backend)?;
-            let change = pass.drop_out(&block.narrowed.apply(&widened, backend)?, dropout)?;
-            vectors = block.narrowed_norm.apply(&(change + vectors)?, backend)?;
+        let linear = |layer: &Linear, adapter: Option<&Adapter>, input: &Tensor| match adapter {
+            Some(adapter) => adapter.apply(layer, input, backend),
+            None => layer.apply(input, backend),
+        };
+        for (depth, Block { layers, attended_norm, narrowed_norm }) in self.blocks.iter().enumerate() {
+            let adapters = adapters.map(|all| &all.0[depth]);
+            let projected = linear(&layers.projected, adapters.map(|own| &own.projected), &vectors)?;
+            let mixed = attend(&projected, lengths, self.heads, backend)?;
+            let change = linear(&layers.attended, adapters.map(|own| &own.attended), &mixed)?;
+            vectors = attended_norm.apply(&(pass.drop_out(&change, dropout)? + vectors)?, backend)?;
+            let widened = gelu(&linear(&layers.widened, adapters.map(|own| &own.widened), &vectors)?, backend)?;
+            let change = linear(&layers.narrowed, adapters.map(|own| &own.narrowed), &widened)?;
+            vectors = narrowed_norm.apply(&(pass.drop_out(&change, dropout)? + vectors)?, backend)?;
         }
         Ok(vectors)
     }
@@ -112,7 +152,7 @@ mod tests {
         for (backend, tolerance) in [(Backend::Plain, 2e-4), (Backend::Fused, 2e-4), (Backend::Integer, 1e-2)] {
             let transformer =
                 Transformer::new(&mut |name, shape, _| pretrained.tensor(name, shape), &config, None).unwrap();
-            let found = values(&transformer.apply(&input, &lengths, 0.0, &mut Pass::inference(backend)).unwrap());
+            let found = values(&transformer.apply(&input, &lengths, None, 0.0, &mut Pass::inference(backend)).unwrap());
             let kept: Vec<f32> =
                 found.chunks(config.hidden_size).flat_map(|row| row.iter().step_by(61)).copied().collect();
             assert_close(&kept, &expected, tolerance, &format!("{backend:?}"));

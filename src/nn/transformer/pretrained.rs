@@ -9,7 +9,7 @@ use crate::nn::product::View;
 
 pub struct Pretrained<'a> {
     tensors: SliceSafetensors<'a>,
-    config: &'a Config,
+    pub config: &'a Config,
     /// `bert.` or `roberta.` where the file has a task's head too.
     prefix: &'static str,
 }

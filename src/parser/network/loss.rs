@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use candle_core::{Result, Tensor};
 
 use super::{Network, PairScorer, SPAN_PRIOR, gaps};
+use crate::nn::tuned::input::Rows;
 use crate::nn::{Linear, Pass, cross_entropy, select_rows};
-use crate::parser::input::Batch;
 
 /// A sentence's right classes, word by word. `None` is something that the network is not taught.
 #[derive(Debug, Clone, Default)]
@@ -22,16 +22,23 @@ pub struct Gold {
 
 /// What the parts of the loss share.
 struct Lesson<'a> {
-    batch: &'a Batch,
+    sentences: &'a [Rows],
     gold: &'a [&'a Gold],
     dropout: f32,
     pass: &'a mut Pass,
 }
 
 impl Network {
-    pub fn loss(&self, batch: &Batch, gold: &[&Gold], dropout: f32, pass: &mut Pass) -> Result<Tensor> {
-        let words = self.words(batch, dropout, pass)?;
-        let mut lesson = Lesson { batch, gold, dropout, pass };
+    pub fn loss(
+        &self,
+        words: &Tensor,
+        sentences: &[Rows],
+        gold: &[&Gold],
+        dropout: f32,
+        pass: &mut Pass,
+    ) -> Result<Tensor> {
+        let words = pass.drop_out(words, dropout)?;
+        let mut lesson = Lesson { sentences, gold, dropout, pass };
         let mut losses = vec![
             lesson.word_classes(&self.tags, &words, |gold| &gold.tags)?,
             lesson.word_classes(&self.features, &words, |gold| &gold.features)?,
@@ -40,7 +47,7 @@ impl Network {
         ];
         let has_phrases = gold.iter().flat_map(|gold| &gold.phrases).any(|phrases| !phrases.is_empty());
         if has_phrases && let Some(scorer) = &self.phrases {
-            losses.push(lesson.phrases(scorer, &gaps(&words, batch)?)?);
+            losses.push(lesson.phrases(scorer, &gaps(&words, sentences)?)?);
         }
         Tensor::stack(&losses, 0)?.sum_all()
     }
@@ -56,10 +63,10 @@ impl Lesson<'_> {
     /// A softmax over each word's possible heads, and one over the labels of its right arc.
     fn arcs(&mut self, scorer: &PairScorer, words: &Tensor) -> Result<Tensor> {
         const IMPOSSIBLE: f32 = -1e4;
-        let scores = scorer.scores(words, &self.batch.sentences, self.dropout, self.pass)?;
+        let scores = scorer.scores(words, self.sentences, self.dropout, self.pass)?;
         let side = scores.dim(1)?;
         let (mut chosen, mut mask, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
-        for (sentence, (rows, gold)) in self.batch.sentences.iter().zip(self.gold).enumerate() {
+        for (sentence, (rows, gold)) in self.sentences.iter().zip(self.gold).enumerate() {
             for (id, head) in (1..).zip(&gold.heads) {
                 chosen.push(sentence * side + id);
                 mask.extend((0..side).map(|other| if other == id || other > rows.words { IMPOSSIBLE } else { 0.0 }));
@@ -76,10 +83,10 @@ impl Lesson<'_> {
 
     /// A logistic loss on whether each span is a phrase, and a softmax over the chains of those that are.
     fn phrases(&mut self, scorer: &PairScorer, gaps: &Tensor) -> Result<Tensor> {
-        let scores = scorer.scores(gaps, &self.batch.sentences, self.dropout, self.pass)?;
+        let scores = scorer.scores(gaps, self.sentences, self.dropout, self.pass)?;
         let side = scores.dim(1)?;
         let (mut cells, mut is_phrase, mut pairs, mut chains) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for (sentence, (rows, gold)) in self.batch.sentences.iter().zip(self.gold).enumerate() {
+        for (sentence, (rows, gold)) in self.sentences.iter().zip(self.gold).enumerate() {
             let Some(phrases) = &gold.phrases else { continue };
             for start in 0..rows.words {
                 for end in start + 1..=rows.words {

@@ -1,4 +1,4 @@
-//! One transformer, with a head for each job: tags, features, lemmas, arcs and phrases.
+//! The heads that read the encoder's vectors, one for each job: tags, features, lemmas, arcs and phrases.
 
 mod loss;
 mod pairs;
@@ -10,10 +10,9 @@ use serde::{Deserialize, Serialize};
 
 pub use self::loss::Gold;
 pub use self::pairs::PairScorer;
-use super::input::{Batch, KINDS};
 use super::vocabulary::Vocabulary;
-use crate::nn::transformer::{Config, Transformer};
-use crate::nn::{Backend, Init, Linear, Parameters, Pass, select_rows};
+use crate::nn::tuned::input::Rows;
+use crate::nn::{Linear, Parameters, select_rows};
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -31,9 +30,6 @@ impl Default for Architecture {
 }
 
 pub struct Network {
-    /// What is added to a subword's vector for its kind.
-    kinds: Tensor,
-    transformer: Transformer,
     pub tags: Linear,
     pub features: Linear,
     pub lemma_rules: Linear,
@@ -44,18 +40,14 @@ pub struct Network {
 }
 
 impl Network {
-    /// With `frozen`, it takes less memory, and can only predict on that backend.
+    /// `width` is that of the encoder's vectors.
     pub fn new(
         parameters: &mut Parameters<'_>,
-        encoder: &Config,
+        width: usize,
         architecture: Architecture,
         vocabulary: &Vocabulary,
-        frozen: Option<Backend>,
     ) -> Result<Self> {
-        let width = encoder.hidden_size;
         Ok(Self {
-            kinds: parameters("encoder.kinds", &[KINDS, width], Init::Zeros)?,
-            transformer: Transformer::new(parameters, encoder, frozen)?,
             tags: Linear::standard(parameters, "tags", [width, vocabulary.tags.len()])?,
             features: Linear::standard(parameters, "features", [width, vocabulary.features.len()])?,
             lemma_rules: Linear::standard(parameters, "lemmas", [width, vocabulary.lemma_rules.len()])?,
@@ -66,22 +58,12 @@ impl Network {
             },
         })
     }
-
-    /// A vector for each row of the batch: the mean of its first and last subwords'.
-    pub fn words(&self, batch: &Batch, dropout: f32, pass: &mut Pass) -> Result<Tensor> {
-        let kinds = select_rows(&self.kinds, batch.kinds.iter().copied())?;
-        let subwords = (Tensor::from_slice(&batch.vectors, kinds.shape(), kinds.device())? + kinds)?;
-        let encoded = self.transformer.apply(&subwords, &batch.lengths, dropout, pass)?;
-        let end = |which: usize| select_rows(&encoded, batch.rows.iter().map(|row| row[which]));
-        pass.drop_out(&((end(0)? + end(1)?)? * 0.5)?, dropout)
-    }
 }
 
 /// A vector for the gap after each row: its own and the next row's, side by side.
-pub fn gaps(words: &Tensor, batch: &Batch) -> Result<Tensor> {
+pub fn gaps(words: &Tensor, sentences: &[Rows]) -> Result<Tensor> {
     // No gap follows a sentence's end, so that row stands in for its own successor.
-    let next =
-        batch.sentences.iter().flat_map(|rows| (1..=rows.words + 1).chain([rows.words + 1]).map(|id| rows.root + id));
+    let next = sentences.iter().flat_map(|rows| (1..=rows.words + 1).chain([rows.words + 1]).map(|id| rows.root + id));
     Tensor::cat(&[words, &select_rows(words, next)?], 1)
 }
 

@@ -3,8 +3,8 @@
 use candle_core::{Result, Tensor};
 
 use super::Architecture;
+use crate::nn::tuned::input::Rows;
 use crate::nn::{Init, Linear, Parameters, Pass, gelu, select_rows};
-use crate::parser::input::Rows;
 
 pub struct PairScorer {
     first: Linear,

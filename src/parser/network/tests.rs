@@ -4,19 +4,16 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
-use crate::nn::cross_entropy;
 use crate::nn::storage::Table;
 use crate::nn::testing::{Variables, assert_close, values};
-use crate::parser::input::Rows;
+use crate::nn::tuned::WordNetwork;
+use crate::nn::tuned::tests::{WIDTH, batch, config};
+use crate::nn::{Backend, Init, Pass, cross_entropy};
 use crate::parser::lemmas::LemmaRule;
 use crate::parser::splitter::tagger::{Position, Sizes, Tagger};
 use crate::parser::vocabulary::{ArcLabel, TagPair};
 
-const WIDTH: usize = 8;
-
-fn build(parameters: &mut Parameters<'_>) -> Result<Network> {
-    let config = r#"{"model_type": "bert", "hidden_size": 8, "intermediate_size": 12, "num_hidden_layers": 2,
-        "num_attention_heads": 2, "max_position_embeddings": 16, "layer_norm_eps": 1e-12}"#;
+fn build(parameters: &mut Parameters<'_>) -> Result<(WordNetwork, Network)> {
     let names = ["a", "b", "c"].map(str::to_owned);
     let vocabulary = Vocabulary {
         tags: names.iter().map(|name| TagPair { upos: name.clone(), xpos: name.clone() }).collect(),
@@ -26,22 +23,13 @@ fn build(parameters: &mut Parameters<'_>) -> Result<Network> {
         chains: names.iter().map(|name| vec![name.clone()]).collect(),
     };
     let architecture = Architecture { pair_width: 5, label_width: 4 };
-    Network::new(parameters, &Config::read(config.as_bytes()).unwrap(), architecture, &vocabulary, None)
+    Ok((WordNetwork::whole(parameters, &config(), None)?, Network::new(parameters, WIDTH, architecture, &vocabulary)?))
 }
 
-/// Sentences of these numbers of words, each drawn from its own seed. The second word has two subwords.
-fn sentences(lengths: &[usize]) -> (Batch, Vec<Gold>) {
-    let (mut batch, mut all) = (Batch::default(), Vec::new());
+fn gold(lengths: &[usize]) -> Vec<Gold> {
+    let mut all = Vec::new();
     for &words in lengths {
-        let (random, start) = (&mut ChaCha8Rng::seed_from_u64(words as u64), batch.kinds.len());
-        batch.sentences.push(Rows { root: batch.rows.len(), words });
-        for row in 0..words + 2 {
-            let count = if row == 2 { 2 } else { 1 };
-            batch.rows.push([batch.kinds.len(), batch.kinds.len() + count - 1]);
-            batch.kinds.extend((0..count).map(|_| random.random_range(0..KINDS)));
-            batch.vectors.extend(Init::Normal.draw(&[count, WIDTH], random));
-        }
-        batch.lengths.push(batch.kinds.len() - start);
+        let random = &mut ChaCha8Rng::seed_from_u64(words as u64);
         let mut classes = || (0..words).map(|_| Some(random.random_range(0..3))).collect();
         all.push(Gold {
             tags: classes(),
@@ -52,12 +40,14 @@ fn sentences(lengths: &[usize]) -> (Batch, Vec<Gold>) {
             phrases: (words > 1).then(|| BTreeMap::from([([0, words], Some(0)), ([1, 2], Some(2))])),
         });
     }
-    (batch, all)
+    all
 }
 
 fn loss(variables: &Variables, lengths: &[usize], backend: Backend, dropout: f32) -> Tensor {
-    let ((batch, gold), pass) = (sentences(lengths), &mut Pass::training(backend, ChaCha8Rng::seed_from_u64(2)));
-    build(&mut variables.parameters()).unwrap().loss(&batch, &gold.iter().collect::<Vec<_>>(), dropout, pass).unwrap()
+    let (batch, pass) = (batch(lengths), &mut Pass::training(backend, ChaCha8Rng::seed_from_u64(2)));
+    let ((encoder, heads), gold) = (build(&mut variables.parameters()).unwrap(), gold(lengths));
+    let words = encoder.apply(&batch, dropout, pass).unwrap();
+    heads.loss(&words, &batch.sentences, &gold.iter().collect::<Vec<_>>(), dropout, pass).unwrap()
 }
 
 fn variables() -> Variables {

@@ -6,7 +6,7 @@ use unicode_properties::UnicodeGeneralCategory;
 use super::tagger::Position;
 use crate::corpus::Token;
 use crate::corpus::spelling::is_gap;
-use crate::parser::input::Input;
+use crate::nn::tuned::input::Input;
 
 /// The most characters on each side that a feature spells out.
 const REACH: usize = 10;

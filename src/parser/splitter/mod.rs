@@ -11,11 +11,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use self::tagger::{Sizes, Tagger};
-use super::input::Input;
 use super::lemmas::Casing;
 use crate::corpus::spelling::{is_gap, line_breaks};
 use crate::corpus::{Paragraph, SplitSentence, Token};
 use crate::nn::Backend;
+use crate::nn::tuned::input::Input;
 
 /// A sentence is ended here whatever the tagger says, which bounds the memory that one takes.
 pub const MOST_TOKENS: usize = 1_000;

@@ -2,14 +2,18 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use candle_core::Device;
 
-use super::recipe::Recipe;
-use crate::nn::fused::with_values;
+use super::recipe::{AdapterSettings, Recipe};
+use crate::nn::encoder::{CONFIG, ROBERTA, TOKENIZER, WEIGHTS};
+use crate::nn::folder::{Checksums, Folder};
 use crate::nn::hub::Hub;
-use crate::nn::storage::Table;
-use crate::nn::transformer::{Config, Pretrained};
-use crate::parser::input::Input;
+use crate::nn::storage::{Tensors, find};
+use crate::nn::transformer::{Config, Pretrained, Transformer};
+use crate::nn::tuned::input::Input;
+use crate::nn::tuned::{ADAPTERS_FILE, read_adapters};
+use crate::parser::shipped::SHIPPED;
 
 pub struct EncoderFiles {
     pub config: Config,
@@ -20,6 +24,12 @@ pub struct EncoderFiles {
 impl EncoderFiles {
     /// From the folder that the recipe names, or if there is none, from the hub.
     pub fn read(recipe: &Recipe) -> Result<Self> {
+        if recipe.has_fetched_encoder() {
+            let hub = Hub::from_environment();
+            hub.fetch(&ROBERTA, &|_| {})?;
+            let (tokenizer, weights) = (hub.read(&ROBERTA, &TOKENIZER)?, hub.read(&ROBERTA, &WEIGHTS)?);
+            return Ok(Self { config: CONFIG, tokenizer, weights });
+        }
         let (name, folder) = (&recipe.encoder, recipe.path(&recipe.encoder)?);
         let locate = |file: &str| -> Result<PathBuf> {
             if folder.is_dir() {
@@ -41,9 +51,30 @@ impl EncoderFiles {
         Ok(Pretrained::new(&self.weights, &self.config)?)
     }
 
-    /// Its subwords' vectors are at eight bits from the start, so the network learns with those that it will be used with.
     pub fn input(&self) -> Result<Input> {
-        let vectors = self.pretrained()?.subwords()?.reshape(((), self.config.hidden_size))?;
-        Input::new(&self.tokenizer, with_values(&vectors, |values| Table::of_rows(values, self.config.hidden_size))?)
+        Input::of_pretrained(&self.tokenizer, &self.pretrained()?)
     }
+
+    /// The pretrained transformer, for adapters to be trained on.
+    pub fn transformer(&self, device: &Device) -> Result<Transformer> {
+        let pretrained = self.pretrained()?;
+        Ok(Transformer::new(
+            &mut |name, shape, _| pretrained.tensor(name, shape)?.to_device(device),
+            &self.config,
+            None,
+        )?)
+    }
+}
+
+/// The adapters that a run goes on from, if the recipe names any.
+pub fn starting_adapters(recipe: &Recipe) -> Result<Option<Tensors>> {
+    let Some(AdapterSettings { rank, start: Some(name) }) = &recipe.adapters else { return Ok(None) };
+    let folder = Folder::named_or_at(name, &recipe.path(name)?, SHIPPED)?;
+    let read = || -> Result<Tensors> {
+        let adapters = read_adapters(&Checksums::of(&folder)?.read(&folder, ADAPTERS_FILE)?)?;
+        let own = find(&adapters, "encoder.0.attended.down")?.dim(0)?;
+        ensure!(own == *rank, "their rank is {own}, and the recipe's is {rank}");
+        Ok(adapters)
+    };
+    read().map(Some).with_context(|| format!("{folder}:1: there are no adapters here to start from"))
 }

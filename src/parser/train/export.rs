@@ -9,12 +9,22 @@ use super::Trainer;
 use super::data::Data;
 use super::score::{f1, score_parses};
 use super::text::{GoldText, paragraph, spans};
-use crate::nn::Device;
 use crate::nn::folder::{Checksums, Folder, write_manifest};
+use crate::nn::fused::with_values;
+use crate::nn::storage::{Tensors, quantise};
+use crate::nn::tuned::{ADAPTERS_FILE, WordNetwork, merged_tensor};
+use crate::nn::{Device, transformer};
 use crate::parser::manifest::{FORMAT, Figures, Manifest, VERSION};
 use crate::parser::model::{LISTS_FILE, Lists, Parser, SUBWORD_TABLE, TOKENIZER_FILE, WEIGHTS_FILE};
+use crate::srl::train::Companion;
 
-const COMPRESSION_LEVEL: i32 = 9;
+/// Where in a parser's folder the role model that learnt with it is written.
+pub const ROLES_FOLDER: &str = "roles";
+
+fn compressed(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
+    const LEVEL: i32 = 9;
+    zstd::encode_all(bytes, LEVEL)
+}
 
 /// The temperature under which the arcs' probabilities best foretell which are right, on a sample of dev.
 fn best_temperature(parser: &mut Parser, dev: &Data) -> Result<f32> {
@@ -60,21 +70,40 @@ impl Trainer {
         self.write(folder).with_context(|| format!("the parser cannot be written to {}", folder.display()))
     }
 
+    /// The whole encoder, with the adapters in it.
+    fn merged(&self, adapters: &Tensors) -> Result<Tensors> {
+        let (pretrained, mut whole) = (self.encoder.pretrained()?, Tensors::new());
+        let mut store = |name: &str, shape: &[usize], _| {
+            let tensor = merged_tensor(&pretrained, adapters, name, shape)?;
+            with_values(&tensor, |values| quantise(name, shape, values, &mut whole))??;
+            Ok(tensor)
+        };
+        WordNetwork::whole(&mut store, &self.encoder.config, None)?;
+        Ok(whole)
+    }
+
     fn write(&self, folder: &Path) -> Result<Figures> {
         let task = &self.trees.task;
         let mut tensors = self.trees.best_tensors()?;
         tensors.extend(self.tokens.best_tensors()?);
         tensors.extend(self.sentences.best_tensors()?);
-        task.input.table.clone().store(SUBWORD_TABLE, &mut tensors)?;
-        let lists = Lists { vocabulary: (*task.vocabulary).clone(), orthography: self.orthography.clone() };
+        let of_roles = Companion::take_tensors(&mut tensors);
+        let of_encoder: Tensors = tensors.extract_if(|name, _| name.starts_with(transformer::PREFIX)).collect();
         let mut checksums = Checksums::default();
-        for (file, bytes) in [
-            (WEIGHTS_FILE, &safetensors::serialize(tensors, None)?),
-            (TOKENIZER_FILE, &self.tokenizer),
-            (LISTS_FILE, &serde_json::to_vec(&lists)?),
-        ] {
-            checksums.write(folder, file, &zstd::encode_all(bytes.as_slice(), COMPRESSION_LEVEL)?)?;
+        if task.recipe.stores_adapters() {
+            let adapters = compressed(&safetensors::serialize(of_encoder, None)?)?;
+            checksums.write(folder, ADAPTERS_FILE, &adapters)?;
+            if let Some(companion) = &task.companion {
+                companion.export(of_roles, &adapters, &folder.join(ROLES_FOLDER))?;
+            }
+        } else {
+            tensors.extend(if task.recipe.adapters.is_some() { self.merged(&of_encoder)? } else { of_encoder });
+            task.input.table.clone().store(SUBWORD_TABLE, &mut tensors)?;
+            checksums.write(folder, TOKENIZER_FILE, &compressed(&self.encoder.tokenizer)?)?;
         }
+        let lists = Lists { vocabulary: (*task.vocabulary).clone(), orthography: self.orthography.clone() };
+        checksums.write(folder, WEIGHTS_FILE, &compressed(&safetensors::serialize(tensors, None)?)?)?;
+        checksums.write(folder, LISTS_FILE, &compressed(&serde_json::to_vec(&lists)?)?)?;
         let mut manifest = Manifest {
             format: FORMAT.to_owned(),
             version: VERSION,

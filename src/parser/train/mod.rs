@@ -17,7 +17,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use self::data::Data;
-use self::encoder::EncoderFiles;
+use self::encoder::{EncoderFiles, starting_adapters};
+pub use self::export::ROLES_FOLDER;
 pub use self::recipe::Recipe;
 use self::tagger::TaggerTask;
 use self::task::ParserTask;
@@ -27,8 +28,11 @@ use super::splitter::Orthography;
 use crate::corpus::Warning;
 use crate::corpus::spelling::looks_english;
 use crate::nn::fused::with_values;
+use crate::nn::storage::stored_parameters;
 use crate::nn::train::Training;
-use crate::nn::{Backend, Device, transformer};
+use crate::nn::tuned::KINDS_TENSOR;
+use crate::nn::{Backend, Device, Init, transformer};
+use crate::srl::train::Companion;
 
 pub type Event = crate::nn::train::Event<Figures>;
 
@@ -52,7 +56,7 @@ pub struct Trainer {
     tokens: Training<TaggerTask>,
     sentences: Training<TaggerTask>,
     trees: Training<ParserTask>,
-    tokenizer: Vec<u8>,
+    encoder: EncoderFiles,
     orthography: Orthography,
     is_english: bool,
     pub warnings: Vec<Warning>,
@@ -77,23 +81,33 @@ impl Trainer {
         let tokens = tagger(TaggerTask::for_tokens(texts.each_ref(), &input, exact))?;
         let sentences = tagger(TaggerTask::for_sentences(texts.each_ref(), &input, exact)?)?;
 
-        let for_trees = fingerprint(&(&sources, recipe.network, recipe.training))?;
         let (plan, pretrained) = (recipe.training.plan(), encoder.pretrained().context(unusable.clone())?);
-        let warnings = [&train.warnings[..], &dev.warnings].concat();
-        let task =
-            ParserTask::new(recipe, encoder.config.clone(), input, &train, dev, Backend::quickest_for(&device.0))?;
+        let (warnings, is_whole) = ([&train.warnings[..], &dev.warnings].concat(), recipe.adapters.is_none());
+        let task = ParserTask::new(recipe, &encoder, input, &train, dev, &device.0)?;
+        let (recipe, companion) = (&task.recipe, task.companion.as_ref());
+        let for_trees =
+            (&sources, recipe.network, recipe.training, &recipe.adapters, companion.map(Companion::fingerprint));
+        let (for_trees, start_roles) = (fingerprint(&for_trees)?, companion.map(Companion::start));
+        let start_adapters = starting_adapters(recipe)?;
         let start = |name: &str, shape: &[usize], values: &mut [f32]| {
-            if !name.starts_with(transformer::PREFIX) || name == "encoder.kinds" {
-                return Ok(());
-            }
-            with_values(&pretrained.tensor(name, shape)?, |own| values.copy_from_slice(own))
+            let given = match &start_adapters {
+                _ if !name.starts_with(transformer::PREFIX) => {
+                    return start_roles.as_ref().map_or(Ok(()), |start| start(name, shape, values));
+                }
+                Some(adapters) => stored_parameters(adapters, &Device::CPU.0)(name, shape, Init::Zeros)?,
+                None if is_whole && name != KINDS_TENSOR => pretrained.tensor(name, shape)?,
+                None => return Ok(()),
+            };
+            with_values(&given, |own| values.copy_from_slice(own))
         };
+        let sentence_counts = [train.phrases.len(), task.sentence_count(), train.phrases.iter().flatten().count()];
+        let trees = Training::new(task, plan, &device.0, for_trees, &start).context(unusable)?;
         Ok(Self {
-            sentence_counts: [train.phrases.len(), task.sentence_count(), train.phrases.iter().flatten().count()],
+            sentence_counts,
             tokens,
             sentences,
-            trees: Training::new(task, plan, &device.0, for_trees, &start).context(unusable)?,
-            tokenizer: encoder.tokenizer.clone(),
+            trees,
+            encoder,
             orthography: texts[0].orthography(),
             is_english: looks_english(texts[0].sentences.iter().flat_map(|sentence| sentence.words())),
             warnings,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::nn::encoder::ROBERTA;
 use crate::nn::train::{Plan, Schedule, read_recipe, recipe_path};
 use crate::parser::network::Architecture;
 
@@ -19,6 +20,10 @@ pub struct Recipe {
     pub encoder: String,
     /// The hub's branch or commit.
     pub revision: Option<String>,
+    /// Tunes only these, and leaves the encoder's own weights as they are.
+    pub adapters: Option<AdapterSettings>,
+    /// The recipe of a role model that learns together with the parser, on the same encoder.
+    pub roles: Option<String>,
     pub train: Corpus,
     pub dev: Corpus,
     #[serde(default)]
@@ -27,6 +32,15 @@ pub struct Recipe {
     pub training: Training,
     #[serde(default)]
     pub splitter: SplitterTraining,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AdapterSettings {
+    pub rank: usize,
+    /// A parser whose adapters to go on from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -128,7 +142,27 @@ impl Recipe {
             ensure!((0.0..1.0).contains(&share), "{file}:1: {name} must be at least 0 and below 1");
         }
         ensure!(training.learning_rate > 0.0, "{file}:1: training.learning_rate must be above 0");
+        let has_good_rank = recipe.adapters.as_ref().is_none_or(|adapters| (1..=256).contains(&adapters.rank));
+        ensure!(has_good_rank, "{file}:1: adapters.rank must be from 1 to 256");
+        let has_start = recipe.adapters.as_ref().is_some_and(|adapters| adapters.start.is_some());
+        for (name, is_set) in [("roles", recipe.roles.is_some()), ("adapters.start", has_start)] {
+            let encoder = ROBERTA.repository;
+            ensure!(
+                !is_set || recipe.stores_adapters(),
+                "{file}:1: {name} needs adapters on the encoder {encoder}, with no revision"
+            );
+        }
         Ok(recipe)
+    }
+
+    /// Whether the encoder is the one that `--fetch` downloads.
+    pub fn has_fetched_encoder(&self) -> bool {
+        self.encoder == ROBERTA.repository && self.revision.as_ref().is_none_or(|own| own == ROBERTA.revision)
+    }
+
+    /// Whether the parser's folder will hold adapters in place of an encoder.
+    pub fn stores_adapters(&self) -> bool {
+        self.adapters.is_some() && self.has_fetched_encoder()
     }
 
     pub fn path(&self, path: &str) -> Result<PathBuf> {

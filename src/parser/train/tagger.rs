@@ -13,8 +13,8 @@ use super::score::{Figures, f1};
 use super::text::{GoldText, boundaries, paragraph, sentence_ends};
 use crate::corpus::{SplitSentence, Token};
 use crate::nn::train::{Plan, Task};
+use crate::nn::tuned::input::Input;
 use crate::nn::{Backend, Parameters, Pass, cross_entropy};
-use crate::parser::input::Input;
 use crate::parser::splitter::tagger::{Position, Sizes, Tagger, Window, windows};
 use crate::parser::splitter::{CHARACTER_TAGGER, features, token_tagger};
 

@@ -4,6 +4,8 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::pipeline::roles::DEFAULT_MODEL;
+
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ParserCard {
     /// The value of `parser`.
@@ -15,6 +17,11 @@ pub struct ParserCard {
     pub english: bool,
     /// Whether it gives phrase trees too.
     pub phrases: bool,
+    /// The pretrained encoder that must be downloaded for it.
+    pub encoder: Option<String>,
+    /// Why it cannot be used as things are; `null` if it can.
+    #[serde(rename = "lack")]
+    pub why_unusable: Option<String>,
     /// On its dev set: `tokens` and `sentences` from raw text, and the others from gold's words.
     #[schema(value_type = HashMap<String, f64>)]
     pub scores: IndexMap<String, f64>,
@@ -25,17 +32,25 @@ pub struct ParserList {
     pub parsers: Vec<ParserCard>,
 }
 
+/// The role model for an English parser's trees, unless another is asked for. `large` has encoded the words already.
+pub fn usual_model(parser: &str) -> &'static str {
+    if parser == "large" { "large" } else { DEFAULT_MODEL }
+}
+
 #[cfg(feature = "srl")]
 impl ParserCard {
     pub fn read(name: &str, folder: &crate::nn::folder::Folder) -> anyhow::Result<Self> {
         use anyhow::Context;
 
         use crate::nn::folder::Folder;
+        use crate::nn::hub::Hub;
         use crate::parser::Manifest;
 
         let manifest = Manifest::read(folder).with_context(|| format!("{folder}:1: this parser cannot be used"))?;
         Ok(Self {
             name: name.to_owned(),
+            encoder: manifest.download().map(str::to_owned),
+            why_unusable: manifest.why_unusable(&Hub::from_environment()),
             description: manifest.description,
             shipped: matches!(folder, Folder::Shipped(_)),
             english: manifest.is_english,

@@ -71,10 +71,12 @@ impl Labelling<'_> {
     /// The batch as a corpus with roles: from the phrase trees if those are wanted and there are any.
     pub fn corpus(self, batch: &Batch, wants_phrases: bool) -> Result<Vec<RoleSentence>> {
         let (mut corpus, mut trees) = (batch.corpus(), Vec::new());
-        for (index, (sentence, parsed)) in corpus.iter_mut().zip(&batch.sentences).enumerate() {
-            if self.takes(parsed) {
-                sentence.propositions = with_predicates(self.model, &batch.treebank, index).propositions;
-            }
+        let taken: Vec<usize> = (0..corpus.len()).filter(|&index| self.takes(&batch.sentences[index])).collect();
+        let found = with_predicates(self.model, &batch.treebank, &taken).map_err(Error::Internal)?;
+        for (index, own) in taken.into_iter().zip(found) {
+            corpus[index].propositions = own.propositions;
+        }
+        for (sentence, parsed) in corpus.iter().zip(&batch.sentences) {
             trees.push(match &sentence.phrases {
                 Some(tree) if wants_phrases => Tree::Phrases(tree.clone()),
                 _ => Tree::Dependencies(parsed.parse.tree()),

@@ -1,7 +1,8 @@
 //! Labels a whole comparison a batch at a time: first every tree, then each parser's with one class of error corrected.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -15,7 +16,7 @@ use crate::eval::roles::repair::{corrected, wrong_arcs};
 use crate::eval::roles::study::{ArgumentLists, Predictions, Readings, Repair};
 use crate::eval::view::sentence::{SentenceView, TreeView, sentence_view};
 use crate::eval::{Comparison, Evaluation};
-use crate::srl::{Model, Predicate, Request, Tree, TreeArguments};
+use crate::srl::{Model, Predicate, Request, Survey, Tree, TreeArguments};
 
 /// Raised whenever a [`Batch`] would come out differently, so that stored ones are not mixed with new.
 pub const FORMAT: u32 = 1;
@@ -24,6 +25,8 @@ const BATCH_WORDS: usize = 16_000;
 const BATCH_SENTENCES: usize = 2_000;
 /// A sentence beyond this is left out, since nothing could interrupt it.
 const SENTENCE_WORDS: usize = 1_000_000;
+/// An encoder reads several sentences far quicker together than one by one.
+const SURVEYED_AT_ONCE: usize = 16;
 const REMEMBERED_TREES: usize = 30_000;
 
 /// The results for the next run of gold's sentences.
@@ -109,14 +112,28 @@ impl Bulk {
         Self { model, longest, answers: HashMap::new(), digests: Default::default() }
     }
 
-    fn plan(&self, evaluation: &Evaluation, at: usize, trust: Trust, is_repairing: bool) -> Option<Planned> {
-        let sentence = sentence_view(evaluation, at, false)?;
-        if sentence.trees[sentence.role_reference].skipped
-            || sentence.trees.iter().any(|tree| tree.words.len() > self.longest)
-        {
-            return None;
-        }
-        let predicates = plan::predicates(&self.model, &sentence);
+    /// For each of some sentences, its view and its survey, unless it is left out.
+    fn survey(&self, evaluation: &Evaluation, sentences: Range<usize>) -> Result<Vec<Option<(SentenceView, Survey)>>> {
+        let is_taken = |sentence: &SentenceView| {
+            !sentence.trees[sentence.role_reference].skipped
+                && sentence.trees.iter().all(|tree| tree.words.len() <= self.longest)
+        };
+        let views: Vec<Option<SentenceView>> =
+            sentences.map(|at| sentence_view(evaluation, at, false).filter(is_taken)).collect();
+        let words: Vec<_> = views.iter().flatten().map(|view| plan::tagged(&view.trees[0].words)).collect();
+        let mut surveys = self.model.survey(&words)?.into_iter();
+        Ok(views.into_iter().map(|view| Some((view?, surveys.next()?))).collect())
+    }
+
+    fn plan(
+        &self,
+        evaluation: &Evaluation,
+        sentence: SentenceView,
+        survey: &Survey,
+        trust: Trust,
+        is_repairing: bool,
+    ) -> Option<Planned> {
+        let predicates = plan::predicates(&self.model, &sentence, survey);
         let (mut plan, mut repairs) = (Plan::new(&sentence, &predicates, trust), Vec::new());
         let is_within = cost(&plan.requests) <= SENTENCE_WORDS;
         if is_repairing {
@@ -168,8 +185,13 @@ impl Bulk {
     pub fn next(&mut self, evaluation: &Evaluation, trust: Trust, [labelled, analysed]: [usize; 2]) -> Result<Batch> {
         let total = evaluation.gold().sentence_count();
         let (is_repairing, mut planned, mut words) = (labelled == total, Vec::new(), 0);
+        let mut surveyed = VecDeque::new();
         for at in (if is_repairing { analysed } else { labelled }..total).take(BATCH_SENTENCES) {
-            let own = self.plan(evaluation, at, trust, is_repairing);
+            if surveyed.is_empty() {
+                surveyed.extend(self.survey(evaluation, at..total.min(at + SURVEYED_AT_ONCE))?);
+            }
+            let own = surveyed.pop_front().flatten();
+            let own = own.and_then(|(sentence, survey)| self.plan(evaluation, sentence, &survey, trust, is_repairing));
             words += own.as_ref().map_or(0, |own| full_cost(&self.model, &own.plan.requests));
             planned.push(own);
             if words >= BATCH_WORDS {

@@ -17,6 +17,8 @@ pub struct ModelCard {
     pub shipped: bool,
     /// The pretrained encoder that it reads words with.
     pub encoder: Option<String>,
+    /// Whether it reads each predicate's sense from the sentence. Otherwise it takes the commonest.
+    pub predicts_senses: bool,
     /// Why it cannot be used as things are; `null` if it can.
     #[serde(rename = "lack")]
     pub why_unusable: Option<String>,
@@ -28,15 +30,25 @@ pub struct ModelList {
     pub models: Vec<ModelCard>,
 }
 
+/// The manifest of `roberta` calls it the most accurate. It cannot be edited, since stored results are filed under its hash.
+#[cfg(feature = "srl")]
+fn description<'a>(folder: &Folder, manifest: &'a Manifest) -> &'a str {
+    match folder {
+        Folder::Shipped(model) if model.name == "roberta" => "PropBank's roles from a frozen RoBERTa, as in the paper",
+        _ => &manifest.description,
+    }
+}
+
 #[cfg(feature = "srl")]
 impl ModelCard {
     pub fn new(name: &str, folder: &Folder, manifest: &Manifest, hub: &Hub) -> Self {
         Self {
             name: name.to_owned(),
-            description: manifest.description.clone(),
+            description: description(folder, manifest).to_owned(),
             inventory: manifest.inventory,
             shipped: matches!(folder, Folder::Shipped(_)),
             encoder: manifest.encoder().map(str::to_owned),
+            predicts_senses: manifest.predicts_senses(),
             why_unusable: manifest.why_unusable(hub),
             scores: manifest.scores.clone(),
         }

@@ -1,12 +1,13 @@
 //! Roles for sentences that each have one tree, with what the roles mean.
 
-use rayon::prelude::*;
+use std::ops::Range;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::corpus::spelling::looks_english;
 use crate::corpus::{Argument, Code, Inventory, Proposition, Refusal, RoleSentence, Treebank, Trust, Warning};
-use crate::srl::{Model, Predicate, Request, Tagged, Tree};
+use crate::srl::{Model, Predicate, Request, Survey, Tagged, Tree, tagged};
 
 /// A span of words, counted from 1 and inclusive.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -38,27 +39,84 @@ pub struct DescribedSentence {
     pub propositions: Vec<ExplainedProposition>,
 }
 
-/// A treebank's sentence with its predicates found, and no arguments yet.
-pub fn with_predicates(model: &Model, treebank: &Treebank, sentence: usize) -> RoleSentence {
-    let words: Vec<_> = treebank.sentence(sentence).map(|word| treebank.word(word)).collect();
-    let tagged: Vec<Tagged<'_>> = words
-        .iter()
-        .map(|word| Tagged { form: word.form, lemma: word.lemma, upos: word.upos, xpos: word.xpos })
-        .collect();
-    let proposition = |predicate: usize| Proposition {
-        predicate,
-        lemma: model.lexicon.lemma(&tagged, predicate),
-        sense: model.propose_frame(&tagged, predicate),
-        arguments: Vec::new(),
-    };
-    let propositions = model.find_predicates(&tagged).into_iter().map(proposition).collect();
-    RoleSentence { propositions, ..RoleSentence::of(treebank, sentence) }
+/// So many sentences are surveyed and labelled together, while an encoder still remembers them.
+const CHUNK: usize = 1_000;
+
+/// A predicate without arguments. It has a sense only where that is a frame, or was read from the sentence.
+fn proposition(model: &Model, survey: &Survey, words: &[Tagged<'_>], predicate: usize) -> Proposition {
+    let (mut lemma, mut sense) = (model.lexicon.lemma(words, predicate), None);
+    if model.lexicon.inventory() == Inventory::FrameNet {
+        sense = model.likeliest_sense(survey, words, predicate);
+    } else if model.predicts_senses()
+        && let Some(roleset) = model.likeliest_sense(survey, words, predicate)
+        && let Some((filed_under, number)) = roleset.rsplit_once('.')
+    {
+        (lemma, sense) = (filed_under.to_owned(), Some(number.to_owned()));
+    }
+    Proposition { predicate, lemma, sense, arguments: Vec::new() }
 }
 
-/// All of a treebank's sentences like that, and their trees.
-pub fn of_treebank(model: &Model, treebank: &Treebank) -> (Vec<RoleSentence>, Vec<Tree>) {
-    let prepared = |sentence| (with_predicates(model, treebank, sentence), Tree::Dependencies(treebank.tree(sentence)));
-    (0..treebank.sentence_count()).into_par_iter().map(prepared).unzip()
+/// Some of a treebank's sentences, with their predicates found and no arguments yet.
+pub fn with_predicates(model: &Model, treebank: &Treebank, sentences: &[usize]) -> anyhow::Result<Vec<RoleSentence>> {
+    let tag = |word: usize| {
+        let word = treebank.word(word);
+        Tagged { form: word.form, lemma: word.lemma, upos: word.upos, xpos: word.xpos }
+    };
+    let words_of = |&sentence: &usize| treebank.sentence(sentence).map(tag).collect();
+    let (words, mut found): (Vec<Vec<Tagged<'_>>>, _) = (sentences.iter().map(words_of).collect(), Vec::new());
+    for ((&sentence, words), survey) in sentences.iter().zip(&words).zip(model.survey(&words)?) {
+        let propositions = survey.predicates.iter().map(|&at| proposition(model, &survey, words, at)).collect();
+        found.push(RoleSentence { propositions, ..RoleSentence::of(treebank, sentence) });
+    }
+    Ok(found)
+}
+
+/// A treebank's sentences, with nothing but their words and tags.
+pub fn sentences_of(treebank: &Treebank) -> Vec<RoleSentence> {
+    (0..treebank.sentence_count()).map(|sentence| RoleSentence::of(treebank, sentence)).collect()
+}
+
+/// Finds the predicates of a run of sentences, and labels each on its dependency tree.
+pub fn label_treebank(
+    model: &Model,
+    treebank: &Treebank,
+    sentences: Range<usize>,
+    trust: Trust,
+) -> anyhow::Result<Vec<RoleSentence>> {
+    let mut labelled = Vec::new();
+    for chunk in Vec::from_iter(sentences).chunks(CHUNK) {
+        let mut own = with_predicates(model, treebank, chunk)?;
+        let trees = chunk.iter().map(|&sentence| Tree::Dependencies(treebank.tree(sentence)));
+        label(model, &mut own, trees.collect(), trust)?;
+        labelled.extend(own);
+    }
+    Ok(labelled)
+}
+
+/// Labels a corpus's own predicates. A model that predicts senses supplies those that the corpus lacks.
+pub fn label_corpus(model: &Model, corpus: &mut [RoleSentence], trees: &[Tree], trust: Trust) -> anyhow::Result<()> {
+    for (sentences, trees) in corpus.chunks_mut(CHUNK).zip(trees.chunks(CHUNK)) {
+        if model.predicts_senses() {
+            supply_senses(model, sentences)?;
+        }
+        label(model, sentences, trees.to_vec(), trust)?;
+    }
+    Ok(())
+}
+
+fn supply_senses(model: &Model, sentences: &mut [RoleSentence]) -> anyhow::Result<()> {
+    let (words, mut supplied): (Vec<Vec<Tagged<'_>>>, _) = (sentences.iter().map(tagged).collect(), Vec::new());
+    for ((sentence, words), survey) in sentences.iter().zip(&words).zip(model.survey(&words)?) {
+        let with_sense = |own: &Proposition| match model.lexicon.sense_of(own) {
+            Some(_) => own.clone(),
+            None => proposition(model, &survey, words, own.predicate),
+        };
+        supplied.push(sentence.propositions.iter().map(with_sense).collect());
+    }
+    for (sentence, propositions) in sentences.iter_mut().zip(supplied) {
+        sentence.propositions = propositions;
+    }
+    Ok(())
 }
 
 /// Refuses a sentence that is too long to label.
@@ -78,13 +136,12 @@ pub fn language_warning(file: &str, sentences: &[RoleSentence]) -> Option<Warnin
 
 /// The frame, or the file's roleset, or else the lemma's commonest.
 fn roleset(model: &Model, proposition: &Proposition) -> Option<String> {
-    let (lemma, sense) = (&proposition.lemma, proposition.sense.as_ref());
-    if model.lexicon.inventory() == Inventory::FrameNet {
-        return sense.cloned();
+    let given = model.lexicon.sense_of(proposition);
+    if given.is_some() || model.lexicon.inventory() == Inventory::FrameNet {
+        return given;
     }
-    let word = Tagged { form: lemma, lemma, upos: "_", xpos: "_" };
-    let commonest = || model.lexicon.senses(&[word], 0).into_iter().next().map(|sense| sense.roleset);
-    sense.filter(|sense| *sense != "XX").map(|sense| format!("{lemma}.{sense}")).or_else(commonest)
+    let word = Tagged { form: &proposition.lemma, lemma: &proposition.lemma, upos: "_", xpos: "_" };
+    Some(model.lexicon.senses(&[word], 0).into_iter().next()?.roleset)
 }
 
 /// Gives every predicate of each sentence its arguments on that sentence's tree.

@@ -2,8 +2,8 @@
 
 use crate::corpus::Trust;
 use crate::eval::judge::members::Basis;
-use crate::eval::view::sentence::{SentenceView, TreeView};
-use crate::srl::{Model, Predicate, Request, Tagged, Tree};
+use crate::eval::view::sentence::{SentenceView, TreeView, WordView};
+use crate::srl::{Model, Predicate, Request, Survey, Tagged, Tree};
 
 /// The words that the model must read, counted for each predicate and tree.
 pub fn cost(requests: &[Request]) -> usize {
@@ -16,9 +16,16 @@ pub fn full_cost(model: &Model, requests: &[Request]) -> usize {
 }
 
 /// Gold's words, as the lexicon and the finder of predicates read them.
-pub fn tagged(sentence: &SentenceView) -> Vec<Tagged<'_>> {
-    let words = sentence.trees[0].words.iter();
-    words.map(|word| Tagged { form: &word.form, lemma: &word.lemma, upos: &word.upos, xpos: &word.xpos }).collect()
+pub fn tagged(words: &[WordView]) -> Vec<Tagged<'_>> {
+    words
+        .iter()
+        .map(|word| Tagged { form: &word.form, lemma: &word.lemma, upos: &word.upos, xpos: &word.xpos })
+        .collect()
+}
+
+/// What the model makes of gold's words in one sentence.
+pub fn survey(model: &Model, words: &[WordView]) -> anyhow::Result<Survey> {
+    Ok(model.survey(&[tagged(words)])?.remove(0))
 }
 
 /// Whether these are a file's roles, of another inventory than the model's.
@@ -28,16 +35,16 @@ pub fn is_foreign(model: &Model, tree: &TreeView) -> bool {
 }
 
 /// The gold words to label: an uploaded reference's predicates if the model knows their roles, or else those that the model finds.
-pub fn predicates(model: &Model, sentence: &SentenceView) -> Vec<Predicate> {
+pub fn predicates(model: &Model, sentence: &SentenceView, survey: &Survey) -> Vec<Predicate> {
     let reference = &sentence.trees[sentence.role_reference];
     let fits = |_: &_| reference.basis == Basis::Roles && !is_foreign(model, reference);
     if let Some(uploaded) = reference.uploaded.as_ref().filter(fits) {
         let given = uploaded.propositions.iter().map(Predicate::of);
         return given.map(|own| Predicate { frame: model.lexicon.frames().and(own.frame), ..own }).collect();
     }
-    let words = tagged(sentence);
-    let found = model.find_predicates(&words).into_iter();
-    found.map(|word| Predicate { word, frame: model.propose_frame(&words, word) }).collect()
+    let words = tagged(&sentence.trees[0].words);
+    let frame = |word: usize| model.lexicon.frames().and_then(|_| model.likeliest_sense(survey, &words, word));
+    survey.predicates.iter().map(|&word| Predicate { word, frame: frame(word) }).collect()
 }
 
 /// The predicate at a word id. Only a frame changes what the model answers, so a roleset is left out.

@@ -9,7 +9,7 @@ use crate::corpus::{Argument, Treebank, Trust, excerpt};
 use crate::eval::view::roles::{PredicateView, PropositionView, SentenceRoles, TreeRoles};
 use crate::eval::view::sentence::{SentenceView, TreeView};
 use crate::pipeline::{Error, Result};
-use crate::srl::{Labelled, Model};
+use crate::srl::{Labelled, Model, Survey};
 
 /// What the user chooses about a sentence's roles.
 #[derive(Debug, Clone, Default)]
@@ -30,8 +30,20 @@ pub struct RoleOptions {
 /// One request may hold the model for a few seconds at most.
 const MOST_WORDS: usize = 150_000;
 
-fn predicates(model: &Model, sentence: &SentenceView, options: &RoleOptions) -> Result<Vec<PredicateView>> {
-    let (words, usual) = (plan::tagged(sentence), plan::predicates(model, sentence));
+/// The sense that the reference's file gives a word. It comes before one that a model predicts.
+fn uploaded_roleset(model: &Model, sentence: &SentenceView, id: usize) -> Option<String> {
+    let propositions = &sentence.trees[sentence.role_reference].uploaded.as_ref()?.propositions;
+    let own = propositions.iter().find(|own| own.predicate + 1 == id && model.predicts_senses())?;
+    model.lexicon.sense_of(own)
+}
+
+fn predicates(
+    model: &Model,
+    sentence: &SentenceView,
+    survey: &Survey,
+    options: &RoleOptions,
+) -> Result<Vec<PredicateView>> {
+    let (words, usual) = (plan::tagged(&sentence.trees[0].words), plan::predicates(model, sentence, survey));
     let choices = if model.lexicon.frames().is_some() { &options.frames } else { &options.rolesets };
     // To give a word a frame is to make it a target.
     let framed = options.frames.keys().copied().filter(|_| model.lexicon.frames().is_some());
@@ -43,9 +55,11 @@ fn predicates(model: &Model, sentence: &SentenceView, options: &RoleOptions) -> 
         let word = words
             .get(id.wrapping_sub(1))
             .ok_or_else(|| Error::Invalid(format!("the words of this sentence are numbered 1 to {}", words.len())))?;
-        let mut senses = model.lexicon.senses(&words, id - 1);
+        let mut senses = model.senses(survey, &words, id - 1);
         let given = usual.iter().find(|own| own.word + 1 == id).and_then(|own| own.frame.as_ref());
-        let chosen = choices.get(&id).or(given);
+        let uploaded =
+            uploaded_roleset(model, sentence, id).filter(|own| senses.iter().any(|sense| sense.roleset == *own));
+        let chosen = choices.get(&id).or(given).or(uploaded.as_ref());
         if let Some(chosen) = chosen.filter(|&chosen| senses.iter().all(|sense| sense.roleset != *chosen)) {
             let (name, form) = (excerpt(chosen), excerpt(word.form));
             // Any word may evoke any frame, but a roleset belongs to its lemma.
@@ -68,16 +82,18 @@ fn predicates(model: &Model, sentence: &SentenceView, options: &RoleOptions) -> 
     ids.into_iter().map(describe).collect()
 }
 
-/// Gives a second model the first's predicates, and those of their senses that it knows.
+/// Gives a second model the first's predicates, and those of their senses that it knows. One that predicts senses is
+/// given only those that the user chose.
 pub fn align(options: &mut RoleOptions, predicates: &[PredicateView], model: &Model, sentence: &SentenceView) {
     options.predicates = Some(predicates.iter().map(|own| own.id).collect());
-    let words = plan::tagged(sentence);
+    let words = plan::tagged(&sentence.trees[0].words);
     let is_known = |(id, name): &(usize, String)| match model.lexicon.frames() {
         Some(frames) => frames.sense(name).is_some(),
-        None => model.lexicon.senses(&words, id - 1).iter().any(|sense| sense.roleset == *name),
+        None => model.possible_senses(&words, id - 1).iter().any(|sense| sense.roleset == *name),
     };
-    let senses = predicates.iter().filter_map(|own| Some((own.id, own.roleset.clone()?))).filter(is_known).collect();
-    *if model.lexicon.frames().is_some() { &mut options.frames } else { &mut options.rolesets } = senses;
+    let choices = if model.lexicon.frames().is_some() { &mut options.frames } else { &mut options.rolesets };
+    let given = predicates.iter().filter(|own| !model.predicts_senses() || choices.contains_key(&own.id));
+    *choices = given.filter_map(|own| Some((own.id, own.roleset.clone()?))).filter(is_known).collect();
 }
 
 fn explain(model: &Model, predicates: &[PredicateView], own: &mut PropositionView) {
@@ -127,8 +143,14 @@ pub struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    pub fn new(model: &'a Model, sentence: &'a SentenceView, options: &'a RoleOptions) -> Result<Self> {
-        let predicates = predicates(model, sentence, options)?;
+    /// `survey` is that of gold's words.
+    pub fn new(
+        model: &'a Model,
+        sentence: &'a SentenceView,
+        survey: &Survey,
+        options: &'a RoleOptions,
+    ) -> Result<Self> {
+        let predicates = predicates(model, sentence, survey, options)?;
         let asked: Vec<_> = predicates.iter().map(|own| plan::asked(model, own.id, own.roleset.as_ref())).collect();
         let plan = Plan::new(sentence, &asked, options.trust);
         if full_cost(model, &plan.requests) > MOST_WORDS {

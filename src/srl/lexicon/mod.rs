@@ -12,7 +12,7 @@ use serde::Serialize;
 use self::framenet::FrameTable;
 use self::propbank::Rolesets;
 use super::tagged::Tagged;
-use crate::corpus::{Inventory, Sense};
+use crate::corpus::{Inventory, Proposition, Sense};
 use crate::nn::folder::Folder;
 
 pub const FILE: &str = "lexicon.json.gz";
@@ -99,6 +99,23 @@ impl Lexicon {
         match self {
             Self::PropBank(rolesets) => rolesets.senses(words[at].form, words[at].lemma),
             Self::FrameNet(frames) => frames.senses(words, at),
+        }
+    }
+
+    /// Those, and after them the rarer ones that only a model which reads the sentence could pick.
+    pub fn conceivable_senses(&self, words: &[Tagged<'_>], at: usize) -> Vec<Sense> {
+        match self {
+            Self::PropBank(rolesets) => rolesets.conceivable_senses(words[at].form, words[at].lemma),
+            Self::FrameNet(frames) => frames.senses(words, at),
+        }
+    }
+
+    /// The roleset or frame that a corpus gives a predicate.
+    pub fn sense_of(&self, proposition: &Proposition) -> Option<String> {
+        let sense = proposition.sense.as_ref()?;
+        match self {
+            Self::PropBank(_) => (sense != "XX").then(|| format!("{}.{sense}", proposition.lemma)),
+            Self::FrameNet(_) => Some(sense.clone()),
         }
     }
 

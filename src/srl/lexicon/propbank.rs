@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::{of_lemma, stems};
@@ -30,6 +31,9 @@ const MODIFIERS: [(&str, &str); 20] = [
     ("REC", "each other"),
     ("TMP", "time"),
 ];
+
+/// The verbs that commonly leave their meaning to a noun, as in "take a look". PropBank's tables list that sense for few.
+const LIGHT_VERBS: [&str; 7] = ["do", "get", "give", "have", "make", "pay", "take"];
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 struct Roleset {
@@ -113,7 +117,32 @@ impl Rolesets {
     /// The rolesets that a word may have, commonest first. Those with a particle, and those without roles, such as an
     /// auxiliary's, come after the others.
     pub fn senses(&self, form: &str, lemma: &str) -> Vec<Sense> {
-        let mut rolesets: Vec<_> = of_lemma(&self.rolesets, &self.lemma(form, lemma)).collect();
+        self.senses_of(&self.lemma(form, lemma))
+    }
+
+    /// The senses of every lemma that the word could be filed under, with that of a light verb.
+    pub fn conceivable_senses(&self, form: &str, lemma: &str) -> Vec<Sense> {
+        let lower = form.to_lowercase().replace('’', "'");
+        let mut lemmas = IndexSet::from([self.lemma(form, lemma), self.lemma(form, "_")]);
+        lemmas.extend(stems(&lower));
+        match lower.as_str() {
+            "'s" | "s" => lemmas.extend(["be", "have"].map(str::to_owned)),
+            "'d" | "d" => lemmas.extend(["have", "do"].map(str::to_owned)),
+            _ => {}
+        }
+        let mut senses = Vec::new();
+        for lemma in lemmas {
+            senses.extend(self.senses_of(&lemma));
+            let light = format!("{lemma}.LV");
+            if LIGHT_VERBS.contains(&lemma.as_str()) && self.is_listed(&lemma) && !self.rolesets.contains_key(&light) {
+                senses.push(Sense { roleset: light, gloss: "light verb".to_owned() });
+            }
+        }
+        senses
+    }
+
+    fn senses_of(&self, lemma: &str) -> Vec<Sense> {
+        let mut rolesets: Vec<_> = of_lemma(&self.rolesets, lemma).collect();
         rolesets.sort_by_key(|(name, roleset)| {
             (name.contains('_'), roleset.roles.is_empty(), std::cmp::Reverse(roleset.uses))
         });

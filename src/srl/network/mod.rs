@@ -3,17 +3,21 @@
 pub mod crf;
 mod gcn;
 mod graph;
+pub mod predicates;
 mod run;
 mod scorer;
 #[cfg(test)]
 mod tests;
 mod words;
 
+use std::ops::Range;
+
 use candle_core::{Result, Tensor};
 use serde::{Deserialize, Serialize};
 
 use self::gcn::{DependencyGcn, SpanGcn};
 pub use self::graph::{Graph, Node};
+use self::predicates::PredicateHead;
 pub use self::run::{Dropout, EdgeGate, Run};
 pub use self::scorer::FrameRows;
 use self::scorer::Scorer;
@@ -53,6 +57,8 @@ pub struct Sizes {
     pub labels: usize,
     pub tags: usize,
     pub frames: Option<FrameSizes>,
+    /// Whether the vectors are good enough to find predicates and senses in.
+    pub finds_predicates: bool,
 }
 
 /// How many frames, and how many traits of their elements, have weights.
@@ -63,9 +69,9 @@ pub struct FrameSizes {
 }
 
 /// One predicate of one sentence, to be read on each of several trees.
-pub struct Example<'a> {
-    /// For each word its frozen vector, and then its layers if there are any.
-    pub vectors: &'a [f32],
+pub struct Example<'a, Vectors = &'a [f32]> {
+    /// For each word its vector, and then its layers if there are any: the values, or their rows in a tensor.
+    pub vectors: Vectors,
     pub predicate: usize,
     pub frame: FrameRows,
     pub graphs: Vec<&'a Graph>,
@@ -84,6 +90,7 @@ pub struct Network {
     syntax: Syntax,
     upper: Vec<Lstm>,
     scorer: Scorer,
+    pub predicates: Option<PredicateHead>,
 }
 
 impl Sizes {
@@ -95,6 +102,13 @@ impl Sizes {
     /// The same, once the layers are mixed.
     fn mixed(self) -> usize {
         self.vector + self.layers.map_or(0, |layers| layers.width)
+    }
+}
+
+impl<Vectors> Example<'_, Vectors> {
+    /// A word's row in the table of flags.
+    fn flag(&self, word: usize) -> usize {
+        if self.predicate == word { 1 + self.frame.row } else { 0 }
     }
 }
 
@@ -133,6 +147,7 @@ impl Network {
                 }
                 SyntaxLayer::None => Syntax::None,
             },
+            predicates: sizes.finds_predicates.then(|| PredicateHead::new(parameters, sizes.given())).transpose()?,
         })
     }
 
@@ -149,9 +164,32 @@ impl Network {
     /// The examples must be sorted longest first. The layers below the syntax run once for all graphs of an example.
     pub fn emissions(&self, examples: &[Example<'_>], run: &mut Run) -> Result<Tensor> {
         let sentences = Packing::new(examples.iter().map(|example| self.length(example)).collect());
-        let (mut words, mut sources) = self.words.apply(examples, &sentences, run)?;
+        let (words, sources) = self.words.of_values(examples, &sentences, run)?;
+        self.above_words(words, sources, examples, &sentences, run)
+    }
+
+    /// The same for examples whose vectors are rows of `vectors`, to which the gradient then flows.
+    pub fn emissions_in(
+        &self,
+        vectors: &Tensor,
+        examples: &[Example<'_, Range<usize>>],
+        run: &mut Run,
+    ) -> Result<Tensor> {
+        let sentences = Packing::new(examples.iter().map(|example| example.vectors.len()).collect());
+        let words = self.words.of_rows(vectors, examples, &sentences, run)?;
+        self.above_words(words, None, examples, &sentences, run)
+    }
+
+    fn above_words<Vectors>(
+        &self,
+        mut words: Tensor,
+        mut sources: Option<Vec<usize>>,
+        examples: &[Example<'_, Vectors>],
+        sentences: &Packing,
+        run: &mut Run,
+    ) -> Result<Tensor> {
         for layer in &self.lower {
-            words = layer.apply(&words, sources.take().as_deref(), &sentences, run.dropout.recurrent, &mut run.pass)?;
+            words = layer.apply(&words, sources.take().as_deref(), sentences, run.dropout.recurrent, &mut run.pass)?;
         }
 
         let (owners, graphs): (Vec<usize>, Vec<&Graph>) = examples

@@ -3,11 +3,12 @@
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
+use super::predicates::SenseChoice;
 use super::*;
 use crate::nn::testing::{Variables, assert_close, values};
 use crate::nn::{Backend, Init, Pass};
 
-const SIZES: Sizes = Sizes { vector: 4, layers: None, labels: 3, tags: 5, frames: None };
+const SIZES: Sizes = Sizes { vector: 4, layers: None, labels: 3, tags: 5, frames: None, finds_predicates: false };
 /// With precomputed layers, and with frames that have fewer elements than there are roles.
 const FRAMED: Sizes = Sizes {
     layers: Some(Layers { count: 3, width: 2 }),
@@ -131,4 +132,51 @@ fn a_tag_that_the_frame_lacks_gets_no_probability() {
         let is_possible: Vec<bool> = word.iter().map(|&score| f64::from(score).exp() > 0.0).collect();
         assert_eq!(is_possible, [true, true, true, true, true, false, false]);
     }
+}
+
+#[test]
+fn the_gradient_of_roles_predicates_and_senses_reaches_the_words_vectors() {
+    let fixture = Fixture::new(KINDS[0]);
+    let build = |parameters: &mut Parameters<'_>| {
+        Ok((parameters("words", &[8, SIZES.vector], Init::Normal)?, PredicateHead::new(parameters, SIZES.vector)?))
+    };
+    let variables = Variables::new(&mut ChaCha8Rng::seed_from_u64(7), build);
+    // The second sentence's rows come first.
+    let example = |index: usize, rows| Example {
+        vectors: rows,
+        predicate: 1,
+        frame: FrameRows::default(),
+        graphs: vec![&fixture.graphs[index]],
+    };
+    let examples = [example(0, 3..8), example(1, 0..3)];
+    let senses = [
+        SenseChoice { row: 1, candidates: vec![[0, 1, 2, 3], [4, 1, 5, 3], [6, 7, 8, 9]], right: 1 },
+        SenseChoice { row: 4, candidates: vec![[4, 1, 2, 3], [10, 7, 5, 3]], right: 0 },
+    ];
+    let loss = |backend: Backend| {
+        let ((words, head), network) = (build(&mut variables.parameters()).unwrap(), fixture.network());
+        let run = &mut Run::new(Pass::training(backend, ChaCha8Rng::seed_from_u64(8)), Dropout::default());
+        let of_roles =
+            crf::loss(&network.emissions_in(&words, &examples, run).unwrap(), network.transitions(), &GOLD[..2]);
+        let are_predicates = [false, true, false, false, true, false, false, false];
+        ((of_roles.unwrap() + head.loss(&words, &are_predicates, &senses, run).unwrap()).unwrap() * 0.2).unwrap()
+    };
+    variables.assert_gradients_match_finite_differences(|| loss(Backend::Fused));
+    variables.assert_same_gradients(&loss(Backend::Fused), &loss(Backend::Plain), 2e-4);
+}
+
+#[test]
+fn rows_of_a_tensor_give_the_scores_that_their_values_do() {
+    let fixture = Fixture::new(KINDS[3]);
+    let (network, run) = (
+        fixture.network(),
+        &mut Run::new(Pass::training(Backend::Fused, ChaCha8Rng::seed_from_u64(1)), Dropout::default()),
+    );
+    let given = [0, 1].map(|index| fixture.example(index, vec![&fixture.graphs[index]]));
+    let expected = values(&network.emissions(&given, run).unwrap());
+    let stacked = [&fixture.vectors[1][..], &fixture.vectors[0]].concat();
+    let stacked = Tensor::from_vec(stacked, (8, ()), &candle_core::Device::Cpu).unwrap();
+    let as_rows = |(Example { predicate, frame, graphs, .. }, vectors)| Example { vectors, predicate, frame, graphs };
+    let examples: Vec<_> = given.into_iter().zip([3..8, 0..3]).map(as_rows).collect();
+    assert_close(&values(&network.emissions_in(&stacked, &examples, run).unwrap()), &expected, 1e-5, "scores");
 }

@@ -1,6 +1,7 @@
 //! The network's first layer (section 4): each word's normalised vector, joined to the embedding of its predicate flag.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use candle_core::{Result, Tensor};
 
@@ -41,7 +42,7 @@ impl Words {
     }
 
     /// In fused inference a sentence's predicates share their words' rows, and each word's row is returned too.
-    pub fn apply(
+    pub fn of_values(
         &self,
         examples: &[Example<'_>],
         packing: &Packing,
@@ -52,7 +53,7 @@ impl Words {
         let mut place = |(example, word): (usize, usize)| {
             let example = &examples[example];
             let vector = &example.vectors[word * size..][..size];
-            let flag = if example.predicate == word { 1 + example.frame.row } else { 0 };
+            let flag = example.flag(word);
             let row = if run.pass.is_fused_inference() {
                 *known.entry((vector.as_ptr(), flag)).or_insert(flags.len())
             } else {
@@ -65,9 +66,25 @@ impl Words {
             row
         };
         let sources: Vec<usize> = packing.cells().map(&mut place).collect();
-        let vectors = self.mixed(Tensor::from_vec(vectors, (flags.len(), size), device)?)?;
-        let vectors = self.norm.apply(&vectors, run.pass.backend)?;
-        let parts = [run.pass.drop_out(&vectors, run.dropout.words)?, select_rows(&self.flags, flags)?];
-        Ok((Tensor::cat(&parts, 1)?, run.pass.is_fused_inference().then_some(sources)))
+        let vectors = Tensor::from_vec(vectors, (flags.len(), size), device)?;
+        Ok((self.flagged(vectors, flags, run)?, run.pass.is_fused_inference().then_some(sources)))
+    }
+
+    pub fn of_rows(
+        &self,
+        vectors: &Tensor,
+        examples: &[Example<'_, Range<usize>>],
+        packing: &Packing,
+        run: &mut Run,
+    ) -> Result<Tensor> {
+        let cell =
+            |(example, word): (usize, usize)| (examples[example].vectors.start + word, examples[example].flag(word));
+        let (rows, flags): (Vec<usize>, Vec<usize>) = packing.cells().map(cell).unzip();
+        self.flagged(select_rows(vectors, rows)?, flags, run)
+    }
+
+    fn flagged(&self, vectors: Tensor, flags: Vec<usize>, run: &mut Run) -> Result<Tensor> {
+        let vectors = self.norm.apply(&self.mixed(vectors)?, run.pass.backend)?;
+        Tensor::cat(&[run.pass.drop_out(&vectors, run.dropout.words)?, select_rows(&self.flags, flags)?], 1)
     }
 }

@@ -21,8 +21,27 @@ pub struct Data {
     pub sources: Vec<(Source, Vec<Tree>)>,
 }
 
-/// A sentence's index, and that of one of its propositions.
-pub type Item = (usize, usize);
+/// Something to learn from a sentence.
+#[derive(Debug, Clone, Copy)]
+pub struct Item {
+    pub sentence: usize,
+    /// The proposition whose roles to learn. Without one: which words are predicates, and their senses.
+    pub proposition: Option<usize>,
+}
+
+/// A tree for each sentence. `from` is as in a recipe's source, and `file` names the corpus.
+pub fn read_trees(recipe: &Recipe, from: &str, file: &str, sentences: &[RoleSentence]) -> Result<Vec<Tree>> {
+    let limits = Limits::widest();
+    Ok(match from {
+        "phrases" => own_trees(sentences),
+        "none" => vec![Tree::None; sentences.len()],
+        path => {
+            let trees = formats::InputFile::open(&recipe.path(path)?, &limits)?;
+            let read = formats::read_any(&trees, &Choices::default(), formats::Side::System { gold: None }, &limits)?;
+            trees_from(sentences, file, &read, &trees.name)?
+        }
+    })
+}
 
 impl Data {
     pub fn load(recipe: &Recipe, corpus: &Corpus) -> Result<Self> {
@@ -40,16 +59,7 @@ impl Data {
             file.name
         );
         let trees = |source: &Source| -> Result<(Source, Vec<Tree>)> {
-            let mut trees = match source.from.as_str() {
-                "phrases" => own_trees(&sentences),
-                "none" => vec![Tree::None; sentences.len()],
-                path => {
-                    let trees = formats::InputFile::open(&recipe.path(path)?, &limits)?;
-                    let read =
-                        formats::read_any(&trees, &Choices::default(), formats::Side::System { gold: None }, &limits)?;
-                    trees_from(&sentences, &file.name, &read, &trees.name)?
-                }
-            };
+            let mut trees = read_trees(recipe, &source.from, &file.name, &sentences)?;
             ensure!(
                 recipe.network.syntax != SyntaxLayer::DependencyGcn
                     || !trees.iter().any(|tree| matches!(tree, Tree::Phrases(_))),
@@ -94,24 +104,23 @@ impl Data {
         TreeLabels::learn(counts, recipe.training.label_count)
     }
 
-    pub fn items(&self) -> Vec<Item> {
-        self.sentences
-            .iter()
-            .enumerate()
-            .flat_map(|(index, sentence)| (0..sentence.propositions.len()).map(move |own| (index, own)))
-            .collect()
+    pub fn items(&self, sentence: usize, finds_predicates: bool) -> impl Iterator<Item = Item> + use<> {
+        let roles = (0..self.sentences[sentence].propositions.len()).map(Some);
+        let finding = if finds_predicates { Some(None) } else { None };
+        roles.chain(finding).map(move |proposition| Item { sentence, proposition })
     }
 
     /// Every item once, in random batches that are each sorted longest first.
     ///
     /// Sequences are packed without padding, so lengths need only be roughly alike. Sorting within small pools does that,
     /// and seldom puts two predicates of one sentence in a batch.
-    pub fn batches(&self, size: usize, random: &mut impl Rng) -> Vec<Vec<Item>> {
+    pub fn batches(&self, size: usize, finds_predicates: bool, random: &mut impl Rng) -> Vec<Vec<Item>> {
         const POOL: usize = 8;
-        let mut items = self.items();
+        let mut items: Vec<Item> =
+            (0..self.sentences.len()).flat_map(|own| self.items(own, finds_predicates)).collect();
         items.shuffle(random);
         for pool in items.chunks_mut(size.saturating_mul(POOL)) {
-            pool.sort_by_key(|&(sentence, _)| Reverse(self.sentences[sentence].words.len()));
+            pool.sort_by_key(|item| Reverse(self.sentences[item.sentence].words.len()));
         }
         let mut batches: Vec<Vec<Item>> = items.chunks(size).map(<[Item]>::to_vec).collect();
         batches.shuffle(random);

@@ -11,6 +11,8 @@ use crate::srl::SHIPPED;
 use crate::srl::graph::Trust;
 use crate::srl::network::{Architecture, Dropout};
 
+const FROZEN_ENCODER: &str = "roberta-base";
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Recipe {
@@ -18,32 +20,32 @@ pub struct Recipe {
     #[serde(default, skip_serializing)]
     pub description: String,
     /// A shipped model whose word vectors to use, a folder with such vectors, or a GloVe or word2vec text file.
-    pub vectors: String,
-    /// Gives the network its input. The static vectors then only help to find predicates.
-    pub encoder: Option<Encoder>,
+    pub vectors: Option<String>,
+    /// Gives the network its input: [`FROZEN_ENCODER`], or a model or a parser's folder whose adapters to read it with.
+    pub encoder: Option<String>,
     /// A model whose weights to start from, matched by the names of its layers, labels and roles.
     pub start: Option<String>,
     /// A table of what each roleset's arguments mean.
     pub rolesets: Option<String>,
     /// A table of FrameNet's frames, for a corpus of frame elements.
     pub frames: Option<String>,
+    /// The model leaves out arguments that are less probable than this. It can be chosen after a run, on its checkpoint.
+    #[serde(skip_serializing)]
+    pub least_confidence: Option<f32>,
     pub network: Architecture,
+    #[serde(default)]
     pub training: TrainingSettings,
     pub train: Corpus,
     pub dev: Corpus,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
-}
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Encoder {
-    RobertaBase,
+    #[serde(skip)]
+    pub file: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct TrainingSettings {
     pub seed: u64,
     pub epochs: usize,
@@ -53,7 +55,6 @@ pub struct TrainingSettings {
     pub shards: usize,
     pub learning_rate: f32,
     pub schedule: Schedule,
-    #[serde(default)]
     pub weight_decay: f32,
     /// The largest norm of a batch's gradient.
     pub clip: f32,
@@ -62,6 +63,24 @@ pub struct TrainingSettings {
     pub label_count: usize,
     /// Epochs between dev scores.
     pub score_every: usize,
+}
+
+impl Default for TrainingSettings {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            epochs: 10,
+            batch: 32,
+            shards: 2,
+            learning_rate: 0.001,
+            schedule: Schedule::Plateau { patience: 2 },
+            weight_decay: 0.0,
+            clip: 1.0,
+            dropout: Dropout { words: 0.25, recurrent: 0.15, layers: 0.2, labels: 0.01, frames: 0.0 },
+            label_count: 50,
+            score_every: 1,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -91,6 +110,18 @@ pub struct Source {
     /// In training, how often this source is drawn; on dev, its weight in the score that picks the model.
     #[serde(default = "one")]
     pub share: f64,
+    /// Moves the roles to where these trees put them, right or wrong.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teacher: Option<Teacher>,
+}
+
+/// A model that follows trees well, and shows how a wrong tree changes the roles.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Teacher {
+    pub model: String,
+    /// The right trees of the same kind, named as a source's are.
+    pub gold: String,
 }
 
 fn one() -> f64 {
@@ -107,6 +138,7 @@ impl Recipe {
     pub fn load(path: &Path) -> Result<Self> {
         let mut recipe: Self = read_recipe(path, "docs/training.md")?;
         recipe.base = path.parent().unwrap_or(Path::new("")).to_owned();
+        recipe.file = path.display().to_string();
         recipe.check().with_context(|| format!("{}:1", path.display()))?;
         Ok(recipe)
     }
@@ -127,11 +159,17 @@ impl Recipe {
         );
         let rates = [dropout.words, dropout.recurrent, dropout.layers, dropout.labels, dropout.frames];
         ensure!(rates.iter().all(|rate| (0.0..1.0).contains(rate)), "each dropout rate must be from 0 to below 1");
+        let is_share = self.least_confidence.is_none_or(|least| (0.0..1.0).contains(&least));
+        ensure!(is_share, "least_confidence must be from 0 to below 1");
         ensure!(self.rolesets.is_none() || self.frames.is_none(), "a recipe has rolesets or frames, and not both");
         ensure!(self.train.layers.is_some() == self.dev.layers.is_some(), "train and dev both need layers, or neither");
         ensure!(
             self.encoder.is_none() || self.train.layers.is_none(),
             "a recipe has an encoder or layers, and not both"
+        );
+        ensure!(
+            self.dev.trees.iter().all(|source| source.teacher.is_none()),
+            "only the trees of train can have a teacher"
         );
         for corpus in [&self.train, &self.dev] {
             let shares_are_valid = corpus.trees.iter().all(|source| source.share > 0.0 && source.share.is_finite());
@@ -145,6 +183,11 @@ impl Recipe {
 
     pub fn path(&self, path: &str) -> Result<PathBuf> {
         recipe_path(&self.base, path)
+    }
+
+    /// The model or folder whose adapters the encoder has, if it has any.
+    pub fn tuned_encoder(&self) -> Option<&str> {
+        self.encoder.as_deref().filter(|&name| name != FROZEN_ENCODER)
     }
 
     /// A shipped model, or else a folder.

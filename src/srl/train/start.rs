@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 
 use super::recipe::Recipe;
 use crate::nn::storage::{Tensors, restore};
+use crate::srl::input::Scaling;
 use crate::srl::manifest::Manifest;
 use crate::srl::model::stored_weights;
 use crate::srl::tags;
@@ -34,6 +35,11 @@ impl StartingModel {
         let read = Manifest::read(&folder)
             .and_then(|manifest| Ok(Self { tensors: stored_weights(&folder, &manifest)?, manifest }));
         read.with_context(|| format!("{folder}:1: this is not a model to start from"))
+    }
+
+    /// How it standardises an encoder's vectors, if it reads any.
+    pub fn scaling(&self) -> Option<Scaling> {
+        Scaling::restore(&self.tensors).ok()
     }
 
     /// Overwrites those of a tensor's `values` that this model has too. The new model's tree labels must begin with its.

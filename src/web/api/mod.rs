@@ -3,6 +3,8 @@
 mod bodies;
 pub mod comparisons;
 pub mod description;
+#[cfg(feature = "srl")]
+pub mod encoder;
 pub mod exports;
 pub mod links;
 mod parameters;

@@ -9,6 +9,8 @@ mod diff;
 mod doubts;
 mod drawing;
 mod editor;
+#[cfg(feature = "srl")]
+pub mod encoder;
 pub mod exercise;
 pub mod files;
 mod frame;

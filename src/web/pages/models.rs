@@ -12,6 +12,7 @@ pub struct Models {
     cards: Vec<ModelCard>,
     chosen: String,
     beside: Option<String>,
+    is_personal: bool,
 }
 
 fn option(card: &ModelCard) -> (&str, String) {
@@ -23,7 +24,7 @@ impl Models {
     pub fn new(site: &Site, params: &Params) -> Self {
         let chosen = params.get("model").unwrap_or(DEFAULT_MODEL).to_owned();
         let beside = params.get("beside").filter(|&name| name != chosen).map(str::to_owned);
-        Self { cards: site.app.models(), chosen, beside }
+        Self { cards: site.app.models(), chosen, beside, is_personal: !site.options.is_hosted }
     }
 
     /// The chosen model, and then any beside it.
@@ -35,6 +36,16 @@ impl Models {
     /// Why the chosen model cannot run.
     pub fn why_unusable(&self) -> Option<&str> {
         self.in_use().next()?.why_unusable.as_deref()
+    }
+
+    /// Whether a model in use lacks its encoder, and the visitor may download that.
+    pub fn offers_download(&self) -> bool {
+        self.is_personal && self.in_use().any(|card| card.why_unusable.is_some())
+    }
+
+    /// Whether the senses in the menus, which are the first model's, were read from the sentence.
+    pub fn predicts_senses(&self) -> bool {
+        self.in_use().find(|card| card.inventory == Inventory::PropBank).is_some_and(|card| card.predicts_senses)
     }
 
     pub fn select(&self) -> Select {

@@ -28,6 +28,19 @@ struct ParserPage<'a> {
     size: String,
     is_english: bool,
     may_change: bool,
+    is_personal: bool,
+}
+
+impl ParserPage<'_> {
+    /// The parser that the address names, or else the first that can run.
+    fn chosen(&self) -> &str {
+        let usable = || self.parsers.iter().filter(|card| card.why_unusable.is_none()).map(|card| card.name.as_str());
+        usable().find(|&name| name == self.frame.params.value("parser")).or(usable().next()).unwrap_or_default()
+    }
+
+    fn choosing(&self, card: &ParserCard) -> String {
+        self.urls.page(&self.frame.opened.record.id, "/parses", &Params::default().with("parser", &card.name))
+    }
 }
 
 /// It is also the overview of a comparison that has only gold.
@@ -43,6 +56,7 @@ pub async fn page(site: &Site, frame: &Frame, visitor: &Visitor) -> Page {
         size,
         is_english: is_english(gold),
         may_change,
+        is_personal: !site.options.is_hosted,
     })
 }
 

@@ -173,6 +173,10 @@ impl Playground<'_> {
         [self.models.select(), trust_select(self.params.choice("trust").ok().flatten().unwrap_or_default())]
     }
 
+    fn here(&self) -> String {
+        format!("{}{}", self.address, self.params)
+    }
+
     /// A roleset changes no role, so only frames are offered.
     fn frame_selects(&self) -> Vec<(String, Select)> {
         self.roles.filter(|roles| roles.has_frames()).map(sense_selects).unwrap_or_default()

@@ -14,7 +14,8 @@ use crate::corpus::{Treebank, is_well_formed};
 use crate::eval::Settings;
 use crate::eval::view::sentence::sentence_text;
 use crate::formats::write;
-use crate::pipeline::parse::card::ParserCard;
+use crate::pipeline::parse::card::{ParserCard, usual_model};
+use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::download::{TEXT, attachment};
 use crate::web::params::Params;
@@ -29,7 +30,18 @@ struct Start<'a> {
     /// Each demo sentence's address and text.
     sentences: Vec<(String, String)>,
     parsers: Vec<ParserCard>,
+    /// Where to come back to, if the chosen parser needs a download that the visitor can start.
+    after_download: Option<String>,
     params: Params,
+}
+
+fn after_download(site: &Site, parsers: &[ParserCard], params: &Params) -> Option<String> {
+    /// A longer text is not carried in an address.
+    const LONGEST_TEXT: usize = 2_000;
+    let (parser, text) = (params.value("parser"), params.value("text"));
+    let is_needed = parsers.iter().any(|card| card.name == parser && card.why_unusable.is_some());
+    let kept = Params::default().with("parser", parser).with("text", if text.len() > LONGEST_TEXT { "" } else { text });
+    (is_needed && !site.options.is_hosted).then(|| format!("{}{kept}", site.urls.path("/playground")))
 }
 
 pub async fn choose(site: State, params: Params) -> Page {
@@ -37,10 +49,12 @@ pub async fn choose(site: State, params: Params) -> Page {
     let link = |at: usize| {
         (site.urls.link(&format!("{DEMO_PREFIX}{}", at + 1), Purpose::Playground), sentence_text(&demo, at))
     };
+    let parsers = site.app.parsers();
     render(&Start {
         urls: &site.urls,
         sentences: demo.sentences().map(link).collect(),
-        parsers: site.app.parsers(),
+        after_download: after_download(&site, &parsers, &params),
+        parsers,
         params,
     })
 }
@@ -59,7 +73,12 @@ async fn typed_lesson(site: &Site, form: &Params) -> Reply<Lesson> {
 pub async fn create(site: State, visitor: Visitor, body: Bytes) -> Reply<Response> {
     let form = Params::parse(&body);
     match typed_lesson(&site, &form).await {
-        Ok(lesson) => Ok(links::store(&site, &visitor, &lesson, None, &Params::default()).await?.into_response()),
+        Ok(lesson) => {
+            let parser = lesson.sentences.iter().find(|own| own.parser_notes.is_some()).and(form.get("parser"));
+            let model = parser.map(usual_model).filter(|&name| name != DEFAULT_MODEL);
+            let params = model.map(|name| Params::default().with("model", name)).unwrap_or_default();
+            Ok(links::store(&site, &visitor, &lesson, None, &params).await?.into_response())
+        }
         Err(problem) => in_place::form(problem, (Params::default(), form), |params| choose(site, params)).await,
     }
 }

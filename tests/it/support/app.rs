@@ -86,6 +86,10 @@ impl TestApp {
 
     pub async fn start(folder: TempDir, options: Options, configure: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::new(folder.path());
+        #[cfg(feature = "srl")]
+        {
+            config.hub = config.hub.offline();
+        }
         configure(&mut config);
         let site = Site::start(App::start(config).await.unwrap(), options);
         Self { router: router(&site), folder, site }

@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 
 use crate::nn::Subwords;
+use crate::nn::fused::with_values;
 use crate::nn::storage::Table;
+use crate::nn::transformer::Pretrained;
 
 /// A longer word is read as its first three subwords and its last.
 const SUBWORDS_PER_WORD: usize = 4;
@@ -63,6 +65,18 @@ pub struct Rows {
     pub words: usize,
 }
 
+impl Rows {
+    /// Those of sentences with these numbers of words.
+    pub fn one_after_another(lengths: impl Iterator<Item = usize>) -> Vec<Self> {
+        let (mut all, mut root) = (Vec::new(), 0);
+        for words in lengths {
+            all.push(Self { root, words });
+            root += words + 2;
+        }
+        all
+    }
+}
+
 pub struct Input {
     subwords: Subwords,
     pub table: Table,
@@ -73,6 +87,12 @@ impl Input {
         let subwords = Subwords::new(tokenizer_json)?;
         ensure!(subwords.count() <= table.rows(), "the tokenizer has more subwords than the encoder has vectors");
         Ok(Self { subwords, table })
+    }
+
+    /// The subwords' vectors are at eight bits even in training, so a network learns with those that it will be used with.
+    pub fn of_pretrained(tokenizer_json: &[u8], pretrained: &Pretrained<'_>) -> Result<Self> {
+        let (vectors, width) = (pretrained.subwords()?, pretrained.config.hidden_size);
+        Self::new(tokenizer_json, with_values(&vectors.reshape(((), width))?, |values| Table::of_rows(values, width))?)
     }
 
     pub fn word(&self, form: &str) -> Result<WordInput> {

@@ -1,0 +1,70 @@
+//! The vectors of the sentences that were encoded lately. All encoders share one cache, and so one limit.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+/// An encoder's number, and a sentence's words.
+type Key = (u64, Vec<String>);
+type Cache = moka::sync::Cache<Key, Arc<[f32]>>;
+
+/// At first enough for 43,000 words, so that a job's second stage and a user's edits seldom encode a sentence again.
+static LIMIT: AtomicU64 = AtomicU64::new(128 << 20);
+/// It lasts as long as some encoder does.
+static CACHE: Mutex<Weak<Cache>> = Mutex::new(Weak::new());
+static ENCODERS: AtomicU64 = AtomicU64::new(0);
+
+/// Sets how many bytes may be kept. Call it before any encoder is loaded.
+pub fn limit(bytes: usize) {
+    LIMIT.store(bytes as u64, Ordering::Relaxed);
+}
+
+fn existing() -> Option<Arc<Cache>> {
+    CACHE.lock().unwrap_or_else(PoisonError::into_inner).upgrade()
+}
+
+pub fn bytes() -> u64 {
+    existing().map_or(0, |cache| cache.weighted_size())
+}
+
+/// The cache does not know whose each sentence is, so it forgets them all.
+pub fn clear() {
+    if let Some(cache) = existing() {
+        cache.invalidate_all();
+        cache.run_pending_tasks();
+    }
+}
+
+fn weight((_, words): &Key, vectors: &Arc<[f32]>) -> u32 {
+    let text: usize = words.iter().map(|word| size_of::<String>() + word.len()).sum();
+    u32::try_from(text + size_of_val(&**vectors)).unwrap_or(u32::MAX)
+}
+
+/// One encoder's part of the cache.
+pub(super) struct Recent {
+    encoder: u64,
+    cache: Arc<Cache>,
+}
+
+impl Recent {
+    pub fn new() -> Self {
+        let mut shared = CACHE.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache = shared.upgrade().unwrap_or_else(|| {
+            let builder = Cache::builder().max_capacity(LIMIT.load(Ordering::Relaxed)).weigher(weight);
+            Arc::new(builder.eviction_policy(moka::policy::EvictionPolicy::lru()).build())
+        });
+        *shared = Arc::downgrade(&cache);
+        Self { encoder: ENCODERS.fetch_add(1, Ordering::Relaxed), cache }
+    }
+
+    fn key(&self, words: &[impl AsRef<str>]) -> Key {
+        (self.encoder, words.iter().map(|word| word.as_ref().to_owned()).collect())
+    }
+
+    pub fn get(&self, words: &[impl AsRef<str>]) -> Option<Arc<[f32]>> {
+        self.cache.get(&self.key(words))
+    }
+
+    pub fn keep(&self, words: &[impl AsRef<str>], vectors: Arc<[f32]>) {
+        self.cache.insert(self.key(words), vectors);
+    }
+}

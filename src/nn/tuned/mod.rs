@@ -1,0 +1,133 @@
+//! An encoder that was tuned for a parser. A role model can read the same vectors, and then a sentence is encoded once.
+
+pub mod input;
+mod network;
+mod pieces;
+mod roberta;
+#[cfg(test)]
+pub mod tests;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use candle_core::Tensor;
+use rayon::prelude::*;
+
+use self::input::{Input, Rows, WordInput, sequence_length};
+pub use self::network::{KINDS_TENSOR, WordNetwork, merged_tensor};
+pub use self::pieces::PIECE_WORDS;
+pub use self::roberta::{ADAPTERS_FILE, read_adapters};
+use super::recent::Recent;
+use super::{Backend, Pass};
+
+/// The subwords in a batch.
+const CPU_BATCH: usize = 384;
+const GPU_BATCH: usize = 16_384;
+
+pub struct TunedEncoder {
+    pub input: Arc<Input>,
+    pub backend: Backend,
+    network: WordNetwork,
+    recent: Option<Recent>,
+}
+
+/// A sentence, or a part of a long one.
+pub struct Piece<'a> {
+    /// Its place among all pieces.
+    place: usize,
+    pub forms: &'a [&'a str],
+    words: &'a [WordInput],
+}
+
+/// A batch of pieces, with their vectors.
+pub struct Encoded<'a> {
+    pub pieces: &'a [Piece<'a>],
+    pub rows: Vec<Rows>,
+    pub vectors: Tensor,
+}
+
+impl TunedEncoder {
+    pub fn new(input: Arc<Input>, network: WordNetwork, backend: Backend) -> Self {
+        Self { input, backend, network, recent: None }
+    }
+
+    /// Keeps the vectors of recent sentences, for the next model that reads them.
+    pub fn remembering(self) -> Self {
+        Self { recent: Some(Recent::new()), ..self }
+    }
+
+    /// Encodes the sentences a batch at a time, and has `work` give a result for each piece of a batch. Returns the
+    /// results for each sentence's pieces.
+    pub fn read<R: Send>(
+        &self,
+        sentences: &[Vec<&str>],
+        work: impl Fn(&Encoded<'_>) -> Result<Vec<R>> + Sync,
+    ) -> Result<Vec<Vec<R>>> {
+        let cut = |forms: &Vec<&str>| forms.iter().map(|form| self.input.word(form)).collect();
+        let inputs: Vec<Vec<WordInput>> = sentences.par_iter().map(cut).collect::<Result<_>>()?;
+        let (mut all, mut counts) = (Vec::new(), Vec::new());
+        for (forms, words) in sentences.iter().zip(&inputs) {
+            let ranges = pieces::cut(forms, words, self.network.longest);
+            counts.push(ranges.len());
+            for range in ranges {
+                all.push(Piece { place: all.len(), forms: &forms[range.clone()], words: &words[range] });
+            }
+        }
+        // Pieces of like length need little padding.
+        all.sort_by_key(|piece| sequence_length(piece.words));
+        let batches = self.backend.batches(&all, |piece| sequence_length(piece.words), CPU_BATCH, GPU_BATCH);
+        let results = self.backend.run(&batches, |pieces| {
+            let rows = Rows::one_after_another(pieces.iter().map(|piece| piece.words.len()));
+            work(&Encoded { pieces, rows, vectors: self.vectors(pieces)? })
+        })?;
+        let mut placed: Vec<(usize, R)> =
+            all.iter().map(|piece| piece.place).zip(results.into_iter().flatten()).collect();
+        placed.sort_by_key(|&(place, _)| place);
+        let mut results = placed.into_iter().map(|(_, result)| result);
+        Ok(counts.into_iter().map(|count| results.by_ref().take(count).collect()).collect())
+    }
+
+    /// The vectors of each sentence, `[words][width]`.
+    pub fn encode(&self, sentences: &[&[String]]) -> Result<Vec<Vec<f32>>> {
+        let forms: Vec<Vec<&str>> = sentences.iter().map(|own| own.iter().map(String::as_str).collect()).collect();
+        let of_words = |encoded: &Encoded<'_>| {
+            let (all, width) = (encoded.vectors.flatten_all()?.to_vec1::<f32>()?, self.input.table.columns);
+            Ok(encoded.rows.iter().map(|rows| all[(rows.root + 1) * width..][..rows.words * width].to_vec()).collect())
+        };
+        Ok(self.read(&forms, of_words)?.iter().map(|pieces| pieces.concat()).collect())
+    }
+
+    /// A sentence's number of subwords.
+    pub fn length(&self, words: &[String]) -> usize {
+        words.iter().map(|word| self.input.word(word).map_or(1, |own| own.subwords.len())).sum()
+    }
+
+    fn compute<'a>(&self, pieces: impl Iterator<Item = &'a Piece<'a>>) -> Result<Tensor> {
+        let batch = self.input.batch(&pieces.map(|piece| piece.words).collect::<Vec<_>>(), || false);
+        Ok(self.network.apply(&batch, 0.0, &mut Pass::inference(self.backend))?)
+    }
+
+    /// The rows of all the pieces. One that was read lately is not encoded again.
+    fn vectors(&self, pieces: &[Piece<'_>]) -> Result<Tensor> {
+        let Some(recent) = &self.recent else { return self.compute(pieces.iter()) };
+        let known: Vec<Option<Arc<[f32]>>> = pieces.iter().map(|piece| recent.get(piece.forms)).collect();
+        let mut computed = Vec::new();
+        if known.contains(&None) {
+            let new = pieces.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(piece, _)| piece);
+            computed = self.compute(new)?.flatten_all()?.to_vec1()?;
+        }
+        let (width, mut rest, mut all) = (self.input.table.columns, computed.as_slice(), Vec::new());
+        for (piece, known) in pieces.iter().zip(known) {
+            let own = known.unwrap_or_else(|| {
+                let own;
+                (own, rest) = rest.split_at((piece.words.len() + 2) * width);
+                let own = Arc::from(own);
+                recent.keep(piece.forms, Arc::clone(&own));
+                own
+            });
+            all.extend_from_slice(&own);
+        }
+        let rows = all.len() / width;
+        Ok(Tensor::from_vec(all, (rows, width), self.network.device())?)
+    }
+}

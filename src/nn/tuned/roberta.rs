@@ -1,0 +1,57 @@
+//! RoBERTa-base with a model's adapters merged into it. Models that have the same adapters share one in memory.
+
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use anyhow::{Context, Result};
+use candle_core::Device;
+
+use super::TunedEncoder;
+use super::input::Input;
+use super::network::{WordNetwork, merged_tensor};
+use crate::nn::Backend;
+use crate::nn::encoder::{CONFIG, ROBERTA, TOKENIZER, WEIGHTS};
+use crate::nn::hub::Hub;
+use crate::nn::storage::Tensors;
+use crate::nn::transformer::Pretrained;
+
+/// All that a model's folder holds of such an encoder.
+pub const ADAPTERS_FILE: &str = "adapters.safetensors.zst";
+
+/// Each with the hash of its adapters.
+static LOADED: Mutex<Vec<(blake3::Hash, Weak<TunedEncoder>)>> = Mutex::new(Vec::new());
+
+fn damaged() -> String {
+    format!("{ADAPTERS_FILE} is damaged")
+}
+
+/// The tensors in an [`ADAPTERS_FILE`].
+pub fn read_adapters(file: &[u8]) -> Result<Tensors> {
+    let bytes = zstd::decode_all(file).with_context(damaged)?;
+    candle_core::safetensors::load_buffer(&bytes, &Device::Cpu).with_context(damaged)
+}
+
+impl TunedEncoder {
+    /// `adapters` is the content of an [`ADAPTERS_FILE`]. The encoder is loaded unless some model holds it already.
+    pub fn shared(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Arc<Self>> {
+        let (hash, mut loaded) = (blake3::hash(adapters), LOADED.lock().unwrap_or_else(PoisonError::into_inner));
+        loaded.retain(|(_, encoder)| encoder.strong_count() > 0);
+        let mut alike = loaded.iter().filter(|(own, _)| *own == hash).filter_map(|(_, encoder)| encoder.upgrade());
+        if let Some(encoder) = alike.find(|own| own.network.device().same_device(device)) {
+            return Ok(encoder);
+        }
+        let encoder = Arc::new(Self::load(adapters, hub, device)?);
+        loaded.push((hash, Arc::downgrade(&encoder)));
+        Ok(encoder)
+    }
+
+    fn load(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Self> {
+        let adapters = read_adapters(adapters)?;
+        let (weights, backend) = (hub.read(&ROBERTA, &WEIGHTS)?, Backend::quickest_for(device));
+        let pretrained = Pretrained::new(&weights, &CONFIG)?;
+        let input = Arc::new(Input::of_pretrained(&hub.read(&ROBERTA, &TOKENIZER)?, &pretrained)?);
+        let mut parameters =
+            |name: &str, shape: &[usize], _| merged_tensor(&pretrained, &adapters, name, shape)?.to_device(device);
+        let network = WordNetwork::whole(&mut parameters, &CONFIG, Some(backend)).with_context(damaged)?;
+        Ok(Self::new(input, network, backend).remembering())
+    }
+}
