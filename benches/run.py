@@ -14,6 +14,7 @@ from pathlib import Path
 from suite import data, hand_ins, latency, limits, load, package, pytorch, roles, scale, scorers, server, treebanks
 from suite.bench import Bench, Failure, Skipped
 from suite.growth import part as growth
+from suite.parsing import large
 from suite.parsing import part as parsing
 
 PARTS: dict[str, Callable[[Bench], None]] = {
@@ -31,6 +32,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "roles": roles.run,
     "pytorch": pytorch.run,
     "parser": parsing.run,
+    "large": large.run,
 }
 
 

@@ -7,7 +7,7 @@ from ..bench import Bench, Command
 from . import speed
 from .inputs import Input
 
-MODEL = Path(__file__).resolve().parents[3] / "models" / "small"
+MODELS = Path(__file__).resolve().parents[3] / "models"
 CORES = len(os.sched_getaffinity(0))
 
 

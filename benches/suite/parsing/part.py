@@ -9,7 +9,7 @@ def run(bench: Bench) -> None:
     test = inputs.prepare(bench)
     report.note(f"English-EWT test: {len(test.sentences):,} sentences of {test.word_count:,} words.")
     from_words, from_text = ours.timed(bench, test.words), ours.timed(bench, test.text)
-    pytorch.compare(bench, test, from_words)
+    pytorch.compare(bench, test, from_words, pytorch.SMALL)
     rivals.from_words(bench, test, from_words)
     rivals.from_text(bench, test, from_text)
     report.figures([*waits.rows(bench, test), *memory.rows(bench, test, from_text)])

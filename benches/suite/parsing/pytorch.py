@@ -1,6 +1,8 @@
 """Our parser beside the same network in PyTorch."""
 
 import json
+from pathlib import Path
+from typing import NamedTuple
 
 from .. import peers, process, report
 from ..bench import Bench, Command
@@ -8,14 +10,24 @@ from . import ours
 from .inputs import TestSet
 from .speed import Speed
 
-AIM = 1.5
+
+class Rival(NamedTuple):
+    """The parser whose network PyTorch runs, and how many times as fast ours should be."""
+
+    folder: Path
+    tokenizer: Path
+    aim: float
 
 
-def compare(bench: Bench, test: TestSet, own: Speed) -> None:
+SMALL = Rival(ours.MODELS / "small", ours.MODELS / "small" / "tokenizer.json.zst", 1.5)
+
+
+def compare(bench: Bench, test: TestSet, own: Speed, rival: Rival) -> None:
     python = peers.if_installed(peers.pytorch, bench.work)
     if not python:
         return
-    command: Command = [python, "-m", "suite.parsing.torch_timing", ours.MODEL, test.gold, str(ours.CORES)]
+    script: Command = [python, "-m", "suite.parsing.torch_timing"]
+    command = [*script, rival.folder, rival.tokenizer, test.gold, str(ours.CORES)]
     theirs = json.loads(process.output(command, peers.IMPORT_SUITE))
     own_seconds = {"whole process": own.whole.seconds, "without loading": own.parsing_seconds}
     rows = {f"Parselens, {title}": seconds for title, seconds in own_seconds.items()}
@@ -27,14 +39,14 @@ def compare(bench: Bench, test: TestSet, own: Speed) -> None:
     )
     best = min(theirs["seconds"].values())
     report.figures(
-        report.at_least(f"Speed against PyTorch's best, {title}", best / seconds, AIM, report.times)
+        report.at_least(f"Speed against PyTorch's best, {title}", best / seconds, rival.aim, report.times)
         for title, seconds in own_seconds.items()
     )
     report.note(
         "PyTorch is eager and in inference mode, with random float32 weights. It is timed for the encoder and all "
         "heads alone, once warm, on batches of the real subwords that were sorted by length and made beforehand. It "
         "labels each word's two best arcs and one span, and searches for no tree. Our time also includes reading the "
-        "file, subwords, the search for both trees, lemmas and writing CoNLL-U, and our encoder multiplies 8-bit "
+        "file, subwords, the search for both trees, lemmas and writing CoNLL-U, and our encoder multiplies 16-bit "
         f"integers. Loading is the {report.seconds(own.loading_seconds)} that a file of one word takes. Every time is "
         "a median."
     )

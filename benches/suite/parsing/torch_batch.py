@@ -1,4 +1,4 @@
-"""Cuts sentences into subwords as `src/parser/input.rs` does, and pads them into batches for the PyTorch network."""
+"""Cuts sentences into subwords as `src/nn/tuned/input.rs` does, and pads them into batches for PyTorch."""
 
 import itertools
 
@@ -22,7 +22,7 @@ def subwords(tokenizer: Tokenizer, words: list[str]) -> Rows:
     rows = [[opening]]
     for word in words:
         plain = word.translate(PLAIN_QUOTES).replace("``", '"').replace("''", '"')
-        ids = tokenizer.encode(plain[:WORD_CHARACTERS], add_special_tokens=False).ids
+        ids = tokenizer.encode(" " + plain[:WORD_CHARACTERS], add_special_tokens=False).ids
         if len(ids) > SUBWORDS_PER_WORD:
             del ids[SUBWORDS_PER_WORD - 1 : -1]
         rows.append(ids or [UNKNOWN])

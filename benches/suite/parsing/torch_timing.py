@@ -1,6 +1,6 @@
 """Times the parser's network, in the Python that has PyTorch, and prints JSON.
 
-Arguments: the parser's folder, a CoNLL-U file, and the number of threads.
+Arguments: the parser's folder, its tokenizer, a CoNLL-U file, and the number of threads.
 """
 
 import json
@@ -23,6 +23,8 @@ RUNS = 3
 
 
 def unpacked(path: Path) -> str:
+    if path.suffix != ".zst":
+        return path.read_text(encoding="utf-8")
     with path.open("rb") as file:
         content: bytes = zstandard.ZstdDecompressor().stream_reader(file).read()
     return content.decode()
@@ -36,13 +38,13 @@ def seconds(network: Network, work: list[Batch]) -> float:
         return time.perf_counter() - start
 
 
-def main(model: Path, corpus: Path, threads: int) -> None:
+def main(model: Path, tokenizer_file: Path, corpus: Path, threads: int) -> None:
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     torch.manual_seed(1)
     manifest = json.loads((model / "model.json").read_text(encoding="utf-8"))
     vocabulary = json.loads(unpacked(model / "lists.json.zst"))["vocabulary"]
-    tokenizer = Tokenizer.from_str(unpacked(model / "tokenizer.json.zst"))
+    tokenizer = Tokenizer.from_str(unpacked(tokenizer_file))
     tokenizer.no_padding()
     tokenizer.no_truncation()
     classes = {name: len(members) for name, members in vocabulary.items()}
@@ -58,4 +60,4 @@ def main(model: Path, corpus: Path, threads: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]), int(sys.argv[3]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), Path(sys.argv[3]), int(sys.argv[4]))

@@ -15,19 +15,21 @@ LENGTH = 25
 AIM_SECONDS = 0.06
 
 
-def rows(bench: Bench, test: TestSet) -> list[report.Row]:
-    # Each wording only once, so that no cache can answer.
+def parse_each(client: Client, test: TestSet, **choices: str) -> list[Reply]:
+    """Each wording is sent only once, so that no cache can answer."""
     texts = sorted({own.text for own in test.sentences if len(own.words) == LENGTH and own.has_verb})
-    with serve(bench, "--device", "cpu", extra=ours.threads()) as service:
-        first, *warm = [_parse(service.client, text) for text in texts]
-    if not any(sentence["propositions"] for reply in warm for sentence in json.loads(reply.body)["sentences"]):
+    bodies = [json.dumps({"text": text, **choices}).encode() for text in texts]
+    replies = [client.expect("POST", ROUTE, [body], {"Content-Type": "application/json"}) for body in bodies]
+    if not any(sentence["propositions"] for reply in replies for sentence in json.loads(reply.body)["sentences"]):
         raise Failure(f"{ROUTE} gave no sentence any roles")
+    return replies
+
+
+def rows(bench: Bench, test: TestSet) -> list[report.Row]:
+    with serve(bench, "--device", "cpu", extra=ours.threads()) as service:
+        first, *warm = parse_each(service.client, test)
     median = statistics.median(reply.seconds for reply in warm)
     return [
         report.Row(f"The first wait for a sentence of {LENGTH} words", report.seconds(first.seconds)),
         report.at_most(f"The median of the next {len(warm)}", median, AIM_SECONDS, report.seconds),
     ]
-
-
-def _parse(client: Client, text: str) -> Reply:
-    return client.expect("POST", ROUTE, [json.dumps({"text": text}).encode()], {"Content-Type": "application/json"})
