@@ -52,6 +52,9 @@ async function post(form, button) {
   const silence = make("div", "problem", "The server did not answer, or a chosen file has changed on disk. Choose it again, or try again.");
   const box = make("div", "refused-form", ...(problems.length ? problems : [silence]));
   document.querySelector(".refused-form")?.remove();
+  // A refusal may come with the button that downloads the encoder, which needs its form.
+  const [offer, download] = [page.querySelector("button[form=encoder]")?.parentElement, page.getElementById("encoder")];
+  if (offer && download && !document.getElementById("encoder")) box.append(download, offer);
   (button?.hasAttribute("formaction") ? (button.parentElement ?? form) : form).after(box);
   box.scrollIntoView({ block: "nearest" });
   form.ariaBusy = "false";
