@@ -14,9 +14,13 @@ const PIECES: [&str; 8] = ["a", "b", "A", "é", "e\u{301}", " ", "\"", "-LRB-"];
 
 /// Each step has a piece of text, and for each side a byte of flags and a head.
 fn treebank(steps: &[[u8; 5]], side: usize) -> Treebank {
-    let (mut treebank, mut form, mut start) = (Treebank::default(), String::new(), 0);
+    let mut treebank = Treebank::default();
+    let mut form = String::new();
+    let mut start = 0;
     for (index, step) in steps.iter().enumerate() {
-        let (flags, head, is_last) = (step[1 + 2 * side], usize::from(step[2 + 2 * side]), index + 1 == steps.len());
+        let flags = step[1 + 2 * side];
+        let head = usize::from(step[2 + 2 * side]);
+        let is_last = index + 1 == steps.len();
         let is_dropped = flags & 0xf0 == 0xf0 && !is_last;
         form += if is_dropped { "" } else { PIECES[usize::from(step[0]) % PIECES.len()] };
         if form.is_empty() || (flags & 1 == 0 && !is_last) {
@@ -26,7 +30,8 @@ fn treebank(steps: &[[u8; 5]], side: usize) -> Treebank {
         let parts =
             if flags & 4 == 0 { vec![form.as_str()] } else { vec![PIECES[head % 3], &form, PIECES[head / 3 % 3]] };
         for form in parts {
-            let (label, head) = (["obj", "case"][head % 2], Head::from_id(head % 7));
+            let label = ["obj", "case"][head % 2];
+            let head = Head::from_id(head % 7);
             treebank.push_word(&Word {
                 form,
                 lemma: "_",

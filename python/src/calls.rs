@@ -66,7 +66,8 @@ fn on_threads<T: Send + 'static>(
 ) -> PyResult<T> {
     // Without a handler, rayon would end the process at a panic. With it, the sender is merely dropped.
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).panic_handler(drop).build();
-    let (progress, (sender, mut receiver)) = (Arc::new(Progress::default()), channel());
+    let progress = Arc::new(Progress::default());
+    let (sender, mut receiver) = channel();
     let shared = Arc::clone(&progress);
     pool.map_err(to_python)?.spawn(move || drop(shared.interrupt.run(|| sender.send(work(&shared)))));
     loop {

@@ -65,7 +65,8 @@ impl Comparison {
         py: Python<'_>,
         work: impl FnOnce(&Analysed, Measure) -> Result<T> + Send + 'static,
     ) -> PyResult<T> {
-        let (evaluation, measure) = (Arc::clone(&self.evaluation), self.measure);
+        let evaluation = Arc::clone(&self.evaluation);
+        let measure = self.measure;
         run(py, move || work(&evaluation, measure))
     }
 }
@@ -79,7 +80,8 @@ impl Comparison {
         options: NamedOptions,
         watcher: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
-        let (gold, systems) = (gold.map(Input::from), systems.into_iter().map(|(name, own)| (name, own.into())));
+        let gold = gold.map(Input::from);
+        let systems = systems.into_iter().map(|(name, own)| (name, own.into()));
         let systems = systems.collect();
         watched(watcher, move |_| {
             let Asked { settings, measure, choices, .. } = Asked::parse(&options)?;
@@ -137,7 +139,8 @@ impl Comparison {
 
     fn search(&self, py: Python<'_>, query: String, sort: String) -> PyResult<String> {
         self.compute(py, move |evaluation, measure| {
-            let (sort, metric) = (chosen("sort", &sort)?, measure.for_words());
+            let sort = chosen("sort", &sort)?;
+            let metric = measure.for_words();
             let found = search(evaluation, &Filter { query: Some(query), sort, metric, ..Filter::default() })?;
             let items: Vec<_> = found.sentences.iter().map(|&own| found.item(evaluation, own, metric)).collect();
             Ok(serde_json::to_string(&items)?)

@@ -30,7 +30,8 @@ impl Figure {
     }
 
     pub fn of_chart(drawing: Drawing) -> Self {
-        let (tikz, text) = (drawing.tikz(), drawing.label.clone());
+        let tikz = drawing.tikz();
+        let text = drawing.label.clone();
         Self::new(drawing, tikz, text)
     }
 }

@@ -35,8 +35,9 @@ fn checked_heads(gold: &Treebank, heads: &[i64]) -> Result<Vec<Head>, Refusal> {
     for (number, words) in (1..).zip(gold.sentences()) {
         for word in words.clone() {
             let Some(head) = usize::try_from(heads[word]).ok().filter(|&head| head <= words.len()) else {
-                let (id, form, length) =
-                    (word - words.start + 1, excerpt(gold.form(word)), counted(words.len(), "word"));
+                let id = word - words.start + 1;
+                let form = excerpt(gold.form(word));
+                let length = counted(words.len(), "word");
                 let cause =
                     format!("sentence {number} has {length}, but word {id}, '{form}', has head {}", heads[word]);
                 return Err(Refusal::new(HEADS, number, cause, COUNTING));
@@ -65,7 +66,8 @@ fn counting_warning(system: &Treebank) -> Option<Warning> {
 }
 
 fn score(gold: &Source, heads: &[i64], labels: Option<&str>, settings: Settings) -> Result<String> {
-    let (mut treebank, mut label_names) = (gold.treebank.clone(), Symbols::default());
+    let mut treebank = gold.treebank.clone();
+    let mut label_names = Symbols::default();
     let labels = match labels {
         Some(labels) => labels.split('\t').map(|label| label_names.intern(label)).collect(),
         None => vec![Symbol::BLANK; heads.len()],
@@ -93,7 +95,8 @@ impl Gold {
     fn new(py: Python<'_>, gold: Given, options: NamedOptions) -> PyResult<Self> {
         let input = Input::from(gold);
         run(py, move || {
-            let (choices, limits) = (Asked::parse(&options)?.choices, limits());
+            let choices = Asked::parse(&options)?.choices;
+            let limits = limits();
             let file = formats::single(input.open()?, &limits)?;
             choices.check(&[&file], &[])?;
             let read = FileReader::new(&choices, &limits, 0).read(&file, Side::Gold)?;

@@ -61,7 +61,9 @@ pub struct Asked {
 
 impl Asked {
     pub fn parse(named: &NamedOptions) -> Result<Self> {
-        let (mut asked, mut options, mut preset) = (Self::default(), Options::default(), None);
+        let mut asked = Self::default();
+        let mut options = Options::default();
+        let mut preset = None;
         for (name, value) in named {
             match name.as_str() {
                 "preset" => preset = Some(chosen(name, value)?),

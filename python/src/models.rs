@@ -71,12 +71,15 @@ impl RoleModel {
     }
 
     fn label(&self, trees: Given, options: NamedOptions, watcher: &Bound<'_, PyAny>) -> PyResult<String> {
-        let (Self { model, trust, .. }, input) = (self.clone(), Input::from(trees));
+        let Self { model, trust, .. } = self.clone();
+        let input = Input::from(trees);
         watched(watcher, move |progress| {
-            let (choices, limits) = (Asked::parse(&options)?.choices, limits());
+            let choices = Asked::parse(&options)?.choices;
+            let limits = limits();
             let file = formats::single(input.open()?, &limits)?;
             let mut read = FileReader::new(&choices, &limits, 0).read(&file, Side::System { gold: None })?;
-            let (bare, mut sentences) = (sentences_of(&read.treebank), Vec::new());
+            let bare = sentences_of(&read.treebank);
+            let mut sentences = Vec::new();
             check_lengths(&file.name, &bare, limits.role_words)?;
             read.warnings.extend(language_warning(&file.name, &bare));
             progress.expect(bare.len());
@@ -116,7 +119,8 @@ impl Parser {
     }
 
     fn parse(&self, text: Given, source: String, watcher: &Bound<'_, PyAny>) -> PyResult<Parsed> {
-        let (parser, input) = (Arc::clone(&self.parser), Input::from(text));
+        let parser = Arc::clone(&self.parser);
+        let input = Input::from(text);
         watched(watcher, move |progress| {
             let from = chosen("from_", &source)?;
             let mut parsing = Parsing::of_file(parser, input.open()?, from, &Default::default(), &limits())?;
@@ -152,11 +156,13 @@ impl Parsed {
     }
 
     fn sentences(&self, model: Option<RoleModel>, watcher: &Bound<'_, PyAny>) -> PyResult<String> {
-        let (batches, count) = (Arc::clone(&self.0), self.__len__());
+        let batches = Arc::clone(&self.0);
+        let count = self.__len__();
         watched(watcher, move |progress| {
             let longest = formats::Limits::DEFAULT.role_words;
             let labelling = model.as_ref().map(|own| Labelling { model: &own.model, trust: own.trust, longest });
-            let (mut sentences, mut warnings) = (Vec::new(), Vec::<Warning>::new());
+            let mut sentences = Vec::new();
+            let mut warnings = Vec::<Warning>::new();
             progress.expect(count);
             for batch in batches.iter() {
                 sentences.extend(document::sentences(batch, labelling)?);

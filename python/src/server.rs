@@ -45,7 +45,9 @@ impl Server {
 
     /// Stores a comparison, and returns its id.
     fn add(&self, py: Python<'_>, comparison: &Comparison) -> PyResult<String> {
-        let (runtime, site, upload) = (self.runtime, Arc::clone(&self.site), Arc::clone(&comparison.upload));
+        let runtime = self.runtime;
+        let site = Arc::clone(&self.site);
+        let upload = Arc::clone(&comparison.upload);
         run(py, move || {
             let new = NewComparison { upload: Upload::clone(&upload), ..NewComparison::default() };
             Ok(runtime.block_on(site.app.create(new, None))?.record.id)

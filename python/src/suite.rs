@@ -58,7 +58,8 @@ impl Suite {
     ) -> PyResult<Self> {
         let groups = groups.map(Input::from);
         watched(watcher, move |progress| {
-            let (Asked { settings, measure, missing, choices }, limits) = (Asked::parse(&options)?, limits());
+            let Asked { settings, measure, missing, choices } = Asked::parse(&options)?;
+            let limits = limits();
             let runs: Vec<_> = runs.iter().map(|(name, path)| (name.as_deref(), path.as_path())).collect();
             let mut plan = Plan::of_paths(&gold, &runs, &limits)?;
             let groups = match groups {

@@ -27,7 +27,8 @@ fn verdict(judged: &Judged, word: usize) -> &'static str {
 }
 
 pub fn columns(evaluation: &Evaluation) -> Map<String, Value> {
-    let (gold, mut columns) = (evaluation.gold(), Map::new());
+    let gold = evaluation.gold();
+    let mut columns = Map::new();
     let mut add = |name: &str, value: &dyn Fn(usize, usize) -> Value| {
         let words = gold.sentences().enumerate().flat_map(|(sentence, words)| words.map(move |word| (sentence, word)));
         columns.insert(name.to_owned(), words.map(|(sentence, word)| value(sentence, word)).collect());

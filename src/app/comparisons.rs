@@ -91,7 +91,8 @@ impl App {
         NewComparison { name, upload, settings }: NewComparison,
         browser: Option<&str>,
     ) -> Result<Created> {
-        let (name, limits) = (name.map(|name| names::checked("comparison's name", &name)).transpose()?, self.limits);
+        let name = name.map(|name| names::checked("comparison's name", &name)).transpose()?;
+        let limits = self.limits;
         let read = move || {
             let Ingested { comparison, files, skipped } = ingest_keeping(upload, &limits, &for_storing)?;
             let comparison = Arc::new(comparison);
@@ -101,7 +102,8 @@ impl App {
             Ok((comparison, files, skipped, settings))
         };
         let (comparison, files, skipped, settings) = self.workers.read(read).await?;
-        let (edit_token, now) = (secret()?, jiff::Timestamp::now());
+        let edit_token = secret()?;
+        let now = jiff::Timestamp::now();
         let record = Record {
             id,
             name: name.unwrap_or_else(|| default_name(&files)),
@@ -153,7 +155,8 @@ impl App {
 
     /// Reads a comparison's files from the store, past the cache.
     pub(super) async fn read_again(&self, record: &Record) -> Result<Arc<Comparison>> {
-        let (compressed, record) = (self.compressed(&record.files).await?, record.clone());
+        let compressed = self.compressed(&record.files).await?;
+        let record = record.clone();
         self.workers.read(move || rebuild(&record, compressed).map(Arc::new)).await
     }
 
@@ -181,8 +184,10 @@ impl App {
     }
 
     pub async fn open(&self, id: &str, settings: Settings) -> Result<Opened> {
-        let ((record, loaded), limits) = (self.load_latest(id).await?, query_limits(&self.limits));
-        let (comparison, key) = (Arc::clone(&loaded.comparison), settings.clone());
+        let (record, loaded) = self.load_latest(id).await?;
+        let limits = query_limits(&self.limits);
+        let comparison = Arc::clone(&loaded.comparison);
+        let key = settings.clone();
         let judge = self.compute(move || Ok(Arc::new(Analysed::new(comparison, settings, limits)?)));
         let evaluation = loaded.evaluations.try_get_with(key, judge).await.map_err(Arc::unwrap_or_clone)?;
         loaded.evaluations.run_pending_tasks().await;

@@ -67,9 +67,11 @@ impl App {
 
     pub async fn edit(&self, id: &str, edit: Edit) -> Result<Record> {
         let name = edit.name.map(|name| names::checked("comparison's name", &name)).transpose()?;
-        let (record, mut changes) = (self.find_changeable(id).await?, Vec::from_iter(name.map(Change::Name)));
+        let record = self.find_changeable(id).await?;
+        let mut changes = Vec::from_iter(name.map(Change::Name));
         if let Some(settings) = edit.settings {
-            let (loaded, limits) = (self.load(&record).await?, self.limits);
+            let loaded = self.load(&record).await?;
+            let limits = self.limits;
             changes.push(Change::Settings(
                 self.compute(move || Ok(settings.checked(&loaded.comparison, &limits)?.query)).await?,
             ));
@@ -113,7 +115,8 @@ impl App {
             ));
         }
         let record = self.find_changeable(id).await?;
-        let (loaded, limits) = (self.load(&record).await?, self.limits);
+        let loaded = self.load(&record).await?;
+        let limits = self.limits;
         let mut skipped: Vec<String> = serde_json::from_str(&record.skipped).map_err(Error::internal)?;
         let read = move || {
             let (mut files, left_out) = further(&loaded.comparison, upload, &limits, &for_storing)?;

@@ -63,7 +63,8 @@ impl App {
         if self.download.hub.has(&ROBERTA) {
             return Ok(self.encoder());
         }
-        let (hub, status) = (self.download.hub.clone(), self.download.status.clone());
+        let hub = self.download.hub.clone();
+        let status = self.download.status.clone();
         let is_started = status.send_if_modified(|own| {
             let is_idle = own.state != JobState::Running;
             if is_idle {

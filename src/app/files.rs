@@ -25,9 +25,12 @@ pub fn reread(files: &[FileRecord], compressed: Vec<Vec<u8>>) -> Result<Vec<Rere
     let interrupt = Interrupt::current();
     let read = |(stored, compressed): (&FileRecord, Vec<u8>)| {
         interrupt.check();
-        let (file, settled) = (restore(stored, &compressed)?, serde_json::from_str(&stored.layout));
+        let file = restore(stored, &compressed)?;
+        let settled = serde_json::from_str(&stored.layout);
         let content = formats::read_settled(&file, settled.map_err(Error::internal)?).map_err(Error::internal)?;
-        let (name, kind, words_per_second) = (stored.name.clone(), stored.kind, stored.words_per_second);
+        let name = stored.name.clone();
+        let kind = stored.kind;
+        let words_per_second = stored.words_per_second;
         Ok(Reread { name, file: file.name, kind, content, words_per_second })
     };
     files.par_iter().zip(compressed).map(read).collect()

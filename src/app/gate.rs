@@ -75,7 +75,8 @@ impl Gate {
 
     pub async fn enter(&self) -> Result<Place> {
         let own = Client::current().address.map(|address| self.places_of(address));
-        let (among, mut permits) = (Vec::from_iter(own.into_iter().chain([Arc::clone(&self.all)])), Vec::new());
+        let among = Vec::from_iter(own.into_iter().chain([Arc::clone(&self.all)]));
+        let mut permits = Vec::new();
         for places in &among {
             permits.push(Arc::clone(&places.admitted).try_acquire_owned().map_err(|_| Error::Busy)?);
         }

@@ -20,12 +20,14 @@ pub enum NewGold {
 impl App {
     /// Every other file must have the new gold's text. `settings` are stored if the comparison has none.
     pub async fn add_gold(&self, id: &str, gold: NewGold, settings: StoredSettings) -> Result<Record> {
-        let (record, limits) = (self.find_changeable(id).await?, self.limits);
+        let record = self.find_changeable(id).await?;
+        let limits = self.limits;
         let before = Arc::clone(&self.load(&record).await?.comparison);
         if before.has_gold {
             return Err(Error::Invalid("this comparison has gold already; start a new one for other gold".to_owned()));
         }
-        let (mut others, mut changes) = (record.files.clone(), Vec::new());
+        let mut others = record.files.clone();
+        let mut changes = Vec::new();
         let (file, choices, settled) = match gold {
             NewGold::File(file, choices) => (file, choices, None),
             NewGold::System(name) => {
@@ -37,7 +39,8 @@ impl App {
                 (self.download(id, &name).await?, FileChoices::default(), Some(settled))
             }
         };
-        let (compressed, has_tags) = (self.compressed(&others).await?, !self.error_tags(id).await?.is_empty());
+        let compressed = self.compressed(&others).await?;
+        let has_tags = !self.error_tags(id).await?.is_empty();
         let has_settings = !record.settings.is_empty();
         let read = move || {
             let file = formats::single(file, &limits)?;
@@ -45,7 +48,8 @@ impl App {
                 Some(settled) => formats::read_settled(&file, settled)?,
                 None => FileReader::new(&choices, &limits, before.size()).read_any(&file, Side::Gold)?,
             };
-            let (kind, name) = (Kind::Dependencies, Kind::Dependencies.gold_name());
+            let kind = Kind::Dependencies;
+            let name = Kind::Dependencies.gold_name();
             let stored = for_storing(Accepted { name, kind, file: &file, settled: content.settled() });
             let trees = content.into_trees(&file.name)?;
             if has_tags && !trees.treebank.has_words_of(before.gold()) {

@@ -118,7 +118,8 @@ impl Copied {
     }
 
     pub fn parsed(parser: &str, ParsedSentence { split, parse }: ParsedSentence) -> Self {
-        let (trees, mut words) = (vec![(parser.to_owned(), arcs(&parse.tree()))], Vec::new());
+        let trees = vec![(parser.to_owned(), arcs(&parse.tree()))];
+        let mut words = Vec::new();
         let mut notes =
             ParserNotes { text: split.text(), feats: Vec::new(), choices: Vec::new(), phrases: parse.phrases };
         for ParsedWord { form, lemma, upos, xpos, feats, attachment, second } in parse.words {
@@ -215,7 +216,8 @@ impl Copied {
             )
         };
         let mut faults: Vec<String> = find_cycles(&tree.heads).into_iter().map(cycle).collect();
-        let (roots, loose) = (having(Head::ROOT), having(Head::MISSING));
+        let roots = having(Head::ROOT);
+        let loose = having(Head::MISSING);
         if roots.len() > 1 {
             faults.push(format!(
                 "More than one root: {}. A tree has exactly one, so attach the others to a word.",

@@ -156,8 +156,8 @@ fn with_fewest_errors(mut copied: Copied) -> Option<Copied> {
 impl App {
     /// `comparison` is the one that it was copied from, which may then list it.
     pub async fn add_link(&self, lesson: &Lesson, browser: Option<&str>, comparison: Option<&str>) -> Result<NewLink> {
-        let (link, content) =
-            (NewLink { id: secret()?, edit_token: secret()? }, serde_json::to_string(lesson).map_err(Error::internal)?);
+        let link = NewLink { id: secret()?, edit_token: secret()? };
+        let content = serde_json::to_string(lesson).map_err(Error::internal)?;
         if content.len() > LONGEST_CONTENT {
             return Err(Error::TooLarge("these sentences are too large for one link; choose fewer".to_owned()));
         }

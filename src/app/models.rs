@@ -22,7 +22,8 @@ impl<T: Send + Sync + 'static> Lazy<T> {
 
     /// A failure is not remembered, so an encoder that is fetched later needs no restart.
     pub async fn get(&self, load: impl FnOnce() -> anyhow::Result<T> + Send + 'static) -> Result<Arc<T>> {
-        let (slot, load) = (Arc::clone(&self.0), || load().map(Arc::new).map_err(Error::internal));
+        let slot = Arc::clone(&self.0);
+        let load = || load().map(Arc::new).map_err(Error::internal);
         // As a task of its own, the load outlives an impatient client, and so never runs twice at once.
         let task = tokio::spawn(async move {
             slot.get_or_try_init(async || tokio::task::spawn_blocking(load).await.map_err(Error::internal)?)

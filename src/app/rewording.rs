@@ -12,7 +12,10 @@ fn successors(old: &[String], new: &[&str]) -> Vec<Option<usize>> {
     for (i, j) in (0..old.len()).rev().flat_map(|i| (0..new.len()).rev().map(move |j| (i, j))) {
         common[i][j] = if old[i] == new[j] { common[i + 1][j + 1] + 1 } else { common[i + 1][j].max(common[i][j + 1]) };
     }
-    let (mut successors, mut next, mut i, mut j) = (Vec::new(), 0, 0, 0);
+    let mut successors = Vec::new();
+    let mut next = 0;
+    let mut i = 0;
+    let mut j = 0;
     while i < old.len() || j < new.len() || successors.len() < old.len() {
         let is_end = i == old.len() && j == new.len();
         if is_end || (i < old.len() && j < new.len() && old[i] == new[j]) {
@@ -51,7 +54,8 @@ impl Copied {
         let text = text.replace(char::is_control, " ");
         let forms: Vec<&str> = text.split_whitespace().collect();
         check_playable(forms.len())?;
-        let (successors, mut new) = (successors(&self.forms(), &forms), Self::typed(forms.iter().copied()));
+        let successors = successors(&self.forms(), &forms);
+        let mut new = Self::typed(forms.iter().copied());
         for (old, successor) in self.words.iter().zip(&successors) {
             if let Some(word) = successor.filter(|&word| forms[word] == old.form) {
                 new.words[word] = old.clone();

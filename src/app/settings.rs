@@ -33,7 +33,8 @@ impl StoredSettings {
         let exercise = comparison.gold().attribute(0, "exercise").filter(|_| comparison.has_gold);
         match self {
             Self::None | Self::Official if let Some(purpose) = exercise.and_then(|name| Purpose::parse(name).ok()) => {
-                let (settings, measure) = (exercise_settings(), purpose.measure());
+                let settings = exercise_settings();
+                let measure = purpose.measure();
                 Ok(Spelt { query: format!("labels=universal&metric={}", measure.name()), settings, measure })
             }
             Self::Official if comparison.has_gold && comparison.source.is_ud() => {
@@ -60,13 +61,16 @@ impl App {
     pub(super) async fn check_not_in_settings(&self, record: &Record, system: &str) -> Result<()> {
         let stored = form_urlencoded::parse(record.settings.as_bytes());
         let Some((_, only)) = stored.filter(|(name, _)| name == "only").last() else { return Ok(()) };
-        let (loaded, limits, only, system) =
-            (self.load(record).await?, self.limits, only.into_owned(), system.to_owned());
+        let loaded = self.load(record).await?;
+        let limits = self.limits;
+        let only = only.into_owned();
+        let system = system.to_owned();
         self.compute(move || {
             let evaluation = Analysed::new(Arc::clone(&loaded.comparison), Settings::default(), query_limits(&limits))
                 .map_err(pipeline::Error::from)?;
             if names_system(&evaluation, &only, &system) {
-                let (system, only) = (excerpt(&system), excerpt(&only));
+                let system = excerpt(&system);
+                let only = excerpt(&only);
                 return Err(Error::Invalid(format!(
                     "the stored settings name '{system}' in only={only}; store others first"
                 )));

@@ -65,7 +65,8 @@ impl App {
     /// The report on whatever has been labelled so far.
     pub async fn study(&self, opened: &Opened, choice: &ModelChoice) -> Result<(JobStatus, Arc<StudyReport>)> {
         let (status, last_batch, labels) = self.labels(opened, choice).await?;
-        let (evaluation, choice) = (Arc::clone(&opened.evaluation), choice.clone());
+        let evaluation = Arc::clone(&opened.evaluation);
+        let choice = choice.clone();
         let key = (evaluation.settings.clone(), choice.clone(), last_batch);
         let count = self.compute(move || Ok(Arc::new(report(&Study::new(evaluation, choice, labels)))));
         let report = self.load(&opened.record).await?.studies.try_get_with(key, count).await;

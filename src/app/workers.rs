@@ -58,7 +58,8 @@ impl Workers {
         deadline: Option<Duration>,
         work: impl FnOnce(Interrupt) -> Option<Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let (place, awaited) = (self.gate.enter().await?, Awaited(Interrupt::default()));
+        let place = self.gate.enter().await?;
+        let awaited = Awaited(Interrupt::default());
         let interrupt = awaited.0.clone();
         // The place goes with the work, which runs on until its next look at the interrupt.
         let running = tokio::task::spawn_blocking(move || {
@@ -109,7 +110,8 @@ mod tests {
 
     #[tokio::test]
     async fn work_stops_when_its_client_leaves_or_its_deadline_passes() {
-        let (workers, soon) = (Workers { gate: Gate::new(1, 1), ..Workers::new().unwrap() }, Duration::from_millis(20));
+        let workers = Workers { gate: Gate::new(1, 1), ..Workers::new().unwrap() };
+        let soon = Duration::from_millis(20);
         assert!(tokio::time::timeout(soon, workers.read(endless)).await.is_err());
         let impatient = Client { address: None, deadline: Some(soon) };
         assert!(matches!(impatient.served(workers.run(endless)).await, Err(Error::TooSlow(_))));
@@ -119,7 +121,8 @@ mod tests {
     #[tokio::test]
     async fn stuck_workers_answer_no_probe() {
         let workers = Workers { gate: Gate::new(1, 0), ..Workers::new().unwrap() };
-        let (place, answered) = (workers.gate.enter().await.unwrap(), || *workers.answered.lock().unwrap());
+        let place = workers.gate.enter().await.unwrap();
+        let answered = || *workers.answered.lock().unwrap();
         let before = answered();
         workers.probe().await;
         assert_eq!(answered(), before);

@@ -22,7 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (limits, choices) = (arguments.reading.limits(), arguments.reading.choices()?);
+    let limits = arguments.reading.limits();
+    let choices = arguments.reading.choices()?;
     let file = formats::single(arguments.reading.open(&[&arguments.file])?.remove(0), &limits)?;
     choices.check(&[], std::slice::from_ref(&file))?;
     let read = FileReader::new(&choices, &limits, 0).read(&file, Side::System { gold: None })?;

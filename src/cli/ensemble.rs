@@ -23,7 +23,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (limits, choices) = (arguments.reading.limits(), arguments.reading.choices()?);
+    let limits = arguments.reading.limits();
+    let choices = arguments.reading.choices()?;
     let expanded = formats::expand(
         arguments.reading.open(&arguments.systems.iter().map(PathBuf::as_path).collect::<Vec<_>>())?,
         &limits,

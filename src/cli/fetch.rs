@@ -8,7 +8,9 @@ use crate::nn::encoder::ROBERTA;
 use crate::nn::hub::Hub;
 
 pub fn fetch(hub: &Hub) -> Result<()> {
-    let (name, revision, folder) = (ROBERTA.repository, &ROBERTA.revision[..7], hub.folder(&ROBERTA));
+    let name = ROBERTA.repository;
+    let revision = &ROBERTA.revision[..7];
+    let folder = hub.folder(&ROBERTA);
     tell(&format!("Fetching {name} at revision {revision}, {} MB, into {}", ROBERTA.megabytes(), folder.display()));
     let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?;
     let bar = ProgressBar::new(ROBERTA.bytes()).with_style(style);

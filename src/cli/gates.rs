@@ -66,8 +66,8 @@ impl Gates {
 
     /// A check that cannot be made, for want of labels or words, fails.
     pub fn failures(&self, scored: &impl Scored, metric: Measure) -> Result<Vec<String>, Usage> {
-        let (names, baseline) =
-            (scored.names(), self.fail_worse_than.as_deref().map(|name| scored.find(name)).transpose()?);
+        let names = scored.names();
+        let baseline = self.fail_worse_than.as_deref().map(|name| scored.find(name)).transpose()?;
         if baseline.is_some() && names.len() == 1 {
             return Err(Usage("--fail-worse-than needs a system besides the baseline".to_owned()));
         }

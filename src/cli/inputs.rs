@@ -91,7 +91,8 @@ impl Reading {
             number.is_some() && !judged.name().ends_with(&stem(&judged.system.source.file))
         };
         if let Some(judged) = evaluation.systems.iter().find(is_numbered).filter(|_| !has_names) {
-            let (file, name) = (&judged.system.source.file, judged.name());
+            let file = &judged.system.source.file;
+            let name = judged.name();
             tell(&format!(
                 "{file}: called {name}. Name a system with NAME=FILE, or give runs of one system to `parselens suite`"
             ));

@@ -82,7 +82,8 @@ impl Arguments {
     /// Makes `bar` follow the bytes of a text that has a known size.
     fn open(&self, parser: Arc<Parser>, bar: &ProgressBar) -> Result<Parsing> {
         if self.from == ParseFrom::Words {
-            let (limits, choices) = (self.reading.limits(), self.reading.choices()?);
+            let limits = self.reading.limits();
+            let choices = self.reading.choices()?;
             let file = formats::single(self.reading.open(&[&self.file])?.remove(0), &limits)?;
             choices.check(&[&file], &[])?;
             return Ok(Parsing::of_file(parser, file, self.from, &choices, &limits)?);
@@ -132,12 +133,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Usage(format!("the parser {} learnt from no phrase trees, and gives none", arguments.parser)).into()
         );
     }
-    let (model, longest) = (arguments.role_model(&parser)?, arguments.reading.limits().role_words);
+    let model = arguments.role_model(&parser)?;
+    let longest = arguments.reading.limits().role_words;
     let labelling = model.as_ref().map(|model| Labelling { model, trust: arguments.trust, longest });
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{msg}")?)
         .with_finish(ProgressFinish::AndClear);
-    let (mut parsing, mut words, mut logged) = (arguments.open(parser, &bar)?, 0, Instant::now());
+    let mut parsing = arguments.open(parser, &bar)?;
+    let mut words = 0;
+    let mut logged = Instant::now();
     while let Some(batch) = parsing.next_batch(device.batch(BATCH_WORDS))? {
         let mut text = arguments.written(&batch, labelling)?;
         if arguments.format == Format::Json && words == 0 {

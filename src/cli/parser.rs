@@ -72,8 +72,10 @@ fn list(arguments: &ListArguments) -> Result<()> {
 }
 
 fn train(arguments: &training::Arguments) -> Result<()> {
-    let (recipe, device) = (Recipe::load(&arguments.recipe)?, Device::open(arguments.device)?);
-    let (folder, has_roles) = (recipe.base.clone(), recipe.roles.is_some());
+    let recipe = Recipe::load(&arguments.recipe)?;
+    let device = Device::open(arguments.device)?;
+    let folder = recipe.base.clone();
+    let has_roles = recipe.roles.is_some();
     let mut trainer = Trainer::new(recipe, &device)?;
     warn(&trainer.warnings);
     let [all, short_enough, with_phrases] = trainer.sentence_counts;

@@ -139,7 +139,8 @@ impl Arguments {
     }
 
     fn options(&self, address: SocketAddr, connections: usize) -> Options {
-        let (usual, hosting) = (Options::new(self.is_hosted()), &self.hosting);
+        let usual = Options::new(self.is_hosted());
+        let hosting = &self.hosting;
         let own = (!usual.is_hosted && !address.ip().is_unspecified()).then(|| address.to_string());
         Options {
             prefix: hosting.base_path.clone().unwrap_or_default(),
@@ -224,12 +225,14 @@ async fn serve(arguments: &Arguments) -> Result<()> {
     let listener = tokio::net::TcpListener::bind(arguments.addr)
         .await
         .with_context(|| format!("cannot listen on {}; choose another address with --addr", arguments.addr))?;
-    let (address, folder) = (listener.local_addr()?, config.data_dir.clone());
-    let (options, stop) = (arguments.options(address, most_connections()?), stop_signal()?);
+    let address = listener.local_addr()?;
+    let folder = config.data_dir.clone();
+    let options = arguments.options(address, most_connections()?);
+    let stop = stop_signal()?;
     let host =
         if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
-    let (mode, url) =
-        (if options.is_hosted { "hosted" } else { "personal" }, format!("http://{host}{}/", options.prefix));
+    let mode = if options.is_hosted { "hosted" } else { "personal" };
+    let url = format!("http://{host}{}/", options.prefix);
     let site = Site::start(App::start(config).await?, options);
     tracing::info!("Comparisons are kept in {}, in {mode} mode", folder.display());
     tracing::info!("Parselens is ready at {url}");

@@ -24,7 +24,8 @@ macro_rules! offer {
             }
 
             fn to_possible_value(&self) -> Option<PossibleValue> {
-                let (value, help) = (PossibleValue::new(self.name()), self.help().trim_end_matches('.'));
+                let value = PossibleValue::new(self.name());
+                let help = self.help().trim_end_matches('.');
                 Some(if help.is_empty() { value } else { value.help(help) })
             }
         }

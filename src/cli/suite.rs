@@ -90,7 +90,8 @@ fn tell_pairs(plan: &Plan, is_complete: bool) {
 
 impl Arguments {
     fn score(&self) -> Result<Suite> {
-        let (limits, choices) = (self.reading.limits(), self.reading.choices()?);
+        let limits = self.reading.limits();
+        let choices = self.reading.choices()?;
         let systems: Vec<_> = self.systems.iter().map(|argument| named(argument)).collect();
         let mut plan = Plan::of_paths(&self.gold, &systems, &limits)?;
         tell_pairs(&plan, self.show_pairs);

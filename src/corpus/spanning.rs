@@ -78,7 +78,8 @@ pub fn heaviest_tree(words: usize, listed: &[Arc]) -> Vec<usize> {
     }
 
     // Outermost first: the arc that enters a cycle replaces the choice of every node on the way down to its word.
-    let (mut heads, mut replaced) = (vec![0; words], vec![false; nodes.len()]);
+    let mut heads = vec![0; words];
+    let mut replaced = vec![false; nodes.len()];
     for node in (1..nodes.len()).rev() {
         if !replaced[node] {
             let arc = arcs[nodes[node].chosen];

@@ -115,7 +115,9 @@ pub fn nonprojective_arcs(heads: &[Head]) -> Vec<bool> {
         }
     }
     // In preorder, the words that a head dominates have consecutive numbers.
-    let (mut numbers, mut next_below, mut next_root) = (vec![0; heads.len()], vec![0; heads.len()], 0);
+    let mut numbers = vec![0; heads.len()];
+    let mut next_below = vec![0; heads.len()];
+    let mut next_root = 0;
     for &word in &top_down {
         let next = parent(word).map_or(&mut next_root, |head| &mut next_below[head]);
         numbers[word] = *next;
@@ -130,7 +132,8 @@ pub fn nonprojective_arcs(heads: &[Head]) -> Vec<bool> {
         table.push(row.iter().zip(&row[1 << level..]).map(|(&a, &b)| join(a, b)).collect());
     }
     let passes_over_a_stranger = |word: usize, head: usize| {
-        let (first, end) = (word.min(head), word.max(head) + 1);
+        let first = word.min(head);
+        let end = word.max(head) + 1;
         let level = (end - first).ilog2() as usize;
         let (lowest, highest) = join(table[level][first], table[level][end - (1 << level)]);
         lowest < numbers[head] || highest >= numbers[head] + sizes[head]

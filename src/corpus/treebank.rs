@@ -132,7 +132,8 @@ impl Treebank {
     pub fn select(&self, sentences: impl IntoIterator<Item = usize>) -> Self {
         let mut selected = Self::default();
         for sentence in sentences {
-            let (words, start) = (self.sentence(sentence), selected.word_count());
+            let words = self.sentence(sentence);
+            let start = selected.word_count();
             for token in self.multiword_tokens_in(&words) {
                 let moved = start + token.words.start - words.start..start + token.words.end - words.start;
                 selected.multiword_tokens.push(MultiwordToken { words: moved, ..token.clone() });
@@ -237,7 +238,8 @@ impl Treebank {
 
     /// The words of every token in the file.
     pub fn token_spans(&self) -> impl Iterator<Item = Range<usize>> {
-        let (mut next, mut multiword) = (0, self.multiword_tokens.iter().peekable());
+        let mut next = 0;
+        let mut multiword = self.multiword_tokens.iter().peekable();
         std::iter::from_fn(move || {
             let words = multiword
                 .next_if(|token| token.words.start == next)

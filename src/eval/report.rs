@@ -145,10 +145,13 @@ pub struct Report {
 impl Report {
     /// `measure` is what the ranking and the head-to-head counts are on.
     pub fn new(evaluation: &Analysed, include: &[Section], measure: Measure) -> Self {
-        let (metric, measure) = (measure.for_words(), evaluation.usable_measure(measure));
+        let metric = measure.for_words();
+        let measure = evaluation.usable_measure(measure);
         let has_further = evaluation.settings.preset == Some(Preset::Ud) || measure.is_further();
-        let (gold, systems) = (evaluation.gold(), &evaluation.systems);
-        let (words, sentences) = (evaluation.word_count(), evaluation.sentences().count());
+        let gold = evaluation.gold();
+        let systems = &evaluation.systems;
+        let words = evaluation.word_count();
+        let sentences = evaluation.sentences().count();
         let interrupt = Interrupt::current();
         let wants = |section: Section| include.contains(&section);
         let metrics = || Metric::ALL.iter().copied().filter(|&metric| evaluation.usable(metric) == metric);
@@ -219,7 +222,8 @@ fn system_report(evaluation: &Evaluation, judged: &Judged, further: Option<&Furt
 }
 
 pub fn oracle(evaluation: &Evaluation) -> Oracle {
-    let (has_labels, words) = (evaluation.usable(Metric::Las) == Metric::Las, evaluation.word_count());
+    let has_labels = evaluation.usable(Metric::Las) == Metric::Las;
+    let words = evaluation.word_count();
     let by_sentence = |metric: Metric| {
         evaluation
             .sentences()

@@ -103,7 +103,8 @@ impl Expanded {
         }
         for index in 0..zip.len() {
             let member = zip.by_index(index).map_err(io::Error::other)?;
-            let (path, size) = (String::from_utf8_lossy(member.name_raw()).into_owned(), member.size());
+            let path = String::from_utf8_lossy(member.name_raw()).into_owned();
+            let size = member.size();
             self.add_member(archive, &path, member.is_file().then_some((member, size)), limits)?;
         }
         Ok(())
@@ -116,7 +117,8 @@ impl Expanded {
         }
         tar::Archive::new(tar_stream(&archive.bytes)).entries()?.try_for_each(|member| {
             let member = member?;
-            let (path, size) = (String::from_utf8_lossy(&member.path_bytes()).into_owned(), member.size());
+            let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
+            let size = member.size();
             self.add_member(archive, &path, member.header().entry_type().is_file().then_some((member, size)), limits)
         })
     }

@@ -20,7 +20,8 @@ pub fn without_blank_words(treebank: Treebank, file: &str, warnings: &mut Vec<Wa
         warnings.push(Warning::new(Code::WhiteSpaceTokens, file, treebank.line(first), message));
     }
 
-    let (mut kept, mut empty_nodes) = (Treebank::default(), treebank.empty_nodes.iter().peekable());
+    let mut kept = Treebank::default();
+    let mut empty_nodes = treebank.empty_nodes.iter().peekable();
     for (sentence, words) in treebank.sentences().enumerate() {
         // For each position, and for the end, how many words are kept before it.
         let mut before = vec![0];

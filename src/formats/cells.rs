@@ -39,7 +39,8 @@ fn breaks_in_cell(row: Start<'_>) -> Option<usize> {
     if !matches!(row.text.as_bytes()[..row.length].last()?, b'\t' | b'"' | b' ') || row.length > LONGEST {
         return None;
     }
-    let (line, rest) = (row.get().trim_end_matches(' '), &row.text.as_bytes()[row.length..]);
+    let line = row.get().trim_end_matches(' ');
+    let rest = &row.text.as_bytes()[row.length..];
     let gap = &rest[..rest.iter().take(LONGEST).position(|byte| !byte.is_ascii_whitespace())?];
     let goes_on = match line.strip_suffix('\t') {
         Some(id) => id.bytes().all(|byte| byte.is_ascii_digit()) && !id.is_empty() && gap.ends_with(b"\t"),

@@ -110,7 +110,8 @@ pub(super) fn check_trees(file: &str, treebank: &Treebank, limits: &Limits) -> R
         return Ok(());
     }
     for word in (0..treebank.word_count()).map(|word| treebank.word(word)) {
-        let (words, labels) = ([word.form, word.lemma, word.feats], [word.label, word.upos, word.xpos]);
+        let words = [word.form, word.lemma, word.feats];
+        let labels = [word.label, word.upos, word.xpos];
         check_lengths(file, word.line, words.into_iter(), labels.into_iter(), limits)?;
     }
     Ok(())
@@ -124,7 +125,8 @@ fn phrase_and_role_names(sentence: &RoleSentence) -> impl Iterator<Item = &str> 
 pub(super) fn check_spans(file: &str, sentences: &[RoleSentence], limits: &Limits) -> Result<(), Refusal> {
     check_sentences(file, sentences.len(), limits)?;
     // FrameNet alone has over a thousand roles.
-    let (mut names, most) = (Symbols::default(), limits.labels.saturating_mul(5));
+    let mut names = Symbols::default();
+    let most = limits.labels.saturating_mul(5);
     for sentence in sentences {
         let senses = sentence.propositions.iter().flat_map(|own| own.sense.iter().chain([&own.lemma]));
         let words = sentence.words.iter().chain(senses).map(String::as_str);

@@ -181,7 +181,8 @@ fn guess(bytes: &[u8], side: Side<'_>) -> &'static Encoding {
 
 /// Legacy text seldom holds valid UTF-8 sequences by chance, so a file that mostly does is UTF-8 with a fault.
 fn is_damaged_utf8(bytes: &[u8]) -> bool {
-    let (mut valid, mut invalid) = (0, 0);
+    let mut valid = 0;
+    let mut invalid = 0;
     for chunk in bytes.utf8_chunks() {
         valid += chunk.valid().bytes().filter(|&byte| byte >= 0xc0).count();
         invalid += usize::from(!chunk.invalid().is_empty());

@@ -110,7 +110,8 @@ impl InputFile {
         let inflate = |limit: usize, expected: usize| {
             read_at_most(MultiGzDecoder::new(self.bytes.as_slice()), limit, expected).map_err(damaged)
         };
-        let (limit, claimed) = (limits.file_bytes, self.claimed_size());
+        let limit = limits.file_bytes;
+        let claimed = self.claimed_size();
         let bytes = if !is_gzip(&self.bytes) {
             (claimed <= limit).then_some(Cow::Borrowed(self.bytes.as_slice()))
         } else if claimed <= UNMEASURED

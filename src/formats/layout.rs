@@ -291,8 +291,8 @@ fn parse_columns(text: &str) -> Result<Vec<Field>, String> {
         return Ok(standard.fields());
     }
     let unknown = |name: &str| {
-        let (fields, formats) =
-            (NAMES.map(|(field, _)| field.name()).join(", "), STANDARDS.map(|standard| standard.key).join(", "));
+        let fields = NAMES.map(|(field, _)| field.name()).join(", ");
+        let formats = STANDARDS.map(|standard| standard.key).join(", ");
         format!("'{}' is not a column; list some of {fields}, or name one of {formats}", excerpt(name))
     };
     let names: Vec<&str> =

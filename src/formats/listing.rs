@@ -188,7 +188,9 @@ impl<'a> Lister<'a> {
     }
 
     fn list(&mut self, whole: Entry, mut source: impl Read + Seek) -> Result<Listing, Refusal> {
-        let (name, mut start, mut entries) = (whole.name.clone(), Vec::new(), Vec::new());
+        let name = whole.name.clone();
+        let mut start = Vec::new();
+        let mut entries = Vec::new();
         let refuse = |error: io::Error| unreadable(&name, &error);
         source.by_ref().take(4096).read_to_end(&mut start).and_then(|_| source.rewind()).map_err(refuse)?;
         self.count_entry(&name)?;
@@ -200,7 +202,8 @@ impl<'a> Lister<'a> {
             let mut zip = zip::ZipArchive::new(source).map_err(|error| refuse(error.into()))?;
             for index in 0..zip.len() {
                 let member = zip.by_index(index).map_err(|error| refuse(error.into()))?;
-                let (path, size) = (String::from_utf8_lossy(member.name_raw()).into_owned(), member.size());
+                let path = String::from_utf8_lossy(member.name_raw()).into_owned();
+                let size = member.size();
                 entries.extend(self.member(&name, &path, size, member.is_file().then_some(member))?);
             }
         } else {
@@ -210,7 +213,8 @@ impl<'a> Lister<'a> {
             let mut tar = tar::Archive::new(stream.take(self.limits.suite_bytes as u64 + MOST_ENTRIES as u64 * 2048));
             for member in tar.entries().map_err(refuse)? {
                 let member = member.map_err(refuse)?;
-                let (path, size) = (String::from_utf8_lossy(&member.path_bytes()).into_owned(), member.size());
+                let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
+                let size = member.size();
                 entries.extend(self.member(
                     &name,
                     &path,

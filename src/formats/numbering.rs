@@ -103,7 +103,10 @@ fn cut_between_trees(heads: &mut [Head]) -> Vec<usize> {
         opened[word.max(head) + 1] -= 1;
     }
     let last_root = heads.iter().rposition(|&head| head == Head::ROOT).unwrap_or(0);
-    let (mut cuts, mut open, mut has_root, mut start) = (Vec::new(), 0, false, 0);
+    let mut cuts = Vec::new();
+    let mut open = 0;
+    let mut has_root = false;
+    let mut start = 0;
     for (word, head) in heads.iter_mut().enumerate() {
         open += opened[word];
         if open == 0 && has_root && word <= last_root {

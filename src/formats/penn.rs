@@ -20,7 +20,8 @@ fn after_score(line: &str) -> &str {
 /// Whether text begins with brackets inside one another, down to a tag and its word, as no row of a table does.
 fn opens_tree(text: &str) -> bool {
     const DEEP: usize = 12;
-    let (mut depth, mut atoms) = (0, 0);
+    let mut depth = 0;
+    let mut atoms = 0;
     for line in after_score(&text[..text.floor_char_boundary(4096)]).lines() {
         if !line.trim_start().starts_with('(') {
             return false;
@@ -78,7 +79,8 @@ impl<'a> Tree<'a> {
                 return Err(format!("the word '{}' has no tag of its own", excerpt(word)));
             }
             outer.phrase = Some(self.phrases.len());
-            let (label, start) = (category(outer.label.unwrap_or_default()).to_owned(), self.sentence.words.len());
+            let label = category(outer.label.unwrap_or_default()).to_owned();
+            let start = self.sentence.words.len();
             self.phrases.push(Phrase { label, start, end: start, parent });
         }
         self.open.push(Open { label: None, line, word: None, phrase: None });
@@ -97,8 +99,8 @@ impl<'a> Tree<'a> {
     }
 
     fn close(&mut self) -> Result<(), String> {
-        let (closed, words) =
-            (self.open.pop().ok_or("a bracket closes that was never opened")?, self.sentence.words.len());
+        let closed = self.open.pop().ok_or("a bracket closes that was never opened")?;
+        let words = self.sentence.words.len();
         match closed {
             // A phrase that held only traces goes with them. It is the last, as those inside it have gone too.
             Open { phrase: Some(phrase), .. } if self.phrases[phrase].start == words => self.phrases.truncate(phrase),
@@ -118,7 +120,8 @@ impl<'a> Tree<'a> {
 
 /// A parser's `(())` gives a sentence without words. Lines between trees that open none go in `skipped`.
 pub fn read(file: &str, text: &str, limits: &Limits, skipped: &mut Vec<usize>) -> Result<Vec<RoleSentence>, Refusal> {
-    let (mut sentences, mut tree) = (Vec::new(), Tree::default());
+    let mut sentences = Vec::new();
+    let mut tree = Tree::default();
     for (number, line) in (1..).zip(cells::lines(text)) {
         let line = if tree.open.is_empty() { after_score(line) } else { line };
         if tree.open.is_empty() && !line.trim_start().starts_with(['(', ')']) {

@@ -75,8 +75,11 @@ impl Plain {
     /// Cuts the line of `length` bytes that `text` begins with.
     #[inline(always)]
     pub fn cut<'a>(&self, text: &'a str, length: usize) -> Option<PlainRow<'a>> {
-        let (bytes, mut starts, mut tabs) = (text.as_bytes(), [0; MOST_COLUMNS + 1], 0);
-        let (mut start, mut is_any_empty) = (0, false);
+        let bytes = text.as_bytes();
+        let mut starts = [0; MOST_COLUMNS + 1];
+        let mut tabs = 0;
+        let mut start = 0;
+        let mut is_any_empty = false;
         // Sixty-four bytes at a time, so that most rows take one turn of each loop.
         for base in (0..length).step_by(4 * LANES) {
             let (blocks, _) = bytes.get(base..)?.first_chunk::<{ 4 * LANES }>()?.as_chunks::<LANES>();
@@ -100,7 +103,8 @@ impl Plain {
         if is_any_empty || start == length {
             return None;
         }
-        let (cut, [form, lemma, upos, xpos, feats, label, deps, misc]) = (Cut { text, starts: &starts }, &self.columns);
+        let cut = Cut { text, starts: &starts };
+        let [form, lemma, upos, xpos, feats, label, deps, misc] = &self.columns;
         // Written out, since a loop over the cells is not unrolled and costs a tenth of all reading.
         let cells = [
             cut.cell(form),

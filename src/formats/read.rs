@@ -83,8 +83,13 @@ pub fn skipped_lines(file: &str, lines: &[usize]) -> Option<Warning> {
 
 impl TableReader<'_> {
     fn lines(&mut self, decoded: &Decoded<'_>) -> Result<(), Refusal> {
-        let (layout, text, is_workbook) = (self.layout, &*decoded.text, decoded.encoding == WORKBOOK);
-        let (mut cells, mut header, mut last_blank, mut last) = (Cells::new(), None, 0, 0);
+        let layout = self.layout;
+        let text = &*decoded.text;
+        let is_workbook = decoded.encoding == WORKBOOK;
+        let mut cells = Cells::new();
+        let mut header = None;
+        let mut last_blank = 0;
+        let mut last = 0;
         let unfinished = (!text.ends_with('\n')).then(|| cells::lines(text).count());
         let plain = Plain::new(layout);
         for (place, start) in cells::rows(text) {
@@ -292,7 +297,8 @@ impl TableReader<'_> {
 
     /// Whether a row ends in an empty head or label, or in the beginning of a label that earlier rows have.
     fn ends_in_mid_cell(&self, cells: &Cells<'_>) -> bool {
-        let (last, known) = (self.layout.columns.get(cells.len() - 1), self.sentences.labels());
+        let last = self.layout.columns.get(cells.len() - 1);
+        let known = self.sentences.labels();
         let cell = &*cells[cells.len() - 1];
         let is_longer = |label: &str| {
             label != "_" && label.strip_prefix(cell).is_some_and(|rest| !rest.is_empty() && !rest.starts_with(':'))

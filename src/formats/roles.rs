@@ -66,7 +66,9 @@ fn lemma_column(cells: &[&str]) -> Option<usize> {
 
 /// Whether the early rows are a word and whatever else, and then a row of props.
 pub fn has_words_and_props(text: &str) -> bool {
-    let (mut rows, mut plain, mut has_verb) = (0, 0, false);
+    let mut rows = 0;
+    let mut plain = 0;
+    let mut has_verb = false;
     for cells in first_rows(text, 200) {
         rows += 1;
         let Some(column) = lemma_column(&cells) else { continue };
@@ -96,7 +98,8 @@ pub fn read(
     limits: &Limits,
     skipped: &mut Vec<usize>,
 ) -> Result<Vec<RoleSentence>, Refusal> {
-    let (mut sentences, is_corpus) = (Vec::new(), format == SpanFormat::Conll2012);
+    let mut sentences = Vec::new();
+    let is_corpus = format == SpanFormat::Conll2012;
     let mut rows: Vec<Row<'_>> = Vec::new();
     for (line, text) in (1..).zip(cells::lines(text).chain([""])) {
         let mut cells: Vec<&str> = text.split_ascii_whitespace().take(MOST_COLUMNS).collect();
@@ -209,7 +212,8 @@ fn propositions(
     columns: std::ops::Range<usize>,
 ) -> Result<Vec<Proposition>, Refusal> {
     if predicates.len() != columns.len() {
-        let (predicates, columns) = (counted(predicates.len(), "predicate"), counted(columns.len(), "role column"));
+        let predicates = counted(predicates.len(), "predicate");
+        let columns = counted(columns.len(), "role column");
         return Err(Refusal::new(
             file,
             rows[0].line,

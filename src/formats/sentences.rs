@@ -163,7 +163,8 @@ impl<'a> Sentences<'a> {
             self.fill_gap(row, id)?;
         }
         self.place(row, id)?;
-        let (word, start) = (&row.word, self.treebank.word_count());
+        let word = &row.word;
+        let start = self.treebank.word_count();
         match row.id {
             Some(Id::Range(first, last)) => {
                 let length = usize::try_from(last.saturating_sub(first))
@@ -325,7 +326,8 @@ impl<'a> Sentences<'a> {
     }
 
     fn note_faults(&mut self, words: &Range<usize>, block_start: usize) {
-        let (sentence, heads) = (self.treebank.sentence_count() - self.emptied, &self.treebank.heads[words.clone()]);
+        let sentence = self.treebank.sentence_count() - self.emptied;
+        let heads = &self.treebank.heads[words.clone()];
         let is_kept = |word: &usize| !self.layout.drops_white_space || !is_blank_word(self.treebank.form(*word));
         if !words.clone().any(|word| is_kept(&word)) {
             self.emptied += 1;

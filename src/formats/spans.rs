@@ -61,7 +61,8 @@ pub fn detect(text: &str) -> Option<SpanFormat> {
 }
 
 pub fn read(file: &str, decoded: &Decoded<'_>, format: SpanFormat, limits: &Limits) -> Result<SpanRead, Refusal> {
-    let (text, mut skipped) = (&*decoded.text, Vec::new());
+    let text = &*decoded.text;
+    let mut skipped = Vec::new();
     let sentences = match format {
         SpanFormat::Penn => penn::read(file, text, limits, &mut skipped),
         _ => roles::read(file, text, format, limits, &mut skipped),

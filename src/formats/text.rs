@@ -95,7 +95,8 @@ impl TextReader {
     pub fn read(&mut self) -> Result<Stretch, Refusal> {
         let gatherer = &mut self.gatherer;
         // What was put back is read again, so at least as much that is new must come with it.
-        let (wanted, mut size) = (STRETCH.max(gatherer.open.text.len()), 0);
+        let wanted = STRETCH.max(gatherer.open.text.len());
+        let mut size = 0;
         while size < wanted || (gatherer.closed.is_empty() && gatherer.open.text.len() < wanted) {
             let not_text = |breaks: usize| {
                 let advice = "Give plain text in UTF-8; `iconv -t UTF-8` converts other encodings.";

@@ -59,7 +59,8 @@ pub fn to_text(file: &str, bytes: &[u8], limits: &Limits) -> Result<(String, Opt
             "--max-sheets",
         ));
     }
-    let (mut sheets, mut room) = (Vec::new(), limits.file_bytes);
+    let mut sheets = Vec::new();
+    let mut room = limits.file_bytes;
     for name in workbook.sheet_names() {
         let text = match sheet_text(&mut workbook, &name, room) {
             Err(XlsxError::NotAWorksheet(_)) => continue,
@@ -91,7 +92,9 @@ fn fits(bytes: &[u8], limit: usize) -> io::Result<bool> {
 /// Reads cell by cell: a whole range would take memory for every empty cell between two far corners.
 fn sheet_text(workbook: &mut Xlsx<Rationed<'_>>, sheet: &str, limit: usize) -> Result<Option<String>, XlsxError> {
     let mut cells = workbook.worksheet_cells_reader(sheet)?;
-    let (mut text, mut row, mut column) = (String::new(), 0, 0);
+    let mut text = String::new();
+    let mut row = 0;
+    let mut column = 0;
     while let Some(cell) = cells.next_cell()? {
         let (to_row, to_column) = cell.get_position();
         if (to_row, to_column) < (row, column) || to_row > MOST_ROWS || to_column > MOST_COLUMNS {

@@ -69,7 +69,8 @@ fn push_row(text: &mut String, cells: &[&str]) {
 
 /// A bracket column. The spans must be in the order in which they open.
 fn brackets<'a>(words: usize, spans: impl Iterator<Item = (&'a str, usize, usize)>) -> Vec<String> {
-    let (mut cells, mut closing) = (vec![String::new(); words], vec![0; words]);
+    let mut cells = vec![String::new(); words];
+    let mut closing = vec![0; words];
     for (label, start, end) in spans {
         cells[start].extend(["(", label]);
         closing[end] += 1;

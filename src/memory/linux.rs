@@ -20,7 +20,8 @@ fn checked(address: *mut libc::c_void) -> *mut u8 {
 }
 
 fn map(size: usize) -> *mut u8 {
-    let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
+    let access = libc::PROT_READ | libc::PROT_WRITE;
+    let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     // SAFETY: the kernel chooses the address, and the advice changes no content.
     unsafe {
         let address = checked(libc::mmap(null_mut(), size, access, kind, -1, 0));

@@ -35,13 +35,17 @@ impl Adapter {
         }
         // Rounding the wide operand to integers would take longer than these narrow products do in floats.
         const NARROW: Backend = Backend::Fused;
-        let ((rows, inputs), (rank, outputs)) = (input.dims2()?, self.up.tensor.dims2()?);
+        let (rows, inputs) = input.dims2()?;
+        let (rank, outputs) = self.up.tensor.dims2()?;
         let to_rank = self.down.packed_transpose(NARROW)?;
         let narrowed = with_values(input, |values| to_rank.product(View::new(values, inputs), rank))?;
         let mut output = base.values(input, backend)?;
         self.up.packed(NARROW)?.add_product(View::new(&narrowed, rank), &mut output, outputs);
 
-        let (saved, weight, down, up) = (input.detach(), base.weight.clone(), self.down.clone(), self.up.clone());
+        let saved = input.detach();
+        let weight = base.weight.clone();
+        let down = self.down.clone();
+        let up = self.up.clone();
         let backward = move |gradient: &[f32]| {
             let above = View::new(gradient, outputs);
             let for_narrowed = up.packed_transpose(NARROW)?.product(above, rank);
@@ -58,6 +62,7 @@ impl Adapter {
 /// The pretrained tensor `name`, with its stored adapter added if it is a layer's weights.
 pub fn merged(name: &str, pretrained: Tensor, adapters: &Tensors) -> Result<Tensor> {
     let Some(layer) = name.strip_suffix(".weight") else { return Ok(pretrained) };
-    let (down, up) = (restore(adapters, &format!("{layer}.down"))?, restore(adapters, &format!("{layer}.up"))?);
+    let down = restore(adapters, &format!("{layer}.down"))?;
+    let up = restore(adapters, &format!("{layer}.up"))?;
     pretrained + down.t()?.matmul(&up)?
 }

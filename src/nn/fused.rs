@@ -23,7 +23,8 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 /// A sum in eight lanes, which the compiler can vectorise where a single running sum would forbid it.
 #[inline(always)]
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    let ((a_blocks, a_rest), (b_blocks, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
+    let (a_blocks, a_rest) = a.as_chunks::<8>();
+    let (b_blocks, b_rest) = b.as_chunks::<8>();
     let mut lanes = [0.0; 8];
     for (a, b) in a_blocks.iter().zip(b_blocks) {
         for lane in 0..8 {

@@ -37,7 +37,8 @@ impl Init {
                 let bases: Vec<_> =
                     (0..columns / block).map(|_| orthonormal(rows.min(block), rows.max(block), random)).collect();
                 let value = |row: usize, column: usize| {
-                    let (basis, column) = (&bases[column / block], column % block);
+                    let basis = &bases[column / block];
+                    let column = column % block;
                     if rows >= block { basis[column][row] } else { basis[row][column] }
                 };
                 (0..size).map(|index| value(index / columns, index % columns)).collect()

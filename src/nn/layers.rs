@@ -81,7 +81,8 @@ impl Linear {
 
     /// A fused backend's result, row after row.
     pub fn values(&self, input: &Tensor, backend: Backend) -> Result<Vec<f32>> {
-        let ((rows, inputs), packed) = (input.dims2()?, self.weight.packed(backend)?);
+        let (rows, inputs) = input.dims2()?;
+        let packed = self.weight.packed(backend)?;
         let mut output = with_values(&self.bias, |bias| bias.repeat(rows))?;
         with_values(input, |values| {
             packed.add_product(View::new(values, inputs), &mut output, self.bias.elem_count())
@@ -96,7 +97,8 @@ impl Linear {
         let (rows, inputs) = input.dims2()?;
         let outputs = self.bias.elem_count();
         let output = self.values(input, backend)?;
-        let (saved, weight) = (input.detach(), self.weight.clone());
+        let saved = input.detach();
+        let weight = self.weight.clone();
         let backward = move |gradient: &[f32]| {
             let above = View::new(gradient, outputs);
             let for_weight =
@@ -132,7 +134,8 @@ impl LayerNorm {
             return candle_nn::ops::layer_norm_slow(input, &self.scale, &self.shift, self.epsilon);
         }
         let (rows, width) = input.dims2()?;
-        let (scale, shift) = (self.scale.to_vec1::<f32>()?, self.shift.to_vec1::<f32>()?);
+        let scale = self.scale.to_vec1::<f32>()?;
+        let shift = self.shift.to_vec1::<f32>()?;
         let averaging = vec![1.0 / width as f32; width];
         let mut normal = with_values(input, <[f32]>::to_vec)?;
         let mut spreads = Vec::with_capacity(rows);
@@ -153,7 +156,8 @@ impl LayerNorm {
             },
         );
         let backward = move |gradient: &[f32]| {
-            let (mut for_input, mut for_scale) = (gradient.to_vec(), vec![0.0; width]);
+            let mut for_input = gradient.to_vec();
+            let mut for_scale = vec![0.0; width];
             let rows = for_input.chunks_exact_mut(width).zip(normal.chunks_exact(width)).zip(&spreads);
             vectorised(
                 #[inline(always)]
@@ -165,7 +169,8 @@ impl LayerNorm {
                             *sum += *value * normal;
                             *value *= scale;
                         }
-                        let (mean, along) = (dot(row, &averaging), dot(row, normal) / width as f32);
+                        let mean = dot(row, &averaging);
+                        let along = dot(row, normal) / width as f32;
                         for (value, normal) in row.iter_mut().zip(normal) {
                             *value = (*value - mean - normal * along) / spread;
                         }

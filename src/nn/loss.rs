@@ -13,7 +13,8 @@ pub fn cross_entropy(scores: &Tensor, classes: &[Option<usize>], backend: Backen
         let chosen = Tensor::from_iter(chosen, scores.device())?.reshape(scores.shape())?;
         return (candle_nn::ops::log_softmax(scores, 1)? * chosen)?.sum_all()?.neg();
     }
-    let (mut slopes, mut loss) = (with_values(scores, <[f32]>::to_vec)?, 0.0);
+    let mut slopes = with_values(scores, <[f32]>::to_vec)?;
+    let mut loss = 0.0;
     vectorised(
         #[inline(always)]
         || {

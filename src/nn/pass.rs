@@ -36,7 +36,8 @@ impl Pass {
         let Some(random) = &mut self.random else { return vec![1.0; size] };
         let mut draws = vec![0u16; size];
         random.fill(&mut draws[..]);
-        let (threshold, kept) = ((rate * 65536.0) as u16, 1.0 / (1.0 - rate));
+        let threshold = (rate * 65536.0) as u16;
+        let kept = 1.0 / (1.0 - rate);
         draws.into_iter().map(|draw| if draw < threshold { 0.0 } else { kept }).collect()
     }
 

@@ -34,7 +34,8 @@ impl Precomputed {
         // SAFETY: the files may be far larger than memory. They are only read, and must not change during a run.
         let tensors = unsafe { MmapedSafetensors::multi(paths) }
             .with_context(|| format!("{files}:1: the layers cannot be read as safetensors"))?;
-        let (mut names, mut shape) = (HashMap::new(), None);
+        let mut names = HashMap::new();
+        let mut shape = None;
         for (name, tensor) in tensors.tensors() {
             let own = match *tensor.shape() {
                 [count, _, width] if count > 0 && width > 0 => Layers { count, width },
@@ -52,13 +53,15 @@ impl Precomputed {
 
     /// A sentence's values, `[words][layers][width]`.
     pub fn read(&self, words: &[String]) -> Result<Vec<f32>> {
-        let (files, text) = (&self.files, words.join(" "));
+        let files = &self.files;
+        let text = words.join(" ");
         let exact = self.tensors.get(&text).is_ok().then_some(&text);
         let name = exact
             .or_else(|| self.names.get(&sentence_key(words.iter().map(String::as_str))))
             .with_context(|| format!("{files}:1: there are no layers for '{}'", excerpt(&text)))?;
         let tensor = self.tensors.load(name, &Device::Cpu)?.to_dtype(DType::F32)?;
-        let (found, expected) = (tensor.dim(1)?, words.len());
+        let found = tensor.dim(1)?;
+        let expected = words.len();
         ensure!(found == expected, "{files}:1: '{}' has {expected} words, but layers for {found}", excerpt(&text));
         let values: Vec<f32> = tensor.transpose(0, 1)?.flatten_all()?.to_vec1()?;
         let is_finite = values.iter().fold(true, |all, value| all & value.is_finite());

@@ -58,7 +58,8 @@ pub struct Table {
 
 impl Table {
     pub fn new(tensors: &Tensors, name: &str) -> Result<Self> {
-        let (stored, steps) = (find(tensors, name)?, find(tensors, &format!("{name}.step"))?.to_vec1()?);
+        let stored = find(tensors, name)?;
+        let steps = find(tensors, &format!("{name}.step"))?.to_vec1()?;
         let (rows, columns) = stored.dims2()?;
         if rows != steps.len() || columns == 0 {
             bail!("the tensor '{name}' does not fit its steps");

@@ -25,7 +25,8 @@ impl Variables {
         let mut weights = Vec::new();
         build(&mut |name, shape, init| {
             // Noise moves every weight off zero, where a ReLU has no derivative.
-            let (start, noise) = (init.draw(shape, random), Init::Normal.draw(shape, random));
+            let start = init.draw(shape, random);
+            let noise = Init::Normal.draw(shape, random);
             let noisy = start.into_iter().zip(noise).map(|(value, noise)| value + 0.2 * noise);
             weights.push((name.to_owned(), Var::from_vec(noisy.collect(), shape, &Device::Cpu)?));
             Ok(weights[weights.len() - 1].1.as_tensor().clone())
@@ -63,7 +64,8 @@ impl Variables {
                     loss().to_scalar::<f32>().unwrap()
                 });
                 // A step can cross a ReLU's kink, and then only the slope on the other side is the derivative.
-                let (slopes, derived) = ([(above - here) / STEP, (here - below) / STEP], gradient[index]);
+                let slopes = [(above - here) / STEP, (here - below) / STEP];
+                let derived = gradient[index];
                 let candidates = [slopes[0], slopes[1], f32::midpoint(slopes[0], slopes[1])];
                 assert!(
                     candidates.iter().any(|slope| (slope - derived).abs() < 2e-3 + 0.02 * derived.abs()),

@@ -62,11 +62,13 @@ impl Annotator {
     }
 
     fn annotate_batch(&self, Encoded { pieces, rows: sentences, vectors }: &Encoded<'_>) -> Result<Vec<Parse>> {
-        let (network, backend) = (&self.network, self.encoder.backend);
+        let network = &self.network;
+        let backend = self.encoder.backend;
         let pass = &mut Pass::inference(backend);
         let scores = |head: &Linear| Scores::new(&head.apply(vectors, backend)?);
-        let (tags, features, rules) =
-            (scores(&network.tags)?, scores(&network.features)?, scores(&network.lemma_rules)?);
+        let tags = scores(&network.tags)?;
+        let features = scores(&network.features)?;
+        let rules = scores(&network.lemma_rules)?;
         let mut attachments = self.attachments(vectors, sentences, pass)?.into_iter();
         let phrase_trees = network.phrases.as_ref().map(|scorer| self.phrase_trees(scorer, vectors, sentences, pass));
         let mut phrase_trees = phrase_trees.transpose()?.into_iter().flatten();
@@ -110,7 +112,8 @@ impl Annotator {
         pass: &mut Pass,
     ) -> Result<Vec<(Attachment, Option<Attachment>)>> {
         let scores = Scores::new(&self.network.arcs.scores(vectors, sentences, 0.0, pass)?)?;
-        let (mut candidates, mut pairs) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
+        let mut pairs = Vec::new();
         for (sentence, rows) in sentences.iter().enumerate() {
             let arcs = scores.square(sentence, rows.words);
             for (word, head) in (1..).zip(decode::dependency_tree(arcs)) {
@@ -165,7 +168,8 @@ impl Annotator {
     ) -> Result<Vec<PhraseTree>> {
         let gaps = gaps(vectors, sentences)?;
         let scores = Scores::new(&(scorer.scores(&gaps, sentences, 0.0, pass)? + f64::from(SPAN_PRIOR))?)?;
-        let (mut spans, mut pairs) = (Vec::new(), Vec::new());
+        let mut spans = Vec::new();
+        let mut pairs = Vec::new();
         for (sentence, rows) in sentences.iter().enumerate() {
             let own = decode::phrase_spans(scores.square(sentence, rows.words));
             pairs.extend(own.iter().map(|span| span.map(|gap| rows.root + gap)));
@@ -179,7 +183,8 @@ impl Annotator {
 
 /// The tree of some spans with their chains, given outermost and leftmost first.
 fn phrase_tree<'a>(spans: impl Iterator<Item = ([usize; 2], &'a [String])>) -> PhraseTree {
-    let (mut phrases, mut parent) = (Vec::<Phrase>::new(), None::<usize>);
+    let mut phrases = Vec::<Phrase>::new();
+    let mut parent = None::<usize>;
     for ([start, end], chain) in spans {
         while let Some(closed) = parent.filter(|&open| phrases[open].end < start) {
             parent = phrases[closed].parent;

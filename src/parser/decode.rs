@@ -50,8 +50,10 @@ pub fn dependency_tree(arcs: Square<'_>) -> Vec<usize> {
 ///
 /// A span is the gaps before and after it. Outer spans come first, and then those further left.
 pub fn phrase_spans(spans: Square<'_>) -> Vec<[usize; 2]> {
-    let (words, side) = (spans.words, spans.words + 1);
-    let (mut totals, mut splits) = (vec![0.0; side * side], vec![0; side * side]);
+    let words = spans.words;
+    let side = spans.words + 1;
+    let mut totals = vec![0.0; side * side];
+    let mut splits = vec![0; side * side];
     for length in 1..=words {
         for (start, end) in (0..).zip(length..=words) {
             let inside = |split: usize| totals[start * side + split] + totals[split * side + end];
@@ -60,7 +62,8 @@ pub fn phrase_spans(spans: Square<'_>) -> Vec<[usize; 2]> {
             splits[start * side + end] = split.unwrap_or(0);
         }
     }
-    let (mut chosen, mut waiting) = (Vec::new(), vec![[0, words]]);
+    let mut chosen = Vec::new();
+    let mut waiting = vec![[0, words]];
     while let Some([start, end]) = waiting.pop() {
         if spans.get(start, end) > 0.0 || end - start == words {
             chosen.push([start, end]);
@@ -97,7 +100,8 @@ mod tests {
             let total = |heads: &Vec<usize>| (1..).zip(heads).map(|(word, &head)| arcs.get(word, head)).sum::<f32>();
             let digits = |number: usize| (0..arcs.words as u32).map(|place| number / ids.pow(place) % ids).collect();
             let trees = (0..ids.pow(arcs.words as u32)).map(digits).filter(is_tree);
-            let (found, highest) = (dependency_tree(arcs), trees.map(|heads| total(&heads)).fold(f32::MIN, f32::max));
+            let found = dependency_tree(arcs);
+            let highest = trees.map(|heads| total(&heads)).fold(f32::MIN, f32::max);
             assert!(is_tree(&found) && (total(&found) - highest).abs() < 0.01, "{found:?}");
         });
     }
@@ -114,7 +118,8 @@ mod tests {
             let total = |set: &Vec<[usize; 2]>| set.iter().map(|&[start, end]| spans.get(start, end)).sum::<f32>();
             let subset = |bits: usize| (0..all.len()).filter(|bit| bits >> bit & 1 == 1).map(|bit| all[bit]).collect();
             let trees = (0..1 << all.len()).map(subset).filter(is_tree);
-            let (found, highest) = (phrase_spans(spans), trees.map(|set| total(&set)).fold(f32::MIN, f32::max));
+            let found = phrase_spans(spans);
+            let highest = trees.map(|set| total(&set)).fold(f32::MIN, f32::max);
             assert!(is_tree(&found) && (total(&found) - highest).abs() < 1e-4, "{found:?}");
         });
     }

@@ -57,7 +57,8 @@ impl Parser {
             let network = WordNetwork::whole(stored, &manifest.encoder, Some(backend))?;
             Arc::new(TunedEncoder::new(Arc::new(input), network, backend))
         };
-        let (input, width) = (Arc::clone(&encoder.input), manifest.encoder.hidden_size);
+        let input = Arc::clone(&encoder.input);
+        let width = manifest.encoder.hidden_size;
         ensure!(vocabulary.is_usable() && input.table.columns == width, "its files do not fit together");
 
         let annotator = Annotator {
@@ -66,7 +67,8 @@ impl Parser {
             vocabulary: Arc::new(vocabulary),
             temperature: manifest.temperature,
         };
-        let (characters, tokens) = (Tagger::new(stored, CHARACTER_TAGGER)?, Tagger::new(stored, token_tagger(&input))?);
+        let characters = Tagger::new(stored, CHARACTER_TAGGER)?;
+        let tokens = Tagger::new(stored, token_tagger(&input))?;
         let splitter = Splitter { characters, tokens, orthography, input, backend: Backend::best_for(device) };
         Ok(Self { annotator, splitter, is_english: manifest.is_english })
     }

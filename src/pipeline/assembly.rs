@@ -67,7 +67,8 @@ pub fn assemble(
     parts: Vec<Part>,
     skipped: Option<Warning>,
 ) -> Result<Comparison, Refusal> {
-    let (mut systems, mut spans) = (Vec::new(), Vec::new());
+    let mut systems = Vec::new();
+    let mut spans = Vec::new();
     for part in parts {
         match part {
             Part::Parser(system) => systems.push(*system),

@@ -55,7 +55,8 @@ fn for_participant(refusal: Refusal) -> Refusal {
 }
 
 fn check_text(expected: &str, answer: &Source) -> Result<(), Refusal> {
-    let (own, mut rest) = (&answer.treebank, expected);
+    let own = &answer.treebank;
+    let mut rest = expected;
     let advice = "Parse the task's input as it is, without changing or leaving out any of it.";
     for (words, form) in (0..own.sentence_count()).flat_map(|sentence| own.tokens(sentence)) {
         rest = rest.strip_prefix(&*canonical(form)).ok_or_else(|| {
@@ -74,7 +75,8 @@ fn check_text(expected: &str, answer: &Source) -> Result<(), Refusal> {
 impl BlindInput {
     pub fn words(gold: &Treebank) -> Self {
         // Lines are those of the file that is given out, which refusals point into.
-        let (mut blind, mut line) = (Treebank::default(), 0);
+        let mut blind = Treebank::default();
+        let mut line = 0;
         for (sentence, words) in gold.sentences().enumerate() {
             line += 1;
             for word in words {
@@ -99,7 +101,8 @@ impl BlindInput {
     }
 
     pub fn text(gold: &Treebank) -> Self {
-        let (mut text, sentences) = (String::new(), 0..gold.sentence_count());
+        let mut text = String::new();
+        let sentences = 0..gold.sentence_count();
         for sentence in sentences.clone() {
             let last = SplitSentence::of(gold, sentence).tokens.pop().and_then(|token| token.spaces_after);
             text.extend([sentence_text(gold, sentence), last.unwrap_or_default()]);
@@ -149,7 +152,8 @@ impl BlindInput {
                 ));
             }
             let read = FileReader::new(choices, &limits, 0).read(&file, Side::System { gold: self.treebank() })?;
-            let (settled, source) = (Settled::Trees(read.layout.clone()), source(&file.name, read));
+            let settled = Settled::Trees(read.layout.clone());
+            let source = source(&file.name, read);
             formats::check_labels([(file.name.as_str(), &source.treebank)].into_iter(), &limits)?;
             let warnings = match self {
                 Self::Words(blind) => System::new("", source.clone(), blind).map(|system| system.source.warnings),

@@ -58,7 +58,8 @@ fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, Duration)> {
 /// The training steps learn the roles of `first`, if another device has been tried, so that both learn the same.
 pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Option<&Outcome>) -> Result<Outcome> {
     let folder = Folder::find(DEFAULT_MODEL, srl::SHIPPED)?;
-    let (model, manifest) = (Model::load(&folder, device, None)?, Manifest::read(&folder)?);
+    let model = Model::load(&folder, device, None)?;
+    let manifest = Manifest::read(&folder)?;
     check_lengths(file, &sentences_of(treebank), Limits::DEFAULT.role_words)?;
     let all = Vec::from_iter(0..treebank.sentence_count());
     let mut sentences = with_predicates(&model, treebank, &all)?;
@@ -68,8 +69,8 @@ pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Optio
 
     let parser = Arc::new(Parser::load(&Folder::find(DEFAULT_PARSER, parser::SHIPPED)?, device)?);
     let (words, parsing) = timed(|| {
-        let (mut parsing, mut words) =
-            (Parsing::of_treebank(Arc::clone(&parser), file, treebank, ParseFrom::Text)?, BTreeMap::new());
+        let mut parsing = Parsing::of_treebank(Arc::clone(&parser), file, treebank, ParseFrom::Text)?;
+        let mut words = BTreeMap::new();
         while let Some(batch) = parsing.next_batch(device.batch(8_000))? {
             for sentence in &batch.sentences {
                 let start = sentence.split.tokens[0].characters.as_ref().map(|own| own.start);
@@ -107,7 +108,8 @@ impl Outcome {
     }
 
     pub fn gaps(&self, other: &Self) -> [Gap; 4] {
-        let (ours, theirs) = (self.confidences(), other.confidences());
+        let ours = self.confidences();
+        let theirs = other.confidences();
         let shared: Vec<f64> = ours.iter().filter_map(|(key, own)| Some((own - theirs.get(key)?).abs())).collect();
         let same_words = self.words.iter().filter(|(place, word)| other.words.get(place) == Some(word)).count();
         let differing = |same: usize, all: usize| 100.0 * (all - same) as f64 / all.max(1) as f64;

@@ -18,7 +18,8 @@ impl fmt::Display for Refusals {
 
 /// Every value, or every refusal. Any other error comes alone.
 pub fn gather<T>(results: impl IntoIterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let (mut values, mut refusals) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut refusals = Vec::new();
     for result in results {
         match result {
             Ok(value) => values.push(value),

@@ -36,7 +36,8 @@ fn check_size(drawing: &Drawing, limits: &Limits) -> Result<()> {
     if drawing.text_count() <= limits.png_marks {
         return Ok(());
     }
-    let (marks, limit) = (grouped(drawing.text_count()), grouped(limits.png_marks));
+    let marks = grouped(drawing.text_count());
+    let limit = grouped(limits.png_marks);
     Err(Error::TooLarge(format!(
         "this drawing has {marks} words and labels, and --max-png-marks is {limit}; take it as SVG, or one tree of it"
     )))

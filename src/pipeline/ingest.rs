@@ -66,7 +66,8 @@ pub struct FileReader<'a> {
 impl<'a> FileReader<'a> {
     /// `used` bytes are in the comparison already.
     pub fn new(choices: &'a FileChoices, limits: &'a Limits, used: usize) -> Self {
-        let (spent, interrupt) = (Spent::default(), Interrupt::current());
+        let spent = Spent::default();
+        let interrupt = Interrupt::current();
         Self { choices, limits, used: AtomicUsize::new(used), spent, interrupt, is_first: used == 0 }
     }
 
@@ -119,12 +120,14 @@ impl<'a> FileReader<'a> {
         names: Vec<String>,
         keep: Keep<'_, Kept>,
     ) -> Result<Vec<(Part, Kept)>> {
-        let (count, gold) = (files.len(), base.map(|base| &base.treebank));
+        let count = files.len();
+        let gold = base.map(|base| &base.treebank);
         let early: Vec<_> = early.into_iter().map(Some).chain(std::iter::repeat_with(|| None)).take(count).collect();
         let with_other_text = Mutex::new(Vec::new());
         let accept = |((file, early), name): ((InputFile, Option<Outcome>), String)| {
             let content = self.read_system(&file, early, gold)?;
-            let (kind, settled) = (content.kind(), content.settled());
+            let kind = content.kind();
+            let settled = content.settled();
             match Part::new(&name, &file.name, kind, content, gold) {
                 Ok(part) => {
                     Ok((part, keep(Accepted { name: &name, kind, file: &file, settled }).map_err(Error::Internal)?))
@@ -272,7 +275,9 @@ pub fn ingest_keeping<Kept: Send>(mut upload: Upload, limits: &Limits, keep: Kee
         return Err(Error::Invalid(format!("the upload has two gold files of {}", pair[0].0.name())));
     }
 
-    let (mut base, mut parts, mut files) = (None, Vec::new(), Vec::new());
+    let mut base = None;
+    let mut parts = Vec::new();
+    let mut files = Vec::new();
     for (kind, kept, file, content) in gold {
         files.push(kept);
         match content {
@@ -319,7 +324,8 @@ pub fn further<Kept: Send>(
     let reader = FileReader { spent, ..FileReader::new(&upload.choices, limits, comparison.size()) };
     let present = comparison.systems.len() + comparison.layers.iter().filter(|layer| !layer.source.is_gold).count();
     reader.check(&[], &expanded.files, present)?;
-    let (base, mut files) = (comparison.sources().next().map(|_| &comparison.source), Vec::new());
+    let base = comparison.sources().next().map(|_| &comparison.source);
+    let mut files = Vec::new();
     let names = name_systems(&expanded.files, upload.names, &taken)?;
     let accepted = reader.systems(expanded.files, Vec::new(), base, names, keep)?;
     let added = accepted.iter().filter_map(|(part, _)| match part {

@@ -72,7 +72,8 @@ pub fn view(
     if sentence >= evaluation.gold().sentence_count() {
         return Ok(None);
     }
-    let (comparison, length) = (&evaluation.comparison, evaluation.gold().sentence(sentence).len());
+    let comparison = &evaluation.comparison;
+    let length = evaluation.gold().sentence(sentence).len();
     let lengths = comparison.systems.iter().map(|system| system.alignment.system_words(sentence).len());
     let spans = comparison.layers.iter().filter_map(|layer| layer.at(sentence)).map(|own| {
         let roles: usize = own.propositions.iter().map(|own| 1 + own.arguments.len()).sum();
@@ -87,13 +88,15 @@ pub fn view(
     } else {
         return Ok(sentence_view(evaluation, sentence, with_ensemble));
     };
-    let (number, limit) = (sentence + 1, grouped(limit));
+    let number = sentence + 1;
+    let limit = grouped(limit);
     Err(Error::TooLarge(format!("sentence {number} has {amount}, and is scored but not shown: {option} is {limit}")))
 }
 
 /// The same for a sentence's number from 1, or else its `sent_id`.
 pub fn view_named(evaluation: &Evaluation, name: &str, limits: &Limits) -> Result<SentenceView> {
-    let (gold, count) = (evaluation.gold(), evaluation.gold().sentence_count());
+    let gold = evaluation.gold();
+    let count = evaluation.gold().sentence_count();
     let by_number = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1)).filter(|&index| index < count);
     let index = by_number.or_else(|| (0..count).find(|&index| gold.attribute(index, "sent_id") == Some(name)));
     view(evaluation, index.unwrap_or(count), false, limits)?.ok_or_else(|| {

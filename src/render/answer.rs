@@ -29,7 +29,9 @@ impl Answer {
 }
 
 pub fn scope(evaluation: &Evaluation) -> String {
-    let (gold, words, sentences) = (evaluation.gold(), evaluation.word_count(), evaluation.sentences().count());
+    let gold = evaluation.gold();
+    let words = evaluation.word_count();
+    let sentences = evaluation.sentences().count();
     let removed = match (gold.word_count() - words, gold.sentence_count() - sentences) {
         (0, _) => String::new(),
         (words, 0) => format!("; the settings left out {}", counted(words, "word")),
@@ -54,9 +56,12 @@ pub fn answer(evaluation: &Analysed, asked: Measure) -> Answer {
 }
 
 fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
-    let (ranking, title, mut scope) = (evaluation.ranking(measure), measure.title(), scope(evaluation));
+    let ranking = evaluation.ranking(measure);
+    let title = measure.title();
+    let mut scope = scope(evaluation);
     let Some((best, others)) = ranking.systems.split_first() else {
-        let (headline, evidence) = ("Nothing to score.".to_owned(), "The settings leave out every word.".to_owned());
+        let headline = "Nothing to score.".to_owned();
+        let evidence = "The settings leave out every word.".to_owned();
         return Answer { headline, evidence, scope };
     };
     let unranked: Vec<&str> =
@@ -73,7 +78,8 @@ fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
     let mut headline = if best.score.f1() == second.score.f1() {
         format!("{} and {} tie with {title} {}.", best.name, second.name, percent(best))
     } else {
-        let (score, points) = (percent(best), lead.difference);
+        let score = percent(best);
+        let points = lead.difference;
         format!("{} leads with {title} {score}, {points:.2} points ahead of {}.", best.name, second.name)
     };
     let mut evidence = significance(ranking, lead);

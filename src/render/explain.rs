@@ -38,7 +38,8 @@ fn role_name(argument: &ArgumentView) -> String {
 
 /// What a word's arc is, and what it should be.
 fn wrong_arc(gold: &TreeView, tree: &TreeView, id: usize) -> String {
-    let (word, expected) = (&tree.words[id - 1], &gold.words[id - 1]);
+    let word = &tree.words[id - 1];
+    let expected = &gold.words[id - 1];
     let head = |head: Option<usize>| match head {
         Some(0) => "the root".to_owned(),
         Some(id) => format!("attached to “{}”", excerpt(&gold.words[id - 1].form)),
@@ -166,7 +167,8 @@ pub fn other_words(gold: &TreeView, tree: &TreeView) -> Vec<Explanation> {
     }
     let runs = tree.words.chunk_by(|a, b| a.gold.is_none() == b.gold.is_none());
     let explain = |run: &[WordView]| {
-        let (first, last) = (run.first()?, run.last()?);
+        let first = run.first()?;
+        let last = run.last()?;
         let next = tree.words.get(last.id).map_or(gold.words.len() + 1, |next| next.anchor);
         let expected = &gold.words[first.anchor - 1..(next - 1).max(last.anchor)];
         let lead =

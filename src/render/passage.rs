@@ -37,7 +37,8 @@ fn levels(passage: &Passage, words: usize) -> Vec<usize> {
     let depth = |index: usize| std::iter::successors(Some(index), |&own| phrases[own].parent).count();
     let mut order: Vec<usize> = (0..phrases.len()).collect();
     order.sort_by_cached_key(|&index| std::cmp::Reverse(depth(index)));
-    let (mut levels, mut skyline) = (vec![0; phrases.len()], vec![0; words]);
+    let mut levels = vec![0; phrases.len()];
+    let mut skyline = vec![0; words];
     for index in order {
         let under = &mut skyline[phrases[index].start..=phrases[index].end];
         levels[index] = 1 + under.iter().copied().fold(levels[index], usize::max);
@@ -63,7 +64,8 @@ pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize)
     };
     let mut body = String::new();
     for (index, parent) in passage.phrases.iter().enumerate().filter_map(|(index, own)| Some((index, own.parent?))) {
-        let (from, to) = (phrase_at(index), phrase_at(parent));
+        let from = phrase_at(index);
+        let to = phrase_at(parent);
         put!(
             &mut body,
             r#"<path class="rule" d="M{:.1} {:.1}L{:.1} {:.1}" stroke="{RULE}"/>"#,
@@ -85,13 +87,15 @@ pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize)
             ),
             _ => (phrase_at(message.from), word_at(message.to), side),
         };
-        let ([sender, receiver], gate) = (ends(passage, words, stage, message), f64::from(message.gate));
+        let [sender, receiver] = ends(passage, words, stage, message);
+        let gate = f64::from(message.gate);
         let path = if from == to {
             let right = from.0 + text_width(&passage.phrases[message.to].label, SIZE).min(66.0) / 2.0 + 5.0;
             format!("M{right:.1} {:.1}a7 7 0 1 1 0 10", from.1 - 5.0)
         } else {
             let inset = 11.0_f64.copysign(to.1 - from.1);
-            let (start, end) = ((from.0 + shift, from.1 + inset), (to.0 + shift, to.1 - inset));
+            let start = (from.0 + shift, from.1 + inset);
+            let end = (to.0 + shift, to.1 - inset);
             let angle = (start.1 - end.1).atan2(start.0 - end.0);
             let barb = |turn: f64| {
                 format!("{:.1} {:.1}", end.0 + 7.0 * (angle + turn).cos(), end.1 + 7.0 * (angle + turn).sin())
@@ -116,7 +120,8 @@ pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize)
         );
     }
     for (index, phrase) in passage.phrases.iter().enumerate() {
-        let ((x, y), label) = (phrase_at(index), fitted(&phrase.label, SIZE, 66.0));
+        let (x, y) = phrase_at(index);
+        let label = fitted(&phrase.label, SIZE, 66.0);
         let width = text_width(&label, SIZE) + 12.0;
         put!(
             &mut body,
@@ -132,7 +137,8 @@ pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize)
         );
     }
     for (word, text) in shown.iter().enumerate() {
-        let (x, weight) = (word_at(word).0, if word == predicate { 700 } else { 400 });
+        let x = word_at(word).0;
+        let weight = if word == predicate { 700 } else { 400 };
         put!(
             &mut body,
             r#"<text class="ink" x="{x:.1}" y="{:.1}" text-anchor="middle" font-size="15" font-weight="{weight}" fill="{INK}">{}</text>"#,

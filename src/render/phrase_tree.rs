@@ -54,10 +54,13 @@ fn place<'a>(tree: &'a PhraseTree, words: &[(&str, &'a str)]) -> (Vec<Node<'a>>,
 
 /// `words` are forms with their tags.
 pub fn draw(tree: &PhraseTree, words: &[(&str, &str)]) -> Drawing {
-    let ((nodes, width), mut body) = (place(tree, words), String::new());
+    let (nodes, width) = place(tree, words);
+    let mut body = String::new();
     let foot = nodes.iter().map(|node| node.y()).fold(TOP, f64::max) + 26.0;
     for (index, node) in nodes.iter().enumerate() {
-        let (x, y, label) = (node.x, node.y(), excerpt(node.label));
+        let x = node.x;
+        let y = node.y();
+        let label = excerpt(node.label);
         if let Some(parent) = node.parent.map(|parent| nodes[parent]) {
             put!(
                 &mut body,

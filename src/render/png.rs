@@ -20,7 +20,8 @@ static FONTS: LazyLock<usvg::FontdbResolver> = LazyLock::new(|| {
 pub fn png(drawing: &Drawing) -> Result<Vec<u8>> {
     const MOST_PIXELS: f64 = 24e6;
     const LONGEST_SIDE: f64 = 16e3;
-    let (width, height) = (drawing.width.ceil(), drawing.height.ceil());
+    let width = drawing.width.ceil();
+    let height = drawing.height.ceil();
     let scale = (MOST_PIXELS / (width * height)).sqrt().min(LONGEST_SIDE / width.max(height)).min(2.0);
     let tree = usvg::Tree::from_str(
         &drawing.document(),

@@ -93,7 +93,8 @@ pub fn fitted_names<'a>(names: impl IntoIterator<Item = &'a str>, size: f64, wid
 
 /// `text` in lines that fit `width`, as far as its spaces allow.
 pub fn wrapped(text: &str, size: f64, width: f64) -> Vec<String> {
-    let (mut lines, mut used) = (Vec::<String>::new(), f64::INFINITY);
+    let mut lines = Vec::<String>::new();
+    let mut used = f64::INFINITY;
     for word in text.split(' ') {
         let needed = text_width(word, size) + text_width(" ", size);
         match lines.last_mut() {
@@ -144,7 +145,8 @@ impl Drawing {
     }
 
     fn element(&self, attributes: &str, ground: &str) -> String {
-        let (width, height) = (self.width.ceil(), self.height.ceil());
+        let width = self.width.ceil();
+        let height = self.height.ceil();
         format!(
             r#"<svg {attributes} width="{width}" height="{height}" viewBox="0 0 {width} {height}" font-family="{FONTS}" direction="ltr">{ground}{}</svg>"#,
             self.body

@@ -273,7 +273,8 @@ impl Table {
         let Some((column, &Column { is_text, .. })) = shown.nth(column) else { return };
         let sorted = self.rows.len() - self.summary_rows;
         self.rows[..sorted].sort_by(|a, b| {
-            let (a, b) = (&a[column], &b[column]);
+            let a = &a[column];
+            let b = &b[column];
             let order = match (a.value, b.value) {
                 (Some(one), Some(other)) => one.total_cmp(&other),
                 _ if is_text => a.text.cmp(&b.text),

@@ -44,7 +44,8 @@ pub fn evaluate(labeller: &Labeller, corpus: &[RoleSentence], readings: &[(&[Tre
         trees: readings.iter().map(|&(trees, trust)| (trees[index].clone(), trust)).collect(),
     };
     let requests: Vec<Request> = corpus.iter().enumerate().map(request).collect();
-    let (frames, mut reports) = (labeller.tagset.frames.as_ref(), vec![<[RoleReport; 2]>::default(); readings.len()]);
+    let frames = labeller.tagset.frames.as_ref();
+    let mut reports = vec![<[RoleReport; 2]>::default(); readings.len()];
     for (sentence, labelled) in corpus.iter().zip(labeller.label(&requests)?) {
         for ([all, core], found) in reports.iter_mut().zip(labelled) {
             let gold = &sentence.propositions;

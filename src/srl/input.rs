@@ -46,7 +46,8 @@ impl Scaling {
     }
 
     pub fn learn(sentences: impl Iterator<Item = Result<Vec<f32>>>) -> Result<Self> {
-        let (mut sums, mut words) = (vec![(0.0, 0.0); encoder::WIDTH], 0.0);
+        let mut sums = vec![(0.0, 0.0); encoder::WIDTH];
+        let mut words = 0.0;
         for sentence in sentences {
             for vector in sentence?.chunks_exact(encoder::WIDTH) {
                 words += 1.0;
@@ -72,7 +73,8 @@ impl Scaling {
 
     pub fn restore(tensors: &Tensors) -> Result<Self> {
         let [mean, spread] = Self::NAMES.map(|name| storage::restore(tensors, name)?.to_vec1::<f32>());
-        let (mean, spread) = (mean?, spread?);
+        let mean = mean?;
+        let spread = spread?;
         ensure!([mean.len(), spread.len()] == [encoder::WIDTH; 2], "the encoder's scaling has the wrong shape");
         Ok(Self { mean, spread })
     }
@@ -149,7 +151,8 @@ impl Input {
             }
             Self::Layers(vectors, layers) => {
                 let joined = |words: &&[String]| {
-                    let (fixed, stacked) = (vectors.embed(words), layers.read(words)?);
+                    let fixed = vectors.embed(words);
+                    let stacked = layers.read(words)?;
                     let stacks = stacked.chunks_exact(layers.shape.count * layers.shape.width);
                     Ok(fixed.chunks_exact(vectors.size()).zip(stacks).flat_map(|(a, b)| [a, b].concat()).collect())
                 };

@@ -109,7 +109,8 @@ impl Labeller {
             return Ok(None);
         }
         let mut phrases = phrases_for(self.layer, words, &Tree::Dependencies(tree)).into_owned();
-        let (graph, vectors) = (self.labels.graph(self.layer, &phrases, trust, || false), self.input.embed(&[words])?);
+        let graph = self.labels.graph(self.layer, &phrases, trust, || false);
+        let vectors = self.input.embed(&[words])?;
         let mut run = Run::labelling(self.backend);
         run.gates = Some(Vec::new());
         self.network.emissions(&[self.example(&vectors[0], predicate, vec![&graph])], &mut run)?;
@@ -178,7 +179,8 @@ impl Labeller {
         let by_example: Vec<Vec<&mut [f32]>> =
             examples.iter().map(|example| readings.by_ref().take(example.graphs.len()).collect()).collect();
         let label = |(index, readings): (usize, Vec<&mut [f32]>)| {
-            let (words, (.., predicate)) = (self.network.length(&examples[index]), batch[index]);
+            let words = self.network.length(&examples[index]);
+            let (.., predicate) = batch[index];
             let decode = |scores: &mut [f32]| self.decode(&mut scores[..words * tag_count], predicate, crf);
             PredicateArguments { by_graph: readings.into_iter().map(decode).collect() }
         };

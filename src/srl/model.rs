@@ -63,7 +63,8 @@ fn read_input(
     layers: Option<Precomputed>,
     device: &Device,
 ) -> Result<(Input, Option<Arc<Vectors>>)> {
-    let (hub, reads_layers) = (Hub::from_environment(), matches!(manifest.context, Some(Context::Layers(_))));
+    let hub = Hub::from_environment();
+    let reads_layers = matches!(manifest.context, Some(Context::Layers(_)));
     ensure!(reads_layers || layers.is_none(), "it reads no precomputed layers; leave out --layers");
     if manifest.context == Some(Context::TunedRobertaBase) {
         let encoder = TunedEncoder::shared(&manifest.checksums.read(folder, ADAPTERS_FILE)?, &hub, &device.0)?;
@@ -142,7 +143,8 @@ impl Model {
 
     /// Refuses a corpus whose roles cannot be set against the model's.
     pub fn check_corpus(&self, file: &str, corpus: &[RoleSentence]) -> Result<(), Refusal> {
-        let (own, found) = (self.lexicon.inventory(), Inventory::of(corpus));
+        let own = self.lexicon.inventory();
+        let found = Inventory::of(corpus);
         if found != own && corpus.iter().any(|sentence| !sentence.propositions.is_empty()) {
             let cause = format!("this file has {}'s roles, and the model has {}'s", found.name(), own.name());
             return Err(Refusal::new(file, 1, cause, "Choose a model with the file's roles."));

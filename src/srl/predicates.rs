@@ -95,8 +95,10 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
                 (Tags::None, _) => suffix(&forms[other], 2),
             })
         };
-        let (own, stem) = (form(0), lexicon.stem(form(0)));
-        let (listed, stem) = (if stem.is_some() { "listed" } else { "" }, stem.as_deref().unwrap_or(own));
+        let own = form(0);
+        let stem = lexicon.stem(form(0));
+        let listed = if stem.is_some() { "listed" } else { "" };
+        let stem = stem.as_deref().unwrap_or(own);
         let case = if !word.form.starts_with(char::is_uppercase) {
             ""
         } else if index == 0 {

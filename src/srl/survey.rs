@@ -42,7 +42,8 @@ fn from_encoder(labeller: &Labeller, sentences: &[Vec<Tagged<'_>>]) -> Result<Ve
     }
     let words = Tensor::from_vec(vectors, (rows, ()), head.traits.device())?;
     let (scores, contexts) = head.apply(&words, &mut Run::labelling(labeller.backend))?;
-    let (mut scores, mut contexts) = (scores.to_vec2::<f32>()?.into_iter(), contexts.to_vec2::<f32>()?.into_iter());
+    let mut scores = scores.to_vec2::<f32>()?.into_iter();
+    let mut contexts = contexts.to_vec2::<f32>()?.into_iter();
     let survey = |words: &Vec<String>| {
         let own = scores.by_ref().take(words.len()).enumerate();
         Survey {

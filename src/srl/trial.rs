@@ -73,7 +73,8 @@ pub fn losses(
     sentences: &[RoleSentence],
     trees: &[Tree],
 ) -> Result<Vec<f32>> {
-    let (labeller, mut samples) = (&model.labeller, Vec::new());
+    let labeller = &model.labeller;
+    let mut samples = Vec::new();
     let all = sentences.iter().zip(trees).flat_map(|pair| pair.0.propositions.iter().map(move |own| (pair, own)));
     for ((sentence, tree), proposition) in all.take(PREDICATES) {
         let span = |Argument { role, start, end, .. }: &Argument| {

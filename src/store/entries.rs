@@ -200,7 +200,8 @@ impl Store {
                  (handed_in_at, score, correct, total, unpacked, new_labels, warnings, work, wrong, file_name, layout, size, bytes)
                  = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         );
-        let (file, counts) = (&entry.file, [entry.correct, entry.total, entry.unpacked, entry.new_labels]);
+        let file = &entry.file;
+        let counts = [entry.correct, entry.total, entry.unpacked, entry.new_labels];
         let upsert = upsert.bind(&task.id).bind(&file.name).bind(&entry.name_key).bind(&entry.token_hash);
         let upsert =
             counts.into_iter().fold(upsert.bind(entry.handed_in_at).bind(entry.score), |all, own| all.bind(own as i64));

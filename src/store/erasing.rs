@@ -31,7 +31,8 @@ pub(super) struct Eraser {
 impl Eraser {
     /// Gives up the reserve, so that the database opens on a full disk.
     pub fn new(options: &SqliteConnectOptions, folder: &Path) -> Self {
-        let (options, reserve) = (options.clone().busy_timeout(LONGEST_WAIT), folder.join(RESERVE_FILE));
+        let options = options.clone().busy_timeout(LONGEST_WAIT);
+        let reserve = folder.join(RESERVE_FILE);
         let eraser = Self { options, reserve, is_due: AtomicBool::new(true), turn: Mutex::new(()) };
         eraser.give_up_reserve();
         eraser
@@ -118,7 +119,8 @@ impl Store {
 
     /// Erases what has been deleted. While a long read such as a backup still needs it, that is left for a later call.
     pub async fn erase(&self) {
-        let (eraser, _turn) = (&self.eraser, self.eraser.turn.lock().await);
+        let eraser = &self.eraser;
+        let _turn = self.eraser.turn.lock().await;
         if !eraser.is_due.swap(false, Ordering::Relaxed) {
             return;
         }

@@ -58,7 +58,8 @@ pub async fn backup(folder: &Path, target: &Path, stop: impl Future<Output = ()>
         let beside = std::path::absolute(target)?.with_file_name("");
         remove_unfinished(&beside);
         let unfinished = tempfile::Builder::new().prefix(UNFINISHED).tempdir_in(beside)?;
-        let (lock, partial) = (File::create(unfinished.path().join("lock"))?, unfinished.path().join("copy"));
+        let lock = File::create(unfinished.path().join("lock"))?;
+        let partial = unfinished.path().join("copy");
         lock.lock()?;
         let mut file = File::options();
         #[cfg(unix)]

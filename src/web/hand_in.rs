@@ -32,7 +32,10 @@ impl Form {
 }
 
 pub async fn read(mut multipart: Multipart, task: &BlindTask, limits: &Limits) -> Reply<Form> {
-    let (mut form, limits, mut total, mut parts) = (Form::default(), task.blind.input.limits(limits), 0, 0);
+    let mut form = Form::default();
+    let limits = task.blind.input.limits(limits);
+    let mut total = 0;
+    let mut parts = 0;
     while let Some(field) = multipart.next_field().await.map_err(broken)? {
         parts += 1;
         if parts > MOST_SENTENCES + 10 || total > limits.file_bytes {

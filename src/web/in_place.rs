@@ -27,7 +27,8 @@ fn culprit(problem: &Problem, params: &Params) -> Option<String> {
 /// Asks for the page again without the faulty parameter. The status stays that of the fault.
 pub async fn retry(request: Request, next: Next) -> Response {
     let (mut parts, _) = request.into_parts();
-    let (given, mut first) = (Params::of(&parts.uri), None::<Problem>);
+    let given = Params::of(&parts.uri);
+    let mut first = None::<Problem>;
     let mut response = next.clone().run(Request::from_parts(parts.clone(), Body::empty())).await;
     for _ in 0..MOST_FAULTS {
         let params = Params::of(&parts.uri);

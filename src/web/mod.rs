@@ -101,7 +101,8 @@ type State = axum::extract::State<Arc<Site>>;
 impl Site {
     /// Also starts the app's background work, which goes on until it is stopped.
     pub fn start(app: App, options: Options) -> Arc<Self> {
-        let (urls, throttle) = (Urls::new(&options.prefix), Throttle::new(&options));
+        let urls = Urls::new(&options.prefix);
+        let throttle = Throttle::new(&options);
         let site = Arc::new(Self { app, urls, throttle, options, metrics: Metrics::new() });
         let own = Arc::clone(&site);
         tokio::spawn(async move { own.app.keep_up().await });

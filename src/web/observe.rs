@@ -55,11 +55,13 @@ pub async fn record(site: State, request: Request, next: Next) -> Response {
     let route = request.extensions().get::<MatchedPath>().map_or("unknown", MatchedPath::as_str).to_owned();
     let known = [Method::GET, Method::HEAD, Method::POST, Method::PATCH, Method::DELETE];
     let method = if known.contains(request.method()) { request.method().as_str() } else { "other" }.to_owned();
-    let (id, began) = (format!("{:016x}", getrandom::u64().unwrap_or_default()), Instant::now());
+    let id = format!("{:016x}", getrandom::u64().unwrap_or_default());
+    let began = Instant::now();
     // At the level of errors, so that an error is never logged without its request's id.
     let span = tracing::error_span!("request", id);
     let mut response = next.run(request).instrument(span.clone()).await;
-    let (status, seconds) = (response.status().as_u16(), began.elapsed().as_secs_f64());
+    let status = response.status().as_u16();
+    let seconds = began.elapsed().as_secs_f64();
     span.in_scope(
         || tracing::info!(target: "requests", method, route, status, ms = (seconds * 1e4).round() / 10.0, "answered"),
     );
@@ -72,7 +74,8 @@ pub async fn record(site: State, request: Request, next: Next) -> Response {
 }
 
 pub async fn metrics(site: State) -> Reply<Response> {
-    let (usage, mut text) = (site.app.usage().await?, String::new());
+    let usage = site.app.usage().await?;
+    let mut text = String::new();
     for (gauge, value) in site.metrics.usage.iter().zip([usage.comparisons, usage.stored_bytes, usage.cached_bytes]) {
         gauge.set(value as i64);
     }

@@ -82,7 +82,8 @@ impl Site {
         settings: &SettingsQuery,
         with_ensemble: bool,
     ) -> Reply<(Opened, SentenceView)> {
-        let (opened, limits) = (self.open(id, settings).await?, self.app.limits);
+        let opened = self.open(id, settings).await?;
+        let limits = self.app.limits;
         self.compute(move || Ok((opened.clone(), numbered(&opened.evaluation, &number, with_ensemble, &limits)?))).await
     }
 

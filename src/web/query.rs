@@ -64,7 +64,8 @@ pub struct PagingQuery {
 impl PagingQuery {
     /// Where a page of results starts, and how long it is.
     pub fn range(&self, usual: usize, most: usize) -> Reply<(usize, usize)> {
-        let (page, size) = (self.page.unwrap_or(1), self.per_page.unwrap_or(usual));
+        let page = self.page.unwrap_or(1);
+        let size = self.per_page.unwrap_or(usual);
         if page == 0 || !(1..=most).contains(&size) {
             return Err(Problem::invalid(format!("page counts from 1, and per-page must be from 1 to {most}")));
         }
@@ -103,7 +104,8 @@ pub struct FilterQuery {
 
 impl FilterQuery {
     pub fn selection(&self) -> Reply<Option<Selection>> {
-        let (at, detail) = (self.at.clone(), self.r#as.clone());
+        let at = self.at.clone();
+        let detail = self.r#as.clone();
         match (self.spans, self.of.clone()) {
             (Some(filter), Some(of)) => Ok(Some(Selection { filter, of, at, detail })),
             (None, None) if at.is_none() && detail.is_none() => Ok(None),

@@ -62,7 +62,9 @@ async fn attend(
 
 /// Serves until `stop` completes, and then closes the app.
 pub async fn serve(listener: TcpListener, site: Arc<Site>, stop: impl Future<Output = ()>) {
-    let (router, stopping, mut connections) = (router(&site), watch::Sender::new(()), JoinSet::new());
+    let router = router(&site);
+    let stopping = watch::Sender::new(());
+    let mut connections = JoinSet::new();
     let mut stop = pin!(stop);
     loop {
         tokio::select! {

@@ -43,8 +43,11 @@ async fn file(
 }
 
 pub async fn read(mut multipart: Multipart, app: &App) -> Reply<SuiteUpload> {
-    let (mut upload, limits) = (app.suite_upload()?, &app.limits);
-    let (mut total, mut files, mut fields) = (0, 0, 0);
+    let mut upload = app.suite_upload()?;
+    let limits = &app.limits;
+    let mut total = 0;
+    let mut files = 0;
+    let mut fields = 0;
     while let Some(field) = multipart.next_field().await.map_err(broken)? {
         let part = field.name().unwrap_or_default().to_owned();
         *if part == "file" || part == "system" { &mut files } else { &mut fields } += 1;

@@ -127,7 +127,8 @@ fn with_deadline(body: Body, timeout: Duration, is_late: Arc<AtomicBool>) -> Bod
 }
 
 pub async fn admit(site: State, request: Request, next: Next) -> Reply<Response> {
-    let (path, address) = (request.uri().path(), client(&request, &site.options.trusted_proxies));
+    let path = request.uri().path();
+    let address = client(&request, &site.options.trusted_proxies);
     if ["/t/", "/api/v1/tasks/"].iter().any(|start| path.starts_with(&site.urls.path(start))) {
         site.throttle.check(site.throttle.task_requests.as_ref(), address)?;
     } else if !path.starts_with(&site.urls.path("/static/")) && path != site.urls.path("/healthz") {
@@ -152,7 +153,8 @@ pub async fn admit_upload(site: State, request: Request, next: Next) -> Reply<Re
     site.throttle.check(site.throttle.uploads.as_ref(), client(&request, &site.options.trusted_proxies))?;
     let length = request.headers().get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
     // The form's own boundaries and headers are no part of the files.
-    let (limits, length) = (&site.app.limits, length.unwrap_or(0));
+    let limits = &site.app.limits;
+    let length = length.unwrap_or(0);
     let is_suite =
         ["/api/v1/suites", "/s"].iter().any(|start| request.uri().path().starts_with(&site.urls.path(start)));
     if is_suite && length > limits.suite_bytes + 64 * MIB {

@@ -114,7 +114,8 @@ pub async fn file(
         .file_name()
         .filter(|name| !name.is_empty())
         .map(|name| name.chars().take(LONGEST_FILE_NAME).collect::<String>());
-    let (name, mut bytes) = (given.as_deref().unwrap_or(part), Vec::new());
+    let name = given.as_deref().unwrap_or(part);
+    let mut bytes = Vec::new();
     while let Some(chunk) = field.chunk().await.map_err(broken)? {
         let was_within = bytes.len() <= limits.file_bytes;
         *total += chunk.len();
@@ -134,7 +135,8 @@ pub async fn file(
 
 pub async fn read(mut multipart: Multipart, limits: &Limits) -> Result<Form, Problem> {
     let mut form = Form::default();
-    let (mut total, mut parts) = (0, 0);
+    let mut total = 0;
+    let mut parts = 0;
     while let Some(field) = multipart.next_field().await.map_err(broken)? {
         parts += 1;
         if parts > (Choices::NAMES.len() + 2) * (limits.systems + 4) {

@@ -19,7 +19,8 @@ async fn pages(app: &TestApp) -> BTreeSet<String> {
         let created = app.send_json("POST", "/api/v1/comparisons/demo/links", request).await.expect(201);
         created.json()["id"].as_str().unwrap().to_owned()
     };
-    let (exercise, embed) = (link("find-error").await, link("embed").await);
+    let exercise = link("find-error").await;
+    let embed = link("embed").await;
     let phrases = [crate::spans::GOLD, crate::spans::PARSED].map(|trees| InputFile::new("trees.mrg", trees));
     let (phrases, _) = app.create(&phrases).await;
     let views = "breakdowns?tagging=true review?queue=tags sentences?q=wrong(all) sentences/1?roles=true sentences/2?view=combined&fold=true&roles=true sentences?q=case roles?view=errors roles?view=length roles?view=role roles?view=corrections";
@@ -80,7 +81,8 @@ async fn violations(browser: &Browser, axe: &str) -> Vec<String> {
 #[ignore = "needs Chromium, chromedriver and `npm ci`"]
 async fn no_page_has_a_violation_or_a_console_error() {
     let axe = std::fs::read_to_string(project("node_modules/axe-core/axe.min.js")).expect("run `npm ci` first");
-    let (browser, mut faults) = (Browser::start().await, Vec::new());
+    let browser = Browser::start().await;
+    let mut faults = Vec::new();
     let pages = pages(&browser.app).await;
     for theme in ["light", "dark"] {
         let features = json!({"features": [{"name": "prefers-color-scheme", "value": theme}]});

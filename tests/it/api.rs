@@ -66,7 +66,8 @@ async fn an_unlabelled_system_has_nulls_and_no_labelled_tests() {
 
 #[tokio::test]
 async fn edits_files_and_tags_last_through_a_restart() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let packed = InputFile::new("one.conllu.gz", gzip(&files[1].bytes));
     let created = app.upload(&[files[0].clone(), packed.clone()], &[("name", "First try")]).await.expect(201).json();
     assert_eq!(
@@ -184,7 +185,8 @@ async fn columns_are_previewed_asked_about_and_kept() {
 
 #[tokio::test]
 async fn an_archive_is_one_comparison() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let member = |name: &str, index: usize| InputFile::new(name, files[index].bytes.clone());
     let members = [
         member("b/dev.conllu", 2),
@@ -222,7 +224,8 @@ async fn every_limit_gives_413_and_stores_nothing() {
     .await;
     let small = conllu("small", "Go/0/root");
     let padded = |size: usize| [small.bytes.clone(), vec![b'\n'; size]].concat();
-    let (huge, large) = (padded(1 << 20), InputFile::new("large.gz", gzip(&padded(900_000))));
+    let huge = padded(1 << 20);
+    let large = InputFile::new("large.gz", gzip(&padded(900_000)));
     for (systems, cause) in [
         (vec![InputFile::new("plain", huge.clone())], "larger than 1 MiB"),
         (vec![InputFile::new("bomb.gz", gzip(&huge))], "larger than 1 MiB"),
@@ -279,11 +282,13 @@ async fn the_description_is_as_it_was() {
 #[tokio::test]
 async fn every_value_that_the_description_lists_is_accepted() {
     let app = TestApp::new().await;
-    let (description, (_, api)) = (app.json("/api/v1/openapi.json").await, app.create(&demo()).await);
+    let description = app.json("/api/v1/openapi.json").await;
+    let (_, api) = app.create(&demo()).await;
     let mut count = 0;
     for parameter in items(&description["paths"]["/api/v1/comparisons/{id}/report"]["get"]["parameters"]) {
         for value in parameter["schema"]["enum"].as_array().into_iter().flatten() {
-            let (name, value) = (parameter["name"].as_str().unwrap(), value.as_str().unwrap());
+            let name = parameter["name"].as_str().unwrap();
+            let value = value.as_str().unwrap();
             app.get(&format!("{api}/report?{name}={value}")).await.expect(200);
             count += 1;
         }
@@ -294,7 +299,8 @@ async fn every_value_that_the_description_lists_is_accepted() {
 
 #[tokio::test]
 async fn an_upload_is_scored_without_being_stored() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let parts: Vec<_> = ["gold", "system", "system", "system"].into_iter().zip(&files).collect();
     let query = "preset=ud&metric=mlas&include=bootstrap";
     let scored = app.multipart(&format!("/api/v1/reports?{query}"), &parts, &[]).await.expect(200).json();

@@ -98,7 +98,8 @@ fn through_the_command() {
 
 #[tokio::test]
 async fn through_an_upload_and_again_after_a_restart() {
-    let (app, mut stored) = (TestApp::new().await, Vec::new());
+    let app = TestApp::new().await;
+    let mut stored = Vec::new();
     for case in all() {
         let files = [file(&case.gold), file(&case.system)];
         if let Some(refusal) = case.expected.get("refuse") {

@@ -49,7 +49,8 @@ async fn refused(window: &Window, cause: &str, status: &str) {
 #[ignore = "needs Chromium and chromedriver"]
 async fn a_teacher_and_three_students() {
     let folder = TempDir::new().unwrap();
-    let (server, gold) = (hosted(&folder, 0), folder.path().join("gold.conllu"));
+    let server = hosted(&folder, 0);
+    let gold = folder.path().join("gold.conllu");
     let trees = "We/2/nsubj left/0/root | No/0/root | Cats/2/nsubj chase/0/root mice/2/obj";
     std::fs::write(&gold, conllu("gold", trees).bytes).unwrap();
     let teacher = window(&server).await;
@@ -78,7 +79,8 @@ async fn a_teacher_and_three_students() {
     has_head(&first, 1, "2").await;
     first.go(&format!("{link}?n=2&h1=3&h3=0")).await;
     has_head(&first, 1, "2").await;
-    let (tab, other) = (first.client.window().await.unwrap(), first.client.new_window(true).await.unwrap().handle);
+    let tab = first.client.window().await.unwrap();
+    let other = first.client.new_window(true).await.unwrap().handle;
     first.client.switch_to_window(other).await.unwrap();
     first.go(&format!("{link}?n=2")).await;
     has_head(&first, 2, "0").await;

@@ -85,7 +85,9 @@ fn a_terminal_gets_no_control_characters_and_a_pipe_gets_them_all() {
     for format in ["csv", "json"] {
         let arguments = ["eval", path.to_str().unwrap(), path.to_str().unwrap(), "--by", "label", "--format", format];
         assert!(run(&arguments).out.contains('\u{9b}'));
-        let (mut screen, mut terminal, mut shown) = (0, 0, Vec::new());
+        let mut screen = 0;
+        let mut terminal = 0;
+        let mut shown = Vec::new();
         // SAFETY: the two descriptors are new, and each gets one owner.
         let [mut screen, terminal] = unsafe {
             assert_eq!(libc::openpty(&mut screen, &mut terminal, null_mut(), null(), null()), 0);

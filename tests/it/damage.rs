@@ -73,9 +73,11 @@ fn damage_to_some_sentences_costs_those_and_no_others() {
         for (number, sentence) in gold.iter_mut().enumerate() {
             sentence.iter_mut().for_each(|token| token.form += &number.to_string());
         }
-        let (mut system, mut intact) = (Vec::new(), 0);
+        let mut system = Vec::new();
+        let mut intact = 0;
         for sentence in &gold {
-            let (mut own, last) = (sentence.clone(), sentence.len() - 1);
+            let mut own = sentence.clone();
+            let last = sentence.len() - 1;
             match random.random_range(0..10) {
                 0 => continue,
                 1 => own[last].form += "x",
@@ -112,7 +114,8 @@ async fn the_policy_is_stored_with_each_file_and_each_count_opens_its_sentences(
     let files = [conllu("gold", GOLD), conllu("one", DAMAGED), conllu("two", DAMAGED), conllu("whole", GOLD)];
     let app = TestApp::new().await;
     let created = app.upload(&files, &[("on-mismatch", "one=align"), ("on-mismatch", "two=wrong")]).await.expect(201);
-    let (page, api) = (created.json()["url"].as_str().unwrap().to_owned(), created.header("location").to_owned());
+    let page = created.json()["url"].as_str().unwrap().to_owned();
+    let api = created.header("location").to_owned();
     let before = app.json(&format!("{api}/report?preset=ud&include=ensemble,breakdowns,bootstrap,review")).await;
     assert!(before["signature"].as_str().unwrap().contains("|on-mismatch:one=align,two=wrong,whole=refuse|"));
     assert_eq!(

@@ -61,7 +61,8 @@ async fn correcting_the_only_class_of_error_gives_golds_reading_and_the_page_nam
     let parsed = gold.replace("telescope/3/obl", "telescope/5/nmod");
     let (page, api) = app.create(&[conllu("gold", gold), conllu("parser", &parsed), conllu("same", gold)]).await;
     let report = finish(&app, &api, "").await;
-    let (parser, same) = (&report["systems"][0], &report["systems"][1]);
+    let parser = &report["systems"][0];
+    let same = &report["systems"][1];
     assert_eq!(json!([parser["overall"]["f1"], same["overall"]["f1"], same["errors"]]), json!([40.0, 100.0, []]));
     assert_eq!(
         parser["errors"],
@@ -113,7 +114,8 @@ async fn a_job_goes_on_after_a_cancel_and_a_restart_to_the_same_result() {
 
 #[tokio::test]
 async fn gold_roles_supply_the_predicates_and_leave_out_the_sentences_that_they_lack() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let labelled = run(&["srl", "label", "demo/gold.conllu", "--trust", "doubt"]).out;
     let roles = InputFile::new("roles", labelled.split_inclusive("\n\n").skip(5).collect::<String>());
     let parts = [("gold", &files[0]), ("gold-roles", &roles), ("system", &files[1])];
@@ -137,13 +139,16 @@ async fn phrase_trees_are_fed_to_the_model_as_they_are() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs the real treebanks in PARSELENS_TEST_DATA"]
 async fn on_real_parsers_the_tabs_f1_is_that_of_srl_eval() {
-    let (app, corpus) = (TestApp::new().await, data("ewt/srl-dev.conll.gz"));
+    let app = TestApp::new().await;
+    let corpus = data("ewt/srl-dev.conll.gz");
     let paths =
         ["gold", "udpipe-swap", "spacy-sm"].map(|name| data(&format!("parses/ewt-dev-gold-tokens/{name}.conllu.gz")));
-    let ([gold, first, second], roles) = (paths.each_ref().map(|path| file(path)), file(&corpus));
+    let [gold, first, second] = paths.each_ref().map(|path| file(path));
+    let roles = file(&corpus);
     let parts = [("gold", &gold), ("gold-roles", &roles), ("system", &first), ("system", &second)];
     let created = app.multipart("/api/v1/comparisons", &parts, &[]).await.expect(201);
-    let (api, job) = (created.header("location"), format!("{}/roles/job", created.header("location")));
+    let api = created.header("location");
+    let job = format!("{}/roles/job", created.header("location"));
     app.send("POST", &job, &[], "").await.expect(202);
     let status = wait(&app, &job, |status| status["labelled"] == status["sentences"]).await;
     app.send("DELETE", &job, &[], "").await.expect(200);

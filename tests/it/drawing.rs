@@ -70,7 +70,8 @@ fn no_two_labels_or_words_overlap() {
 
 #[test]
 fn equal_trees_share_a_row_and_all_rows_one_grid() {
-    let (right, wrong) = ("We/2/nsubj saw/0/root it/2/obj", "We/2/obj saw/0/root it/1/nmod");
+    let right = "We/2/nsubj saw/0/root it/2/obj";
+    let wrong = "We/2/obj saw/0/root it/1/nmod";
     let files = [conllu("gold", right), conllu("a", wrong), conllu("b", right), conllu("c", wrong)];
     let (titles, svg) = drawn(&files, false);
     assert_eq!(titles, ["gold; same as gold: b", "a, c"]);
@@ -87,7 +88,8 @@ fn equal_trees_share_a_row_and_all_rows_one_grid() {
 #[test]
 fn the_combined_view_has_each_wrong_arc_once_and_folds_the_rest() {
     let gold = "She/2/nsubj saw/0/root very/4/advmod bright/5/amod comets/2/obj with/7/case lenses/2/obl";
-    let (nmod, iobj) = (gold.replace("lenses/2/obl", "lenses/5/nmod"), gold.replace("/obj", "/iobj"));
+    let nmod = gold.replace("lenses/2/obl", "lenses/5/nmod");
+    let iobj = gold.replace("/obj", "/iobj");
     let files = [("gold", gold), ("a", &nmod), ("b", &nmod), ("c", &iobj)].map(|(name, tree)| conllu(name, tree));
     let sentence = sentence_view(&evaluate(&files), 0, false).unwrap();
     let drawn = |folds: bool| {

@@ -55,7 +55,8 @@ async fn latex_has_the_best_in_bold_the_marks_and_the_signature() {
 
 /// Compiles exports in an article that has only what their first lines ask for, and returns its text as it is laid out.
 fn compile(exports: &[String]) -> String {
-    let (folder, body) = (tempfile::TempDir::new().unwrap(), exports.join("\n\\clearpage\n"));
+    let folder = tempfile::TempDir::new().unwrap();
+    let body = exports.join("\n\\clearpage\n");
     assert!(exports.iter().all(|export| export.starts_with("% Needs ") && export.contains("\n% Engine: ")));
     let needs: std::collections::BTreeSet<&str> =
         body.lines().filter_map(|line| line.strip_prefix("% Needs ")).collect();
@@ -215,7 +216,8 @@ async fn with_shared_breaks_every_download_covers_the_same_text() {
 
 #[test]
 fn the_command_draws_charts_and_works_on_one_treebank() {
-    let (folder, files) = (tempfile::TempDir::new().unwrap(), ["demo/gold.conllu", "demo/udpipe-swap.conllu"]);
+    let folder = tempfile::TempDir::new().unwrap();
+    let files = ["demo/gold.conllu", "demo/udpipe-swap.conllu"];
     let chart = |more: &[&str]| run(&[&["chart"], &files[..], more].concat());
     let pdf = folder.path().join("chart.pdf");
     assert_eq!(chart(&["--by", "length", "-o", text(&pdf)]).status, 0);
@@ -238,7 +240,8 @@ fn the_command_draws_charts_and_works_on_one_treebank() {
 
 #[tokio::test]
 async fn images_conllu_and_the_whole_report() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let (_, api) = app.create(&files).await;
     for path in ["sentences/1/drawing?tree=udpipe-link2", "charts/breakdown?by=distance", "charts/intervals?"] {
         let svg = app.get(&format!("{api}/{path}&format=svg")).await.expect(200);

@@ -55,7 +55,8 @@ fn the_headline_says_when_the_official_scorer_names_another_leader() {
 async fn pages_start_from_the_stored_settings_and_the_api_never_does() {
     let app = TestApp::new().await;
     let created = app.upload(&rivals(), &[("settings", "official")]).await.expect(201);
-    let (page, api) = (created.json()["url"].as_str().unwrap().to_owned(), created.header("location").to_owned());
+    let page = created.json()["url"].as_str().unwrap().to_owned();
+    let api = created.header("location").to_owned();
     let leads = async |query: &str, name: &str| {
         let reply = app.get(&format!("{page}{query}")).await.expect(200);
         assert!(reply.text().contains(&format!("<h1>{name} leads")), "{query}");
@@ -131,15 +132,16 @@ fn where_words_differ_the_lead_in_f1_is_what_is_tested() {
 
 #[tokio::test]
 async fn every_metric_of_ud_ranks_has_intervals_and_gates() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let (page, api) = app.create(&files).await;
     for metric in
         ["tokens", "sentences", "words", "upos", "xpos", "ufeats", "alltags", "lemmas", "clas", "mlas", "blex"]
     {
         let report = app.json(&format!("{api}/report?metric={metric}&include=bootstrap")).await;
         assert!(report["signature"].as_str().unwrap().starts_with("preset:ud|"));
-        let (best, intervals) =
-            (&report["ranking"]["systems"][0], &named(&report["bootstrap"], "metric", metric)["systems"]);
+        let best = &report["ranking"]["systems"][0];
+        let intervals = &named(&report["bootstrap"], "metric", metric)["systems"];
         let own = &named(&report["systems"], "name", best["name"].as_str().unwrap())["scores"][metric];
         assert_eq!((&best["score"], &intervals[0]["value"]), (own, &own["percent"]), "{metric}");
     }

@@ -184,7 +184,8 @@ async fn the_quota_refuses_more_until_something_is_deleted() {
         (0..16_000_u32).map(|n| format!("{}/0/root", blake3::hash(&n.to_le_bytes()))).collect::<Vec<_>>().join(" | ");
     let upload = async || app.multipart("/api/v1/comparisons", &[("system", &conllu("noise", &noise))], &[]).await;
     let first = upload().await.expect(201).json();
-    let (id, token) = (first["id"].as_str().unwrap(), format!("Bearer {}", first["edit_token"].as_str().unwrap()));
+    let id = first["id"].as_str().unwrap();
+    let token = format!("Bearer {}", first["edit_token"].as_str().unwrap());
     assert!(upload().await.expect(507).json()["detail"].as_str().unwrap().contains("quota"));
     assert!(app.get("/metrics").await.text().contains("parselens_comparisons 1\n"));
     app.send("DELETE", &format!("/api/v1/comparisons/{id}"), &[("authorization", &token)], "").await.expect(204);

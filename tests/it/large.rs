@@ -46,7 +46,8 @@ mod download {
 
     /// The address of a hub that sends the first megabyte of a file, and breaks off when it is told to.
     fn faltering_hub() -> (String, Sender<()>) {
-        let (listener, (break_off, told)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let (break_off, told) = channel();
         let address = format!("http://{}", listener.local_addr().unwrap());
         std::thread::spawn(move || {
             for mut stream in listener.incoming().map(Result::unwrap) {
@@ -72,7 +73,8 @@ mod download {
 
     #[tokio::test]
     async fn a_button_starts_it_and_the_page_shows_its_progress_and_its_failure() {
-        let (folder, (hub, break_off)) = (tempfile::tempdir().unwrap(), faltering_hub());
+        let folder = tempfile::tempdir().unwrap();
+        let (hub, break_off) = faltering_hub();
         let server = serve(&folder, &hub, &[]);
         for page in PAGES {
             assert!(server.get(page).text().contains(BUTTON), "{page}");
@@ -97,7 +99,8 @@ mod download {
 
     #[test]
     fn a_hosted_server_offers_none() {
-        let (folder, (hub, _)) = (tempfile::tempdir().unwrap(), faltering_hub());
+        let folder = tempfile::tempdir().unwrap();
+        let (hub, _) = faltering_hub();
         let server = serve(&folder, &hub, &["--hosted"]);
         for page in PAGES {
             assert!(!server.get(page).text().contains(BUTTON), "{page}");

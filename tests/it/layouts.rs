@@ -53,7 +53,8 @@ impl Style {
         columns.extend(optional.into_iter().filter(|&(_, chance)| random.random_bool(chance)).map(|(own, _)| own));
         columns.shuffle(random);
         let mut count = || (random.random_range(0..2), random.random_bool(0.3));
-        let (heads, other) = (count(), count());
+        let heads = count();
+        let other = count();
         let roots = [Root::Zero, Root::Itself, Root::MinusOne, Root::Blank];
         let separator = *["\t", ",", ";", " ", "|"].choose(random).unwrap();
         // Where words count from 0, that cannot also mark the root. Between spaces, a cell cannot be empty.
@@ -91,7 +92,8 @@ impl Style {
         for (sentence, words) in trees.sentences().enumerate() {
             let number = |word: usize, (first, runs_on): Count| word + first - if runs_on { 0 } else { words.start };
             for index in words.clone() {
-                let (word, head) = (trees.word(index), trees.head_word(index, &words));
+                let word = trees.word(index);
+                let head = trees.head_word(index, &words);
                 text += &self.line(self.columns.iter().map(|column| match (column, head, self.root) {
                     (Column::Id, ..) => number(index, self.ids).to_string(),
                     (Column::Sentence, ..) => (sentence + 1).to_string(),
@@ -123,14 +125,17 @@ fn read(file: &InputFile, side: Side<'_>) -> Result<Treebank, String> {
 /// `parsed` has `gold`'s words, and trees that are partly wrong. Returns the shares refused, in percent, of the files
 /// with one or two sentences and of the longer ones.
 fn refused_shares(gold: &Treebank, parsed: &Treebank, trials: u64) -> [f64; 2] {
-    let (mut tried, mut refused, mut misread) = ([0; 2], [0; 2], Vec::new());
+    let mut tried = [0; 2];
+    let mut refused = [0; 2];
+    let mut misread = Vec::new();
     for seed in 0..trials {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
         let length = *[1, 1, 2, 2, 3, 3, 4, 5, 8, 20].choose(random).unwrap();
         let first = random.random_range(0..=gold.sentence_count() - length);
         let [gold, parsed] = [gold, parsed].map(|treebank| treebank.select(first..first + length));
         let style = Style::random(random);
-        let (text, is_long) = (style.write(&parsed), usize::from(length >= 3));
+        let text = style.write(&parsed);
+        let is_long = usize::from(length >= 3);
         tried[is_long] += 1;
         let trees = |own: &Treebank| (0..own.sentence_count()).map(|sentence| own.tree(sentence)).collect::<Vec<_>>();
         let start = &text[..text.floor_char_boundary(500)];

@@ -92,7 +92,8 @@ async fn a_tree_without_labels_scores_by_its_heads_and_words_can_be_mended() {
 async fn a_link_never_reveals_its_comparison_and_outlives_it() {
     let app = TestApp::new().await;
     let created = app.upload(&demo(), &[("name", "Licensed treebank")]).await.expect(201);
-    let (api, mut pages) = (created.header("location"), Vec::new());
+    let api = created.header("location");
+    let mut pages = Vec::new();
     for purpose in ["playground", "embed", "attach", "label", "find-error"] {
         let url = link(&app, api, "", json!({"purpose": purpose, "sentence": 1})).await;
         let handout = format!("/links/{}", &url[url.len() - 32..]);
@@ -203,7 +204,8 @@ async fn without_gold_there_is_agreement_and_no_score() {
     for count in [1, 2] {
         let parts: Vec<_> = files[..count].iter().map(|file| ("system", file)).collect();
         let created = app.multipart("/api/v1/comparisons", &parts, &[]).await.expect(201);
-        let (api, page) = (created.header("location"), created.json()["url"].as_str().unwrap().to_owned());
+        let api = created.header("location");
+        let page = created.json()["url"].as_str().unwrap().to_owned();
         app.get(&format!("{api}/report")).await.expect(422);
         for path in ["/sentences", "/sentences/2", "/sentences/2/present"] {
             says(&app, &format!("{page}{path}"), &["Cats"]).await;

@@ -114,7 +114,8 @@ async fn the_files_of_a_comparison_share_its_limits_and_stored_ones_still_open()
 
 #[tokio::test]
 async fn a_long_word_is_not_repeated_for_each_of_its_dependents() {
-    let (app, tree) = (TestApp::new().await, format!("{}/0/root{}", "a".repeat(16_000), " b/1/dep".repeat(3500)));
+    let app = TestApp::new().await;
+    let tree = format!("{}/0/root{}", "a".repeat(16_000), " b/1/dep".repeat(3500));
     let (page, api) = app.create(&[conllu("gold", &tree), conllu("one", &tree.replacen("/dep", "/obj", 1))]).await;
     assert!(app.get(&format!("{page}/sentences/1")).await.expect(200).bytes.len() < 20 << 20);
     let image = app.get(&format!("{api}/sentences/1/drawing?format=png")).await.expect(413);

@@ -29,7 +29,8 @@ async fn the_command_and_the_api_list_the_same_models() {
     );
     for model in items(&listed["models"]) {
         let card = std::fs::read_to_string(project("models").join(model["name"].as_str().unwrap()).join("README.md"));
-        let (card, scores) = (card.unwrap(), items(&model["scores"]));
+        let card = card.unwrap();
+        let scores = items(&model["scores"]);
         let is_on_card = |score: &Value| card.contains(&format!("{:.2}", score["f1"].as_f64().unwrap()));
         assert!(!scores.is_empty() && scores.iter().all(is_on_card), "{model}");
     }
@@ -87,7 +88,8 @@ async fn a_frame_is_proposed_and_the_user_can_choose_another() {
     let (page, api) = app.create(&demo()).await;
     let roles = async |query: &str| app.json(&format!("{api}/sentences/1/roles?model=framenet&{query}")).await;
     let proposed = roles("predicates=3").await;
-    let (gold, arguments) = (&proposed["trees"][0], &proposed["trees"][0]["propositions"][0]["arguments"]);
+    let gold = &proposed["trees"][0];
+    let arguments = &proposed["trees"][0]["propositions"][0]["arguments"];
     assert_eq!(
         json!([proposed["inventory"], proposed["predicates"][0]["roleset"]]),
         json!(["framenet", "Perception_experience"])
@@ -135,7 +137,8 @@ async fn beside_another_each_model_gives_what_it_gives_alone() {
 
 #[tokio::test]
 async fn roles_of_two_inventories_are_never_scored_against_each_other() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     for (own, other) in [("compact", "framenet"), ("framenet", "compact")] {
         let labelled = InputFile::new("roles.conll", run(&["srl", "label", "demo/gold.conllu", "--model", own]).out);
         let parts = [("gold", &files[0]), ("gold-roles", &labelled), ("system", &files[1])];
@@ -175,7 +178,8 @@ async fn roberta_follows_the_tree_beside_compact() {
 #[test]
 #[ignore = "needs the real treebanks in PARSELENS_TEST_DATA, and RoBERTa"]
 fn the_propbank_models_keep_their_scores_on_dev() {
-    let (corpus, gold) = (data("ewt/srl-dev.conll.gz"), data("ewt/dev.conllu.gz"));
+    let corpus = data("ewt/srl-dev.conll.gz");
+    let gold = data("ewt/dev.conllu.gz");
     let parsed = data("parses/ewt-dev-gold-tokens/udpipe-swap.conllu.gz");
     let listed = run(&["srl", "models", "--format", "json"]).json();
     let doubted = ["--trees", text(&parsed), "--trust", "doubt"];

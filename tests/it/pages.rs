@@ -106,7 +106,8 @@ async fn users_text_stays_text() {
 
 #[tokio::test]
 async fn the_plain_forms_work() {
-    let (app, files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let files = demo();
     let broken =
         InputFile::new("broken.conllu", String::from_utf8_lossy(&files[1].bytes).replacen("\t2\tdet", "\ttwo\tdet", 1));
     let refused = app.multipart("/c", &[("gold", &files[0]), ("system", &broken)], &[]).await.expect(422);
@@ -176,8 +177,8 @@ async fn pages_speak_plainly() {
     let (page, _) = app
         .create(&[conllu("gold", &gold), conllu("a", &bare.replacen("nsubj", "obj", 1)), conllu("b", &merged)])
         .await;
-    let (tags, jargon) =
-        (Regex::new("(?s)<code>.*?</code>|<[^>]*>").unwrap(), Regex::new(r"[a-z]=[a-z]|\de-\d|\d / \d").unwrap());
+    let tags = Regex::new("(?s)<code>.*?</code>|<[^>]*>").unwrap();
+    let jargon = Regex::new(r"[a-z]=[a-z]|\de-\d|\d / \d").unwrap();
     let words = async |path: &str| {
         tags.replace_all(app.get(&format!("{page}{path}")).await.expect(200).text(), "").into_owned()
     };
@@ -194,7 +195,8 @@ async fn pages_speak_plainly() {
 
 #[tokio::test]
 async fn gold_is_chosen_among_an_archives_members_or_later() {
-    let (app, mut files) = (TestApp::new().await, demo());
+    let app = TestApp::new().await;
+    let mut files = demo();
     (files[0].name, files[1].name) = ("truth.conllu".to_owned(), "stanza-goldtok.conllu".to_owned());
     let archive = InputFile::new("all.zip", crate::support::zip(&files));
     let [gold, system, skip] =

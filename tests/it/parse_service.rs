@@ -129,8 +129,8 @@ async fn the_playground_starts_from_the_parse_and_offers_the_second_choice() {
     let link = |page: &str| {
         Regex::new(r#"href="([^"]*)" data-choice"#).unwrap().captures(page).unwrap()[1].replace("&#38;", "&")
     };
-    let (second, download) =
-        (link(page.text()), async |link: &str| app.get(&link.replace('?', "/conllu?")).await.expect(200).bytes);
+    let second = link(page.text());
+    let download = async |link: &str| app.get(&link.replace('?', "/conllu?")).await.expect(200).bytes;
     let changed = app.get(&second).await.expect(200);
     assert!(changed.text().contains("Back to") && !changed.text().contains("A cycle"));
     assert_eq!(link(changed.text()), format!("{address}?sentence=2"));

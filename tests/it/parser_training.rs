@@ -71,7 +71,8 @@ fn treebank() -> String {
     let mut treebank = String::new();
     for who in ["Kora", "Mitu", "Sela"] {
         for (verb, start) in [("venak", "# newpar\n"), ("tolak", "")] {
-            let (lemma, stem) = (who.to_lowercase(), &verb[..3]);
+            let lemma = who.to_lowercase();
+            let stem = &verb[..3];
             treebank += &format!(
                 "{start}1 {who} {lemma} NOUN _ _ 5 nsubj _ _\n2-3 zum _ _ _ _ _ _ _ _\n2 zu zu ADP _ _ 4 case _ _\n3 dem der DET _ _ 4 det _ _\n\
                 4 gor gor NOUN _ Case=Dat 5 obl _ _\n5 {verb} {stem} VERB _ _ 0 root _ SpaceAfter=No\n6 . . PUNCT _ _ 5 punct _ _\n\n"
@@ -162,8 +163,8 @@ fn a_resumed_run_equals_an_unbroken_one() {
             .replace("dropout = 0.0", "dropout = 0.1"),
     );
     let train = |name: &str, stop: usize| {
-        let (mut trainer, output) =
-            (Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU).unwrap(), folder.path().join(name));
+        let mut trainer = Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU).unwrap();
+        let output = folder.path().join(name);
         let mut watch = |event| match event {
             Event::Batch { done, .. } if done == stop => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),

@@ -222,7 +222,8 @@ fn the_shipped_parser_reaches_its_targets_on_the_test_set() {
     let from_words = run(&["parse", text(&gold), "--from", "words"]).out;
     assert_at_least(&ud_scores(text(&gold), &from_words), &[("las", 89.5), ("upos", 96.5), ("lemmas", 96.5)]);
 
-    let (mut conllu, mut raw) = (String::new(), String::new());
+    let mut conllu = String::new();
+    let mut raw = String::new();
     flate2::read::GzDecoder::new(std::fs::File::open(&gold).unwrap()).read_to_string(&mut conllu).unwrap();
     for line in conllu.lines() {
         if line.starts_with("# newpar") || line.starts_with("# newdoc") {

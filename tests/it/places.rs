@@ -183,7 +183,8 @@ async fn a_search_needs_no_language() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Chromium and chromedriver"]
 async fn a_mended_file_takes_its_rows_place_and_gold_is_guessed_well() {
-    let (browser, mut files) = (Browser::start().await, demo());
+    let browser = Browser::start().await;
+    let mut files = demo();
     for (file, name) in files.iter_mut().zip(["en_pud-ud-test", "stanza-goldtok", "Goldberg", "stanford"]) {
         file.name = format!("{name}.conllu");
     }

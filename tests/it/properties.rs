@@ -53,8 +53,8 @@ fn scores_oracles_and_bins_are_consistent() {
         for (judged, &metric) in
             evaluation.systems.iter().flat_map(|judged| Metric::ALL.iter().map(move |metric| (judged, metric)))
         {
-            let (by_sentence, by_word) =
-                (oracle.r#macro[metric].unwrap().correct, oracle.micro[metric].unwrap().correct);
+            let by_sentence = oracle.r#macro[metric].unwrap().correct;
+            let by_word = oracle.micro[metric].unwrap().correct;
             assert!(judged.total.correct(Metric::Las) <= judged.total.correct(metric));
             assert!(
                 judged.total.correct(metric) <= by_sentence
@@ -99,7 +99,8 @@ fn retokenised_text_aligns_by_spans() {
         let comparison = try_compare(&[conllu("gold", &gold), conllu("system", &system)]).unwrap();
         let scores = &report(&judge(&comparison, &Options { preset: Some(Preset::Ud), ..Options::default() }), &[])["systems"]
             [0]["scores"];
-        let (own, other) = (arcs(&gold), arcs(&system));
+        let own = arcs(&gold);
+        let other = arcs(&system);
         let spans = |arcs: &HashSet<((usize, usize), _)>| arcs.iter().map(|arc| arc.0).collect::<HashSet<_>>();
         assert_eq!(scores["words"]["correct"], spans(&own).intersection(&spans(&other)).count());
         assert_eq!(scores["uas"]["correct"], own.intersection(&other).count());
@@ -116,7 +117,8 @@ fn shuffled_and_missing_sentences_cost_only_the_missing_words() {
         system.shuffle(random);
         let lost = system.pop().unwrap().len();
         let report = report(&evaluate(&[conllu("gold", &gold), conllu("system", &system)]), &[]);
-        let (las, words) = (&report["systems"][0]["scores"]["las"], gold.iter().map(Vec::len).sum::<usize>());
+        let las = &report["systems"][0]["scores"]["las"];
+        let words = gold.iter().map(Vec::len).sum::<usize>();
         assert!(las["correct"] == words - lost && las["predicted"] == words, "{las}");
         assert!(codes(&report).contains(&"missing-sentence"));
     });

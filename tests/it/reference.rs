@@ -28,8 +28,9 @@ fn metrics<'a>(block: &'a Value, systems: &[&str]) -> Vec<(&'a Value, &'static s
 
 fn variant(name: &str, preset: Option<Preset>) -> Options {
     let parts: Vec<String> = name.split('/').map(|part| part.replace('_', "-")).collect();
-    let (labels, words, trees) =
-        (LabelDetail::parse(&parts[0]).unwrap(), Words::parse(&parts[1]).unwrap(), Trees::parse(&parts[2]).unwrap());
+    let labels = LabelDetail::parse(&parts[0]).unwrap();
+    let words = Words::parse(&parts[1]).unwrap();
+    let trees = Trees::parse(&parts[2]).unwrap();
     Options {
         preset,
         labels: Some(labels),
@@ -81,10 +82,8 @@ fn the_reference_block_in_every_variant() {
                         json!([pair["first"], pair["second"], metric, test["b"], test["c"]])
                     );
                     let is_small = test["b"].as_u64().unwrap() + test["c"].as_u64().unwrap() < 25;
-                    let (p, wanted) = (
-                        row["p"].as_f64().unwrap(),
-                        test[if is_small { "p_exact" } else { "p_chi2" }].as_f64().unwrap(),
-                    );
+                    let p = row["p"].as_f64().unwrap();
+                    let wanted = test[if is_small { "p_exact" } else { "p_chi2" }].as_f64().unwrap();
                     assert!((p - wanted).abs() <= 1e-6 * wanted + 1e-300, "{p} against {wanted}");
                 }
             }

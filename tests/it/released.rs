@@ -88,7 +88,8 @@ fn describes(old: &Value, new: &Value) -> Result<(), String> {
 #[tokio::test]
 async fn a_released_database_gives_the_released_replies() {
     for version in RELEASES {
-        let (app, record) = (open_database(version).await, record(version));
+        let app = open_database(version).await;
+        let record = record(version);
         assert!(entries(&record["replies"]).count() > 100);
         for (path, old) in entries(&record["replies"]) {
             let has_roles = path.contains("/sentences/");
@@ -105,7 +106,8 @@ async fn a_released_database_gives_the_released_replies() {
 #[tokio::test]
 async fn a_released_edit_token_still_edits_on_a_hosted_server() {
     for version in RELEASES {
-        let (folder, record) = (open_database(version).await.stop().await, record(version));
+        let folder = open_database(version).await.stop().await;
+        let record = record(version);
         let app = TestApp::start(folder, parselens::web::Options::new(true), |_| {}).await;
         let rename = async |token: &str| {
             let headers = [("content-type", "application/json"), ("authorization", &format!("Bearer {token}"))];

@@ -23,7 +23,8 @@ type State = BTreeMap<String, (String, usize)>;
 fn stored(server: &Server, files: &[InputFile]) -> State {
     let list = server.get(&format!("{API}?per-page=1000")).expect(200).json();
     let check = |item: &Value| {
-        let (id, systems) = (item["id"].as_str().unwrap(), items(&item["systems"]).len());
+        let id = item["id"].as_str().unwrap();
+        let systems = items(&item["systems"]).len();
         assert_eq!(items(&server.get(&format!("{API}/{id}/report")).expect(200).json()["systems"]).len(), systems);
         for file in &files[..=systems] {
             let name = file.name.trim_end_matches(".conllu");
@@ -64,8 +65,12 @@ fn work(server: &Server, files: &[InputFile], done: &mut State, asked: &mut Stat
 
 #[test]
 fn killed_a_hundred_times_it_loses_nothing_and_shows_nothing_half_stored() {
-    let (folder, files, mut random) = (TempDir::new().unwrap(), demo(), rand_chacha::ChaCha8Rng::seed_from_u64(7));
-    let (mut done, mut asked, mut changes) = (State::new(), State::new(), 0);
+    let folder = TempDir::new().unwrap();
+    let files = demo();
+    let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(7);
+    let mut done = State::new();
+    let mut asked = State::new();
+    let mut changes = 0;
     for round in 0..=100 {
         let server = Server::start(folder.path(), &[]);
         let found = stored(&server, &files);
@@ -91,7 +96,8 @@ fn killed_a_hundred_times_it_loses_nothing_and_shows_nothing_half_stored() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_gives_a_clear_error_and_service_resumes() {
-    let (folder, files) = (TempDir::new().unwrap(), demo());
+    let folder = TempDir::new().unwrap();
+    let files = demo();
     let server = Server::start_after("trap '' XFSZ; ulimit -S -f 1024", folder.path(), &[]);
     let upload = || server.multipart(API, &[("gold", &files[0]), ("system", &files[1])], &[]).unwrap();
     let mut accepted = 0;
@@ -114,8 +120,10 @@ fn a_full_disk_gives_a_clear_error_and_service_resumes() {
 
 #[test]
 fn a_backup_taken_during_edits_opens_whole() {
-    let (folder, files) = (TempDir::new().unwrap(), demo());
-    let (server, copies) = (Server::start(folder.path(), &[]), [(); 4].map(|()| TempDir::new().unwrap()));
+    let folder = TempDir::new().unwrap();
+    let files = demo();
+    let server = Server::start(folder.path(), &[]);
+    let copies = [(); 4].map(|()| TempDir::new().unwrap());
     let backup =
         |copy: &TempDir| run(&["backup", text(&copy.path().join(DATABASE_FILE)), "--data-dir", text(folder.path())]);
     let kept = server.multipart(API, &[("gold", &files[0]), ("system", &files[1])], &[]).unwrap().expect(201).json();
@@ -149,9 +157,10 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
 
 #[test]
 fn stopping_lets_an_upload_finish() {
-    let (folder, files) = (TempDir::new().unwrap(), demo());
-    let (server, body) =
-        (Server::start(folder.path(), &[]), form_data(&[("gold", &files[0]), ("system", &files[1])], &[]));
+    let folder = TempDir::new().unwrap();
+    let files = demo();
+    let server = Server::start(folder.path(), &[]);
+    let body = form_data(&[("gold", &files[0]), ("system", &files[1])], &[]);
     let mut stream = server.begin(&format!("POST {API}"), &[("content-type", TestApp::FORM_DATA)], body.len()).unwrap();
     stream.write_all(&body[..100]).unwrap();
     server.get("/").expect(200);
@@ -217,7 +226,8 @@ fn a_client_that_is_still_sending_gets_its_refusal() {
 fn many_connections_leave_the_database_its_files() {
     // Only a soft limit can be raised. Under a hard one, the surplus connections wait.
     for (limit, idle) in [("-S -n 256", 250), ("-n 256", 100)] {
-        let (folder, files) = (TempDir::new().unwrap(), demo());
+        let folder = TempDir::new().unwrap();
+        let files = demo();
         let server = Server::start_after(&format!("ulimit {limit}"), folder.path(), &[]);
         let first = server.begin(
             &format!("POST {API}"),

@@ -15,7 +15,8 @@ async fn moving_a_prepositional_phrase_moves_the_role() {
     let app = TestApp::new().await;
     let (page, api) = app.create(&demo()).await;
     let roles = app.json(&format!("{api}/sentences/1/roles")).await;
-    let (gold, moved) = (&roles["trees"][0], named(&roles["trees"], "name", "udpipe-projective"));
+    let gold = &roles["trees"][0];
+    let moved = named(&roles["trees"], "name", "udpipe-projective");
     assert_eq!(
         json!([
             gold["name"],

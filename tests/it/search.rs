@@ -112,10 +112,9 @@ fn any_text_can_be_quoted_as_a_value() {
 
 #[test]
 fn no_cut_of_a_query_panics() {
-    let (evaluation, query) = (
-        evaluation(),
-        r#"not ("any".head.feat!~"é""x" or reaching(uas,5)=1..2) and missed("any",mlas) and same("any","any",ls)"#,
-    );
+    let evaluation = evaluation();
+    let query =
+        r#"not ("any".head.feat!~"é""x" or reaching(uas,5)=1..2) and missed("any",mlas) and same("any","any",ls)"#;
     let accepted = query
         .char_indices()
         .flat_map(|(at, _)| [&query[..at], &query[at..]])
@@ -131,7 +130,8 @@ fn restricting_the_report_makes_no_sentence_shorter() {
 
 #[test]
 fn a_system_called_ensemble_keeps_its_name() {
-    let (right, wrong) = ("Go/0/root on/1/dep", "Go/0/root on/1/obj");
+    let right = "Go/0/root on/1/dep";
+    let wrong = "Go/0/root on/1/obj";
     let evaluation =
         evaluate(&[conllu("gold", right), conllu("ensemble", right), conllu("a", wrong), conllu("b", wrong)]);
     assert_eq!(find(&evaluation, "right(ensemble) and wrong(ensemble-vote)").unwrap(), [false, true]);

@@ -123,7 +123,8 @@ async fn labellers_are_compared_without_trees_or_a_job_and_last_through_a_restar
 async fn each_gold_part_must_hold_what_it_is_named_for() {
     let app = TestApp::new().await;
     let trees = conllu("trees", "Cats/2/nsubj chase/0/root grey/4/amod mice/2/obj daily/2/advmod");
-    let (roles, phrases) = (InputFile::new("roles", ROLES), InputFile::new("phrases", GOLD));
+    let roles = InputFile::new("roles", ROLES);
+    let phrases = InputFile::new("phrases", GOLD);
     for (part, file, status) in [
         ("gold-roles", &roles, 201),
         ("gold-phrases", &roles, 201),
@@ -214,8 +215,8 @@ async fn a_sentence_and_the_report_agree_that_half_an_argument_is_wrong() {
     let files = [("gold", "(C-ARG1*)"), ("half", "*"), ("whole", "(C-ARG1*)")]
         .map(|(name, last)| InputFile::new(name, corpus(last)));
     let (_, api) = app.create(&files).await;
-    let (report, sentence) =
-        (app.json(&format!("{api}/roles")).await, app.json(&format!("{api}/sentences/1/roles")).await);
+    let report = app.json(&format!("{api}/roles")).await;
+    let sentence = app.json(&format!("{api}/sentences/1/roles")).await;
     for (name, expected, verdicts, missing) in [
         ("half", json!([1, 1, 1]), json!([true, false]), json!(["ARG1", "C-ARG1"])),
         ("whole", json!([2, 0, 0]), json!([true, true, true]), json!([])),

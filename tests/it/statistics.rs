@@ -106,7 +106,8 @@ fn without_variance_from_the_test_set_welch_agrees_with_scipy() {
 /// Whether two systems differ significantly. A run's share of errors is its system's, plus up to `spread`.
 fn suite_rejects(rates: [f64; 2], spread: f64, runs: usize, random: &mut ChaCha8Rng) -> bool {
     let gold = treebank(40, random);
-    let (mut files, mut named) = (vec![conllu("gold", &gold)], Vec::new());
+    let mut files = vec![conllu("gold", &gold)];
+    let mut named = Vec::new();
     for (system, rate) in ["one", "two"].into_iter().zip(rates) {
         for run in 0..runs {
             let rate = rate + spread * (random.random::<f64>() + random.random::<f64>()) / 2.0;

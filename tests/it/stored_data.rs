@@ -65,8 +65,10 @@ fn deleting_makes_room_on_a_full_file_system() {
     let folder = TempDir::new().unwrap();
     let mount = format!(r#"mount -t tmpfs -o size=24m tmpfs {} && exec "$@""#, text(folder.path()));
     let server = Server::start_after(&format!(r#"exec unshare -rm sh -c '{mount}' sh "$@""#), folder.path(), &[]);
-    let (large, small) = (noise("large", 1, 250_000), noise("small", 2, 20_000));
-    let (first, last) = (upload(&server, &large).unwrap(), upload(&server, &small).unwrap());
+    let large = noise("large", 1, 250_000);
+    let small = noise("small", 2, 20_000);
+    let first = upload(&server, &large).unwrap();
+    let last = upload(&server, &small).unwrap();
     // Deleting anything empties the log, so that its room cannot be used again.
     server.send(&format!("DELETE {}", upload(&server, &small).unwrap()), &[], b"").unwrap().expect(204);
     let filler = format!("/proc/{}/root{}/filler", server.id(), text(folder.path()));
@@ -108,7 +110,8 @@ async fn a_database_from_a_checkout_with_crlf_opens() {
 
 #[tokio::test]
 async fn a_backup_leaves_no_partial_file() {
-    let (folder, copies) = (TestApp::new().await.stop().await, TempDir::new().unwrap());
+    let folder = TestApp::new().await.stop().await;
+    let copies = TempDir::new().unwrap();
     let names = || Vec::from_iter(copies.path().read_dir().unwrap().map(|entry| entry.unwrap().file_name()));
     let target = copies.path().join("copy.sqlite");
     let stopped = parselens::store::backup(folder.path(), &target, async {}).await;

@@ -44,7 +44,8 @@ async fn archives_a_zipped_folder_and_later_runs_all_give_the_commands_report() 
 
 #[tokio::test]
 async fn the_grid_is_shown_without_storing_and_can_be_corrected() {
-    let (app, mut files) = (TestApp::new().await, seeded_runs());
+    let app = TestApp::new().await;
+    let mut files = seeded_runs();
     files[3].name = "base/faroese.conllu".to_owned();
     let packed = InputFile::new("all.zip", zip(&files));
     let mut grid = app.multipart(&format!("{SUITES}/grids"), &[("file", &packed)], &[]).await.expect(200).json();
@@ -63,7 +64,8 @@ async fn the_grid_is_shown_without_storing_and_can_be_corrected() {
 
 #[tokio::test]
 async fn an_upload_with_faults_names_them_all_and_stores_nothing() {
-    let (app, mut files) = (TestApp::new().await, seeded_runs());
+    let app = TestApp::new().await;
+    let mut files = seeded_runs();
     files[3].bytes.clear();
     files[8].bytes.clear();
     let problem = upload(&app, &files).await.expect(422).json();
@@ -76,8 +78,10 @@ async fn an_upload_with_faults_names_them_all_and_stores_nothing() {
 async fn a_suite_is_listed_edited_opened_from_its_counts_and_deleted_whole() {
     let app = TestApp::new().await;
     let created = upload(&app, &seeded_runs()).await.expect(201);
-    let (api, suite) = (created.header("location"), created.json());
-    let (page, comparison) = (suite["url"].as_str().unwrap(), suite["treebanks"][1]["comparison"].as_str().unwrap());
+    let api = created.header("location");
+    let suite = created.json();
+    let page = suite["url"].as_str().unwrap();
+    let comparison = suite["treebanks"][1]["comparison"].as_str().unwrap();
     let home = app.get("/").await;
     assert!(home.text().contains(page) && !home.text().contains(comparison));
 
@@ -140,7 +144,8 @@ async fn a_suite_has_limits_of_its_own() {
 #[tokio::test]
 async fn on_a_hosted_server_a_treebanks_comparison_goes_by_the_suites_token() {
     let app = TestApp::start(TempDir::new().unwrap(), Options::new(true), |_| {}).await;
-    let (gold, system) = (output("gold.conllu", 0), output("mine.conllu", 1));
+    let gold = output("gold.conllu", 0);
+    let system = output("mine.conllu", 1);
     let body = form_data(&[("gold", &gold), ("system", &system)], &[]);
     let suite = app.send("POST", SUITES, &[("content-type", TestApp::FORM_DATA)], body).await.expect(201).json();
     let tags = format!("/api/v1/comparisons/{}/tags", suite["treebanks"][0]["comparison"].as_str().unwrap());
@@ -161,7 +166,9 @@ pub fn shared_files(folder: &str, prefix: &str) -> Vec<InputFile> {
 #[ignore = "needs the real treebanks in PARSELENS_TEST_DATA"]
 async fn the_shared_suite_has_the_official_counts() {
     let pack = |folder: &str| InputFile::new(&format!("{folder}.zip"), zip(&shared_files(folder, "")));
-    let (app, gold, systems) = (TestApp::new().await, pack("gold"), TEAMS.map(pack));
+    let app = TestApp::new().await;
+    let gold = pack("gold");
+    let systems = TEAMS.map(pack);
     let parts: Vec<_> = [("gold", &gold)].into_iter().chain(systems.iter().map(|own| ("system", own))).collect();
     let created = app.multipart(SUITES, &parts, &[]).await.expect(201);
     assert_official(&app.json(&format!("{}/report?preset=ud", created.header("location"))).await);

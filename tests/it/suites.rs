@@ -235,7 +235,8 @@ fn typeset(body: &str, folder: &Path) -> String {
 #[ignore = "needs pdflatex with booktabs"]
 fn the_main_table_fits_a_page_for_five_treebanks_and_for_eighty_two() {
     for (treebanks, systems, runs) in [(5, 5, 3), (82, 5, 2), (82, 26, 1)] {
-        let (mut files, mut arguments) = (Vec::new(), "@gold --format latex".to_owned());
+        let mut files = Vec::new();
+        let mut arguments = "@gold --format latex".to_owned();
         files.extend((0..treebanks).map(|treebank| output(&format!("gold/l{treebank}_corpus.conllu"), 0)));
         for (system, run) in (0..systems).flat_map(|system| (0..runs).map(move |run| (system, run))) {
             let file = |treebank| {

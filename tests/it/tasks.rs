@@ -36,7 +36,8 @@ async fn task(app: &TestApp, files: &[InputFile], rules: Value) -> (String, Stri
 async fn what_is_told_is_the_mark_and_the_comparisons_score() {
     let app = TestApp::new().await;
     let (api, id) = task(&app, &[conllu("gold", GOLD)], json!({"settings": "labels=universal", "tries": 2})).await;
-    let (bare, worse) = (GOLD.replace(":pass", ""), conllu("out", &GOLD.replace("mice/2", "mice/1")));
+    let bare = GOLD.replace(":pass", "");
+    let worse = conllu("out", &GOLD.replace("mice/2", "mice/1"));
     let first = hand_in(&app, &id, "=Team 1", &worse, None).await.expect(201).json();
     assert_eq!((&first["score"], &first["tries_left"]), (&json!(80.0), &json!(1)));
     let other = hand_in(&app, &id, "Team 2", &worse, None).await.expect(201).json();
@@ -75,7 +76,8 @@ async fn what_is_told_is_the_mark_and_the_comparisons_score() {
 
 #[tokio::test]
 async fn the_rules_decide_what_is_taken_and_told() {
-    let (app, file) = (TestApp::new().await, conllu("out", &GOLD.replace("mice/2", "mice/1")));
+    let app = TestApp::new().await;
+    let file = conllu("out", &GOLD.replace("mice/2", "mice/1"));
     let (api, id) = task(&app, &[conllu("gold", GOLD)], json!({"feedback": "none", "leaderboard": "hidden"})).await;
     let path = format!("/api/v1/tasks/{id}");
     let change = async |changes: Value| app.send_json("PATCH", &path, changes).await.expect(200).json();
@@ -133,7 +135,8 @@ async fn every_arc_that_needs_a_label_asks_for_one() {
 #[tokio::test]
 #[cfg(feature = "srl")]
 async fn the_built_in_parser_reads_a_tasks_input() {
-    let (app, folder) = (TestApp::new().await, tempfile::TempDir::new().unwrap());
+    let app = TestApp::new().await;
+    let folder = tempfile::TempDir::new().unwrap();
     let (_, id) = task(&app, &crate::support::demo()[..1], json!({})).await;
     let input = folder.path().join("input.conllu");
     std::fs::write(&input, app.get(&format!("/api/v1/tasks/{id}/input")).await.bytes).unwrap();
@@ -168,8 +171,8 @@ async fn the_editors_answers_are_marked_even_if_untouched() {
 async fn none_is_lost_of_many_at_once_and_the_comparison_shows_a_few() {
     let app = TestApp::start(TempDir::new().unwrap(), Options::new(true), |_| {}).await;
     let created = app.upload(&[conllu("gold", GOLD)], &[]).await.expect(201);
-    let (api, token) =
-        (created.header("location"), format!("Bearer {}", created.json()["edit_token"].as_str().unwrap()));
+    let api = created.header("location");
+    let token = format!("Bearer {}", created.json()["edit_token"].as_str().unwrap());
     let owner = [("content-type", "application/json"), ("authorization", &token)];
     let id = app.send("POST", &format!("{api}/tasks"), &owner, "{}").await.expect(201).json()["id"]
         .as_str()
@@ -204,21 +207,23 @@ async fn walk(gold: &str, rules: &Value, tries: &[InputFile]) -> String {
     let app =
         TestApp::start(TempDir::new().unwrap(), Options { requests_per_second: 0, ..Options::new(true) }, |_| {}).await;
     let created = app.upload(&[InputFile::new("MARKED.conllu", gold)], &[("name", "MARKED")]).await.expect(201).json();
-    let (comparison, token) =
-        (created["id"].as_str().unwrap(), format!("Bearer {}", created["edit_token"].as_str().unwrap()));
+    let comparison = created["id"].as_str().unwrap();
+    let token = format!("Bearer {}", created["edit_token"].as_str().unwrap());
     let owner = [("content-type", "application/json"), ("authorization", &token)];
     let made = app.send("POST", &format!("/api/v1/comparisons/{comparison}/tasks"), &owner, rules.to_string()).await;
     let id = made.expect(201).json()["id"].as_str().unwrap().to_owned();
     hand_in(&app, &id, "other", &InputFile::new("MARKED.conllu", gold), None).await.expect(201);
 
-    let (mut replies, mut entry) = (Vec::new(), None);
+    let mut replies = Vec::new();
+    let mut entry = None;
     for file in tries {
         let reply = hand_in(&app, &id, "own", file, entry.as_ref()).await;
         entry = reply.json().get("token").cloned().or(entry);
         replies.extend([reply, app.multipart(&format!("/t/{id}"), &[("system", file)], &[("name", "gold")]).await]);
     }
     let entry = entry.unwrap().as_str().unwrap().to_owned();
-    let (bearer, cookie) = (format!("Bearer {entry}"), format!("parselens-entry={entry}; parselens-browser={entry}"));
+    let bearer = format!("Bearer {entry}");
+    let cookie = format!("parselens-entry={entry}; parselens-browser={entry}");
     let headers = [("authorization", bearer.as_str()), ("cookie", &cookie), ("content-type", "application/json")];
     for route in routes::all().into_iter().filter(|route| route.path.contains('{') || route.path == "/") {
         let path = ["{id}", "{link}", "{task}"].iter().fold(route.path.clone(), |path, name| path.replace(name, &id));
@@ -282,7 +287,8 @@ async fn a_private_link_restores_the_right_until_it_is_replaced() {
     let cookie = |reply: &Reply| reply.header("set-cookie").split(';').next().unwrap().to_owned();
     for start in ["/c", "/s"] {
         let created = app.multipart(start, &[("gold", &demo()[0]), ("system", &demo()[1])], &[]).await.expect(303);
-        let (page, first) = (created.header("location"), cookie(&created));
+        let page = created.header("location");
+        let first = cookie(&created);
         let replace = async |browser: &str| app.send("POST", &format!("{page}/key"), &[("cookie", browser)], "").await;
         let link = replace(&first).await.expect(303).header("location").to_owned();
         let second = cookie(&app.get(&link).await.expect(200));

@@ -60,7 +60,8 @@ fn folder(recipe: &str) -> (TempDir, PathBuf) {
 fn a_tiny_model_overfits_a_tiny_corpus_with_each_syntax_layer() {
     for (syntax, trees) in [("span-gcn", "phrases"), ("dependency-gcn", "trees.tsv"), ("none", "phrases")] {
         let (folder, recipe) = folder(&RECIPE.replace("span-gcn", syntax).replace("phrases", trees));
-        let (folder, corpus) = (folder.path(), corpus());
+        let folder = folder.path();
+        let corpus = corpus();
         let arcs = ["2\tnsubj", "0\troot", "4\tdet", "2\tobj", "2\tobl"];
         let row = |line: &str| match line.split(' ').collect::<Vec<_>>()[..] {
             [_, _, at, form, ..] => {
@@ -82,7 +83,8 @@ fn a_tiny_model_overfits_a_tiny_corpus_with_each_syntax_layer() {
 fn a_resumed_run_equals_an_unbroken_one() {
     let (folder, recipe) = folder(&RECIPE.replace("epochs = 30", "epochs = 7"));
     let train = |name: &str, stop: usize| {
-        let (checkpoint, mut first) = (folder.path().join(name), None);
+        let checkpoint = folder.path().join(name);
+        let mut first = None;
         let mut watch = |event| match event {
             Event::Batch { done, .. } if *first.get_or_insert(done) <= stop && done == stop => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
@@ -146,7 +148,9 @@ fn glove_precomputed_layers_and_a_file_of_phrase_trees_train_on_the_2005_layout(
         .replace(r#""corpus.conll","#, r#""corpus.conll", layers = "layers.safetensors","#)
         .replace(r#""phrases""#, r#""trees.mrg""#);
     let (folder, recipe) = folder(&recipe);
-    let (folder, mut corpus, mut trees) = (folder.path(), String::new(), String::new());
+    let folder = folder.path();
+    let mut corpus = String::new();
+    let mut trees = String::new();
     let sentences: Vec<(String, usize)> = (0..12).map(|own| (format!("see x{own} y z"), 1 + own % 3)).collect();
     for (text, marked) in &sentences {
         for (at, word) in text.split(' ').enumerate() {
@@ -159,7 +163,8 @@ fn glove_precomputed_layers_and_a_file_of_phrase_trees_train_on_the_2005_layout(
     for (name, content) in [("corpus.conll", &*corpus), ("trees.mrg", &trees), ("glove.txt", "see 1 2\nthe 2 1\n")] {
         std::fs::write(folder.join(name), content).unwrap();
     }
-    let (layers, trees) = (folder.join("layers.safetensors"), folder.join("trees.mrg"));
+    let layers = folder.join("layers.safetensors");
+    let trees = folder.join("trees.mrg");
     write_layers(&layers, &sentences);
     train(&recipe);
     let options = ["--layers", text(&layers), "--trees", text(&trees)];
@@ -174,7 +179,8 @@ fn glove_precomputed_layers_and_a_file_of_phrase_trees_train_on_the_2005_layout(
 #[test]
 fn a_frame_model_uses_only_its_frames_elements_and_weighs_core_ones_double() {
     let (folder, recipe) = folder(&format!("frames = \"frames.json\"{RECIPE}"));
-    let (folder, mut blocks) = (folder.path(), Vec::new());
+    let folder = folder.path();
+    let mut blocks = Vec::new();
     for block in corpus().split_inclusive("\n\n") {
         let (frame, doer) = if block.contains("sold") { (" Selling ", "Seller") } else { (" Noticing ", "Noticer") };
         let changes = [(" 01 ", frame), ("ARG0", doer), ("ARG1", "Thing"), ("ARGM-TMP", "Time"), ("(V*)", "*")];
@@ -278,7 +284,8 @@ fn a_least_confidence_leaves_out_only_the_less_probable_arguments() {
     };
     let (mut all, version) = confidences("");
     let gap = all.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0]))).unwrap();
-    let (least, count) = (f64::midpoint(gap[0], gap[1]), all.len());
+    let least = f64::midpoint(gap[0], gap[1]);
+    let count = all.len();
     all.retain(|&confidence| confidence > least);
     assert!(version == 1 && (1..count).contains(&all.len()), "{all:?}");
     assert_eq!(confidences(&format!("least_confidence = {least}")), (all, json!(2)));

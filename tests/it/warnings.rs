@@ -57,7 +57,8 @@ fn a_system_without_subtypes_is_told_what_that_costs() {
 
 #[test]
 fn copies_idle_filters_and_swaps() {
-    let (gold, wrong) = (repeated("gold", GOLD), GOLD.replace("it/2", "it/1"));
+    let gold = repeated("gold", GOLD);
+    let wrong = GOLD.replace("it/2", "it/1");
     assert_eq!(codes(&reported(&[gold.clone(), repeated("copy", GOLD)], Options::default())), ["identical-to-gold"]);
     assert_eq!(codes(&reported(&[gold.clone(), repeated("tagged", &wrong)], Options::default())), ["gold-tags"]);
     assert_eq!(

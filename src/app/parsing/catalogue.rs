@@ -60,14 +60,15 @@ impl Catalogue {
     /// A name is never a path: a request can choose only among the parsers that are here.
     pub async fn parser(&self, name: Option<&str>) -> Result<(&str, Arc<Parser>)> {
         let Some(entry) = self.entries.iter().find(|own| name.is_none_or(|name| name == own.card.name)) else {
-            let (name, names) =
-                (excerpt(name.unwrap_or_default()), listed(self.entries.iter().map(|own| &own.card.name)));
+            let name = excerpt(name.unwrap_or_default());
+            let names = listed(self.entries.iter().map(|own| &own.card.name));
             return Err(Error::Invalid(format!("'{name}' is not a parser of this server, which has {names}")));
         };
         if let Some(reason) = self.card(entry).why_unusable {
             return Err(Error::Invalid(format!("the parser {} cannot run yet: {reason}", entry.card.name)));
         }
-        let (folder, device) = (entry.folder.clone(), self.device.clone());
+        let folder = entry.folder.clone();
+        let device = self.device.clone();
         Ok((&entry.card.name, entry.loaded.get(move || Parser::load(&folder, &device)).await?))
     }
 }

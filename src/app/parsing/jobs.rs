@@ -121,7 +121,8 @@ impl App {
     pub async fn start_parse_job(&self, id: &str, request: ParseJobRequest) -> Result<ParseJob> {
         let comparison = Arc::clone(&self.load(&self.find_changeable(id).await?).await?.comparison);
         let (name, parser) = self.parsers.catalogue.parser(request.parser.as_deref()).await?;
-        let (from, jobs) = (request.from.unwrap_or(ParseFrom::Words), &self.parsers.jobs);
+        let from = request.from.unwrap_or(ParseFrom::Words);
+        let jobs = &self.parsers.jobs;
         let has_trees = comparison.sources().next().is_some();
         let takes_phrases = gets_phrases(&comparison, &parser, from) && comparison.layers[0].source.has_words();
         if !has_trees && !takes_phrases {
@@ -151,8 +152,8 @@ impl App {
     /// Returns the names of the systems that it added.
     async fn run_parse_job(&self, Job { comparison: id, name, parser, from, status }: Job) -> Result<Vec<String>> {
         let comparison = Arc::clone(&self.load(&self.find(&id).await?).await?.comparison);
-        let (has_trees, has_phrases) =
-            (comparison.sources().next().is_some(), gets_phrases(&comparison, &parser, from));
+        let has_trees = comparison.sources().next().is_some();
+        let has_phrases = gets_phrases(&comparison, &parser, from);
         let begin = move || Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?);
         let output = Output { conllu: String::new(), brackets: has_phrases.then(String::new), words: 0, status };
         let (output, spent) = self.parsers.queue.parse(self.compute(begin).await?, output, Output::add).await?;
@@ -164,7 +165,8 @@ impl App {
             upload.systems.push(InputFile::new(&format!("{name}.conllu"), output.conllu));
         }
         upload.systems.extend(output.brackets.map(|text| InputFile::new(&format!("{name}-phrases.mrg"), text)));
-        let (count, speed) = (upload.systems.len(), (output.words as f64 / spent.as_secs_f64()).round().max(1.0));
+        let count = upload.systems.len();
+        let speed = (output.words as f64 / spent.as_secs_f64()).round().max(1.0);
         let record = loop {
             match self.add_timed_systems(&id, upload.clone(), Some(speed)).await {
                 Err(Error::Conflict) => {}

@@ -45,9 +45,11 @@ impl Queue {
     ) -> Result<(T, Duration)> {
         let mut spent = Duration::ZERO;
         loop {
-            let (turn, pool) = (Arc::clone(&self.turn).lock_owned().await, Arc::clone(&self.pool));
+            let turn = Arc::clone(&self.turn).lock_owned().await;
+            let pool = Arc::clone(&self.pool);
             let work = move || -> pipeline::Result<_> {
-                let (_turn, began) = (turn, Instant::now());
+                let _turn = turn;
+                let began = Instant::now();
                 let batch = parsing.next_batch(BATCH_WORDS)?;
                 let took = began.elapsed();
                 let flow = batch.map_or(Ok(ControlFlow::Break(())), |batch| add(&mut gathered, batch))?;

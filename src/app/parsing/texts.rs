@@ -115,7 +115,8 @@ impl App {
 
     /// An uploaded text as a file of trees, named after the text.
     pub(in crate::app) async fn parse_upload(&self, text: InputFile, parser: Option<&str>) -> Result<InputFile> {
-        let (_place, limit) = (self.parsers.queue.admit()?, self.limits.text_bytes);
+        let _place = self.parsers.queue.admit()?;
+        let limit = self.limits.text_bytes;
         let measure = move || Ok((text.unpacked_size(limit), text));
         let (size, text) = self.compute(measure).await?;
         if size > limit {
@@ -123,8 +124,8 @@ impl App {
             let advice = "Run `parselens parse` on it and upload the result, or raise --max-text-mib.";
             return Err(Refusal::new(&text.name, 1, cause, advice).of_kind(RefusalKind::TooLarge).into());
         }
-        let (name, (_, parser)) =
-            (format!("{}.conllu", names::stem(&text.name)), self.parsers.catalogue.parser(parser).await?);
+        let name = format!("{}.conllu", names::stem(&text.name));
+        let (_, parser) = self.parsers.catalogue.parser(parser).await?;
         let add = |conllu: &mut String, batch: Batch| {
             conllu.push_str(&batch.conllu());
             Ok(ControlFlow::Continue(()))

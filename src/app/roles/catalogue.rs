@@ -32,7 +32,8 @@ pub struct Catalogue {
 
 impl Entry {
     fn new(name: &str, folder: Folder, model: Option<Model>) -> anyhow::Result<Self> {
-        let (manifest, loaded) = (Manifest::read(&folder)?, Lazy::new(model));
+        let manifest = Manifest::read(&folder)?;
+        let loaded = Lazy::new(model);
         Ok(Self { name: name.to_owned(), fingerprint: folder.fingerprint()?, manifest, loaded, folder })
     }
 }
@@ -81,7 +82,8 @@ impl Catalogue {
         {
             return Err(Error::Invalid(format!("the model {} cannot run yet: {reason}", entry.name)));
         }
-        let (folder, device) = (entry.folder.clone(), self.device.clone());
+        let folder = entry.folder.clone();
+        let device = self.device.clone();
         entry.loaded.get(move || Model::load(&folder, &device, None)).await
     }
 }

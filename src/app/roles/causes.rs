@@ -44,16 +44,19 @@ impl App {
         trust: Trust,
         roles: &mut SentenceRoles,
     ) -> Result<()> {
-        let (gold, on_gold) = (sentence.trees[0].tree(), roles.trees[0].propositions.clone());
+        let gold = sentence.trees[0].tree();
+        let on_gold = roles.trees[0].propositions.clone();
         let mut trees: Vec<usize> =
             (1..sentence.trees.len()).filter(|&own| sentence.trees[own].has_words_of(&sentence.trees[0])).collect();
         for is_mending in [true, false] {
-            let (mut plan, mut trials) = (Plan::default(), Vec::new());
+            let mut plan = Plan::default();
+            let mut trials = Vec::new();
             trees.retain(|&tree| {
                 if cost(&plan.requests) > MOST_WORDS {
                     return false;
                 }
-                let (view, own) = (&sentence.trees[tree], sentence.trees[tree].tree());
+                let view = &sentence.trees[tree];
+                let own = sentence.trees[tree].tree();
                 let wrong: Vec<usize> =
                     (0..own.heads.len()).filter(|&word| ErrorClass::of(&gold, &own, word).is_some()).collect();
                 if wrong.len() * own.heads.len() * on_gold.len() > 4 * MOST_WORDS {

@@ -58,7 +58,8 @@ impl Jobs {
 
 fn status(job: &JobRecord, opened: &Opened) -> JobStatus {
     let gold = opened.evaluation.gold();
-    let (sentences, state) = (gold.sentence_count(), JobState::parse(&job.state).unwrap_or(JobState::Failed));
+    let sentences = gold.sentence_count();
+    let state = JobState::parse(&job.state).unwrap_or(JobState::Failed);
     let reached = if job.labelled < sentences { job.labelled } else { job.analysed };
     let words = reached.checked_sub(1).map(|last| gold.sentence(last).end).filter(|_| state == JobState::Running);
     JobStatus {
@@ -82,8 +83,8 @@ impl App {
     }
 
     async fn job(&self, opened: &Opened, choice: &ModelChoice) -> Result<Option<JobRecord>> {
-        let (job, basis) =
-            (self.store.job(&opened.record.id, &choice.model, choice.trust.name()).await?, self.basis(&choice.model)?);
+        let job = self.store.job(&opened.record.id, &choice.model, choice.trust.name()).await?;
+        let basis = self.basis(&choice.model)?;
         Ok(job.filter(|job| job.basis == basis))
     }
 
@@ -96,7 +97,8 @@ impl App {
         if !opened.evaluation.comparison.has_model_input() {
             return Err(Error::Invalid("these files have no words, so the model has nothing to read".to_owned()));
         }
-        let (model, comparison) = (self.model(&choice.model).await?, Arc::clone(&opened.evaluation.comparison));
+        let model = self.model(&choice.model).await?;
+        let comparison = Arc::clone(&opened.evaluation.comparison);
         self.compute(move || bulk::check_files(&model, &comparison).map_err(Error::Refused)).await?;
         self.store
             .start_job(&opened.record.id, &choice.model, choice.trust.name(), &self.basis(&choice.model)?)
@@ -122,10 +124,12 @@ impl App {
         let Some(job) = self.job(opened, choice).await? else {
             return Ok((JobStatus::none(opened), 0, Arc::default()));
         };
-        let (cache, key) = (&self.roles.jobs.known, (opened.record.id.clone(), job.id));
+        let cache = &self.roles.jobs.known;
+        let key = (opened.record.id.clone(), job.id);
         let mut known = cache.get(&key).await.unwrap_or_default();
         if known.last_batch < job.last_batch {
-            let (batches, last_batch) = (self.store.batches(&job, known.last_batch).await?, job.last_batch);
+            let batches = self.store.batches(&job, known.last_batch).await?;
+            let last_batch = job.last_batch;
             let extend = move || -> anyhow::Result<Known> {
                 for compressed in batches {
                     let json = zstd::decode_all(compressed.as_slice())?;
@@ -151,9 +155,11 @@ impl App {
             None => Bulk::new(self.model(&job.model).await?, self.limits.role_words),
         };
         drop(self.roles.queue.waiting.write().await);
-        let (pool, mut job) = (Arc::clone(&self.roles.jobs.pool), job.clone());
+        let pool = Arc::clone(&self.roles.jobs.pool);
+        let mut job = job.clone();
         let work = move || -> anyhow::Result<_> {
-            let (trust, began) = (Trust::parse(&job.trust).unwrap_or_default(), Instant::now());
+            let trust = Trust::parse(&job.trust).unwrap_or_default();
+            let began = Instant::now();
             let batch = pool.install(|| own.next(&evaluation, trust, [job.labelled, job.analysed]))?;
             let total = evaluation.gold().sentence_count();
             job.seconds += began.elapsed().as_secs_f64();

@@ -25,7 +25,8 @@ impl Roles {
     pub fn start(device: Device, folders: &[PathBuf], cache_bytes: usize) -> anyhow::Result<Self> {
         let eighth = cache_bytes / 8;
         recent::limit(3 * eighth);
-        let (queue, jobs) = (Queue::start(eighth)?, Jobs::new(4 * eighth)?);
+        let queue = Queue::start(eighth)?;
+        let jobs = Jobs::new(4 * eighth)?;
         Ok(Self { catalogue: Catalogue::new(device, folders)?, queue, jobs })
     }
 

@@ -134,7 +134,8 @@ mod tests {
     #[tokio::test]
     async fn jobs_that_wait_together_each_get_their_own_model() {
         let (sender, jobs) = sync_channel(2);
-        let (queue, askers) = (Queue::around(sender, 1 << 20), ["compact", "framenet"].map(asker));
+        let queue = Queue::around(sender, 1 << 20);
+        let askers = ["compact", "framenet"].map(asker);
         let requests: Arc<[Request]> = Arc::new([Request {
             words: ["She", "bought", "a", "car"].map(str::to_owned).into(),
             predicates: vec![Predicate { word: 1, frame: Some("Commerce_buy".to_owned()) }],

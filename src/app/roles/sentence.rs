@@ -17,7 +17,8 @@ impl App {
         if words <= self.limits.role_words {
             return Ok(());
         }
-        let (words, limit) = (grouped(words), grouped(self.limits.role_words));
+        let words = grouped(words);
+        let limit = grouped(self.limits.role_words);
         Err(Error::TooLarge(format!("this sentence has {words} words, and roles are labelled for up to {limit}")))
     }
 
@@ -53,7 +54,8 @@ impl App {
         if !model.predicts_senses() {
             return plan::survey(model, &sentence.trees[0].words).map_err(Error::internal);
         }
-        let (model, words) = (Arc::clone(model), sentence.trees[0].words.clone());
+        let model = Arc::clone(model);
+        let words = sentence.trees[0].words.clone();
         self.compute(move || plan::survey(&model, &words).map_err(Error::internal)).await
     }
 
@@ -84,7 +86,8 @@ impl App {
         options: &RoleOptions,
     ) -> Result<Option<Passage>> {
         self.check_length(words.len())?;
-        let (Asker { model, .. }, trust) = (self.asker("", options.model.as_deref()).await?, options.trust);
+        let Asker { model, .. } = self.asker("", options.model.as_deref()).await?;
+        let trust = options.trust;
         let predicate = plan::asked(&model, predicate.id, predicate.roleset.as_ref());
         self.compute(move || model.labeller.passage(&words, tree, &predicate, trust).map_err(Error::internal)).await
     }

@@ -81,8 +81,9 @@ impl App {
     }
 
     async fn count_treebank(&self, comparison: &str, question: &Question, basis: &str) -> Result<String> {
-        let (read, question, limits) =
-            (self.read_again(&self.find(comparison).await?).await?, question.clone(), self.limits);
+        let read = self.read_again(&self.find(comparison).await?).await?;
+        let question = question.clone();
+        let limits = self.limits;
         let counts = self.workers.read(move || to_json(&suite::count(read, &question, &limits)?)).await?;
         // Keeping them only saves time, so a full disk must not stop the reader.
         if let Err(error) = self.store.keep_counts(comparison, basis, &counts).await {
@@ -94,7 +95,8 @@ impl App {
     /// Only the treebanks whose counts have not been kept for this question are read, one at a time.
     pub async fn open_suite(&self, stored: &StoredSuite, question: Question) -> Result<Suite> {
         let basis = basis(&question, stored.runs.len());
-        let (mut kept, mut all) = (self.store.suite_counts(&stored.record.id, &basis).await?, Vec::new());
+        let mut kept = self.store.suite_counts(&stored.record.id, &basis).await?;
+        let mut all = Vec::new();
         for (name, comparison) in &stored.record.treebanks {
             let counts = match kept.remove(comparison) {
                 Some(counts) => counts,
@@ -125,7 +127,8 @@ impl App {
             (record.groups, record.warnings) = (to_json(&groups)?, to_json(&warnings)?);
         }
         if let (Some(settings), Some((_, first))) = (edit.settings, record.treebanks.first()) {
-            let (loaded, limits) = (self.load(&self.find(first).await?).await?, self.limits);
+            let loaded = self.load(&self.find(first).await?).await?;
+            let limits = self.limits;
             record.settings = self.compute(move || Ok(settings.checked(&loaded.comparison, &limits)?.query)).await?;
         }
         self.store.change_suite(&record).await?.ok_or(Error::Conflict)?.commit().await?;

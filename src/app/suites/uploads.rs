@@ -111,8 +111,8 @@ impl SuiteUpload {
             let bytes = self.spool.append(&std::mem::take(&mut file.compressed))?;
             Ok((file, bytes))
         };
-        let (reading, mut prepared) =
-            (Reading { choices: &self.choices, limits, keeps_going: self.keeps_going, keep: &keep }, Vec::new());
+        let reading = Reading { choices: &self.choices, limits, keeps_going: self.keeps_going, keep: &keep };
+        let mut prepared = Vec::new();
         let warnings = reading.each_treebank(plan, |read| {
             prepared.push(Prepared { counts: count(&read)?, name: read.name, files: read.files });
             Ok(())
@@ -169,11 +169,14 @@ impl App {
 
     /// Stores the suite if every file is accepted, and nothing otherwise. Returns its edit token too.
     pub async fn create_suite(&self, upload: SuiteUpload, browser: Option<&str>) -> Result<(StoredSuite, String)> {
-        let (limits, edit_token, now) = (self.limits, secret()?, jiff::Timestamp::now());
+        let limits = self.limits;
+        let edit_token = secret()?;
+        let now = jiff::Timestamp::now();
         let read = move || {
             let name = upload.name.as_deref().map(|name| checked("suite's name", name)).transpose()?;
             let mut plan = upload.plan(&limits)?;
-            let (groups, mut settled) = (upload.groups(&mut plan, &limits)?, None::<Spelt>);
+            let groups = upload.groups(&mut plan, &limits)?;
+            let mut settled = None::<Spelt>;
             let question = |spelt: &Spelt| Question {
                 settings: spelt.settings.clone(),
                 measure: spelt.measure,
@@ -217,7 +220,8 @@ impl App {
         for (treebank, comparison) in &stored.record.treebanks {
             let file =
                 self.find(comparison).await?.files.into_iter().find(|file| file.is_gold).ok_or(Error::Conflict)?;
-            let (InputFile { name, bytes }, spool) = (self.download(comparison, &file.name).await?, Arc::clone(spool));
+            let InputFile { name, bytes } = self.download(comparison, &file.name).await?;
+            let spool = Arc::clone(spool);
             let entry = self.compute(move || Ok(Entry::spooled(&name, spool.append(&bytes)?))).await?;
             all.push(Gold { treebank: treebank.clone(), entry, settled: Some(from_json(&file.layout)?) });
         }
@@ -230,9 +234,10 @@ impl App {
         if upload.gold.is_some() || !upload.files.is_empty() || upload.groups.is_some() {
             return Err(Error::Invalid("only a system archive for each run can be added to a suite".to_owned()));
         }
-        let (stored, limits) = (self.find_suite(id).await?, self.limits);
-        let (treebanks, StoredSuite { mut record, mut runs, .. }) =
-            (self.stored_gold(&stored, &upload.spool).await?, stored.clone());
+        let stored = self.find_suite(id).await?;
+        let limits = self.limits;
+        let treebanks = self.stored_gold(&stored, &upload.spool).await?;
+        let StoredSuite { mut record, mut runs, .. } = stored.clone();
         let read = move || {
             let mut listings = upload.runs(&mut Lister::new(&limits, Some(Arc::clone(&upload.spool))))?;
             if let Some(name) = &upload.name {

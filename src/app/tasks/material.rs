@@ -95,8 +95,10 @@ fn faulty_tree(evaluation: &Analysed, sentence: usize, is_parser: impl Fn(&str) 
 
 /// Checks that a comparison's gold can be marked against under some rules, and returns the trees to store with them.
 fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Limits) -> Result<Vec<Arcs>> {
-    let (gold, invalid) = (&evaluation.comparison.source, |why: String| Err(Error::Invalid(why)));
-    let (count, longest) = (gold.treebank.sentence_count(), gold.treebank.sentences().map(|words| words.len()).max());
+    let gold = &evaluation.comparison.source;
+    let invalid = |why: String| Err(Error::Invalid(why));
+    let count = gold.treebank.sentence_count();
+    let longest = gold.treebank.sentences().map(|words| words.len()).max();
     if !evaluation.comparison.has_gold {
         return invalid("a task needs gold dependency trees, and this comparison has none".to_owned());
     } else if evaluation.settings.only.as_ref().is_some_and(|query| is_about_systems(evaluation, query)) {
@@ -124,7 +126,9 @@ fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Lim
 impl App {
     /// As JSON.
     pub(super) async fn checked_starts(&self, comparison: &str, rules: &Rules) -> Result<String> {
-        let (opened, rules, limits) = (self.open(comparison, rules.resolved()?).await?, rules.clone(), self.limits);
+        let opened = self.open(comparison, rules.resolved()?).await?;
+        let rules = rules.clone();
+        let limits = self.limits;
         let entries: Vec<String> =
             opened.record.files.iter().filter(|file| file.is_entry).map(|file| file.name.clone()).collect();
         self.compute(move || {
@@ -137,8 +141,9 @@ impl App {
         let mut files = self.find(&task.record.comparison).await?.files;
         files.retain(|file| file.is_gold && file.kind == Kind::Dependencies);
         let starts = self.store.task_starts(&task.record.id).await?.ok_or(Error::NotFound("task"))?;
-        let (compressed, rules, comparison) =
-            (self.compressed(&files).await?, task.rules.clone(), task.record.comparison.clone());
+        let compressed = self.compressed(&files).await?;
+        let rules = task.rules.clone();
+        let comparison = task.record.comparison.clone();
         let read = move || {
             let file = reread(&files, compressed)?.pop().ok_or(Error::NotFound("task"))?;
             let gold = source(&file.file, file.content.into_trees(&file.file).map_err(Error::internal)?);

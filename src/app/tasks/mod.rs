@@ -40,7 +40,8 @@ impl App {
     }
 
     async fn settings_query(&self, comparison: &str, settings: StoredSettings) -> Result<String> {
-        let (opened, limits) = (self.open(comparison, crate::eval::Settings::default()).await?, self.limits);
+        let opened = self.open(comparison, crate::eval::Settings::default()).await?;
+        let limits = self.limits;
         self.compute(move || Ok(settings.checked(&opened.evaluation.comparison, &limits)?.query)).await
     }
 
@@ -56,9 +57,10 @@ impl App {
             Some(settings) => self.settings_query(comparison, settings).await?,
             None => record.settings,
         });
-        let (id, rules) = (secret()?, Rules::default().changed(changes)?);
-        let (starts, json) =
-            (self.checked_starts(comparison, &rules).await?, serde_json::to_string(&rules).map_err(Error::internal)?);
+        let id = secret()?;
+        let rules = Rules::default().changed(changes)?;
+        let starts = self.checked_starts(comparison, &rules).await?;
+        let json = serde_json::to_string(&rules).map_err(Error::internal)?;
         if !self.store.add_task(&id, comparison, jiff::Timestamp::now().as_second(), [&json, &starts]).await? {
             return Err(Error::NotFound("comparison"));
         }

@@ -68,8 +68,8 @@ pub struct Rank {
 impl BlindTask {
     /// Some trees of the editor's, as a file. Where labels are asked for, a blank one is wrong.
     pub fn file_of(&self, purpose: Purpose, trees: &[DependencyTree]) -> Result<(InputFile, FileChoices)> {
-        let (mut treebank, mut choices) =
-            (self.blind.input.treebank().cloned().unwrap_or_default(), FileChoices::default());
+        let mut treebank = self.blind.input.treebank().cloned().unwrap_or_default();
+        let mut choices = FileChoices::default();
         treebank.heads = trees.iter().flat_map(|tree| &tree.heads).copied().collect();
         let labels = trees.iter().flat_map(|tree| &tree.labels);
         let labels = labels.map(|label| if label == "_" && purpose != Purpose::Attach { "?" } else { label });
@@ -128,11 +128,13 @@ fn no_tries_left(rules: &Rules) -> Error {
 
 fn mark(material: &Material, rules: &Rules, hand_in: HandIn, token: &str, limits: &Limits) -> Result<NewEntry> {
     let answer = material.blind.input.read(hand_in.file, &hand_in.choices, limits)?;
-    let (gold, unpacked) = (&material.gold, answer.source.size);
+    let gold = &material.gold;
+    let unpacked = answer.source.size;
     let labels = answer.source.treebank.label_names.iter();
     let new_labels = labels.filter(|label| gold.treebank.label_names.find(label).is_none()).count();
     let evaluation = judge(gold, answer.source, rules, limits)?;
-    let (judged, title) = (&evaluation.systems[0], rules.metric.title());
+    let judged = &evaluation.systems[0];
+    let title = rules.metric.title();
     let score = evaluation.score(judged, rules.metric).ok_or_else(|| {
         let cause = format!("the task is scored by {title}, and the file lacks the labels or columns for that");
         Refusal::new(&answer.file.name, 1, cause, "Add them, and hand it in again. This did not count as a try.")
@@ -215,10 +217,12 @@ impl App {
 
     /// Marks and stores a try, or else changes nothing. Returns the entry's token.
     pub async fn hand_in(&self, id: &str, mut hand_in: HandIn) -> Result<String> {
-        let (mut task, limits) = (self.task(id).await?, self.limits);
+        let mut task = self.task(id).await?;
+        let limits = self.limits;
         let own = self.own_entry(id, hand_in.token.as_deref()).await?.map(|(entry, _)| entry);
         hand_in.name = name_to_use(&hand_in.name, own.as_ref())?;
-        let (name, arrived_at) = (hand_in.name.clone(), hand_in.arrived_at);
+        let name = hand_in.name.clone();
+        let arrived_at = hand_in.arrived_at;
         let check_open =
             |rules: &Rules| rules.why_closed(arrived_at).map_or(Ok(()), |why| Err(Error::Forbidden(why.to_owned())));
         check_open(&task.rules)?;
@@ -232,7 +236,9 @@ impl App {
             }
             (Some(_), token) => token.unwrap_or_default(),
         };
-        let (material, rules, own_token) = (self.material(&task).await?, task.rules.clone(), token.clone());
+        let material = self.material(&task).await?;
+        let rules = task.rules.clone();
+        let own_token = token.clone();
         let entry = self.workers.read(move || mark(&material, &rules, hand_in, &own_token, &limits)).await?;
         loop {
             match self.store.hand_in(&task.record, &entry, task.rules.tries, self.room()).await? {
@@ -260,11 +266,15 @@ impl App {
 
     /// Gold, with the visitor's own entry if they have one. It is refused unless the owner has chosen to give it.
     pub async fn task_answers(&self, id: &str, token: Option<&str>) -> Result<Analysed> {
-        let (task, own, limits) = (self.task(id).await?, self.own_entry(id, token).await?, self.limits);
+        let task = self.task(id).await?;
+        let own = self.own_entry(id, token).await?;
+        let limits = self.limits;
         if !shows_answers(&task.rules, own.is_some()) {
             return Err(Error::Forbidden("the answers to this task are not shown".to_owned()));
         }
-        let (material, mut files, mut compressed) = (self.material(&task).await?, Vec::new(), Vec::new());
+        let material = self.material(&task).await?;
+        let mut files = Vec::new();
+        let mut compressed = Vec::new();
         if let Some((entry, details)) = own {
             compressed.push(self.store.compressed_entry(&entry).await?.ok_or(Error::Conflict)?);
             files.push(details.file);

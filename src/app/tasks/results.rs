@@ -70,7 +70,8 @@ impl App {
 
     /// The words that most entries have wrong, of all of them and not only those that are systems.
     pub async fn hardest_words(&self, task: &Task) -> Result<Table> {
-        let (material, entries) = (self.material(task).await?, self.store.wrong_words(&task.record.id).await?);
+        let material = self.material(task).await?;
+        let entries = self.store.wrong_words(&task.record.id).await?;
         self.compute(move || {
             let gold = &material.gold.treebank;
             let count = |word: usize| entries.iter().filter(|bits| bits[word / 8] & 1 << (word % 8) != 0).count();
@@ -78,7 +79,8 @@ impl App {
             words.retain(|&(_, count)| count > 0);
             words.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
             let row = |&(word, count): &(usize, usize)| {
-                let (number, words) = (gold.sentence_of(word) + 1, gold.sentence(gold.sentence_of(word)));
+                let number = gold.sentence_of(word) + 1;
+                let words = gold.sentence(gold.sentence_of(word));
                 let link =
                     Some(Link::Sentence(number, Some(format!("sentence={number} and id={}", word - words.start + 1))));
                 let near = word.saturating_sub(CONTEXT).max(words.start)..(word + CONTEXT + 1).min(words.end);

@@ -28,7 +28,8 @@ fn named(name: &str, gold: InputFile, systems: Vec<InputFile>) -> NewComparison 
 
 /// Gold's sentences with these indices. `with_errors` keeps those that a parser has wrong, and adds its trees.
 pub fn from_sentences(opened: &Opened, sentences: &[usize], with_errors: bool) -> Result<NewComparison> {
-    let (evaluation, gold) = (&opened.evaluation, opened.evaluation.gold());
+    let evaluation = &opened.evaluation;
+    let gold = opened.evaluation.gold();
     let name = |count: usize| format!("{} of {}", counted(count, "sentence"), opened.record.name);
     if !evaluation.comparison.has_gold || sentences.is_empty() {
         return Err(Error::Invalid("a task needs at least one sentence with a gold tree".to_owned()));
@@ -40,7 +41,8 @@ pub fn from_sentences(opened: &Opened, sentences: &[usize], with_errors: bool) -
     }
     let words: usize = sentences.iter().map(|&sentence| gold.sentence(sentence).len()).sum();
     if sentences.len() > MOST_SENTENCES || words > MOST_WORDS {
-        let (sentences, words) = (grouped(MOST_SENTENCES), grouped(MOST_WORDS));
+        let sentences = grouped(MOST_SENTENCES);
+        let words = grouped(MOST_WORDS);
         return Err(Error::TooLarge(format!(
             "a selection may have {sentences} sentences and {words} words; choose fewer, or make a task of the whole file under Files"
         )));

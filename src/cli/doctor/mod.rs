@@ -39,13 +39,16 @@ impl Findings {
 fn build() -> String {
     let features = [("srl", cfg!(feature = "srl")), ("cuda", cfg!(feature = "cuda"))];
     let features = features.map(|(name, is_on)| format!("{} {name}", if is_on { "with" } else { "without" }));
-    let (version, system, processor) = (env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH);
+    let version = env!("CARGO_PKG_VERSION");
+    let system = std::env::consts::OS;
+    let processor = std::env::consts::ARCH;
     format!("{version} for {system} on {processor}, {}; {} threads", features.join(", "), rayon::current_num_threads())
 }
 
 /// It changes nothing in the folder.
 fn data_folder(folder: &Path) -> Result<String> {
-    let (shown, database) = (folder.display(), folder.join(DATABASE_FILE));
+    let shown = folder.display();
+    let database = folder.join(DATABASE_FILE);
     let absolute = std::path::absolute(folder)?;
     let nearest = absolute.ancestors().find(|own| own.exists()).unwrap_or(folder);
     let written =

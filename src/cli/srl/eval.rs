@@ -133,7 +133,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     model.check_corpus(&file.name, &corpus)?;
     let scores = evaluate(&model.labeller, &corpus, &[(&trees, arguments.model.trust)])?.remove(0);
     let surveys = evaluate_surveys(&model, &corpus)?;
-    let (frames, roles) = (FrameScores::new(&surveys, &scores), scores.roles);
+    let frames = FrameScores::new(&surveys, &scores);
+    let roles = scores.roles;
     let senses = model.predicts_senses().then(|| SenseScores::new(&surveys));
     let SurveyScores { with_tags, words_only, .. } = surveys;
     emit(

@@ -61,8 +61,10 @@ fn as_text(model: &Model, sentence: &RoleSentence) -> String {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (limits, choices) = (arguments.reading.limits(), arguments.reading.choices()?);
-    let (file, model) = (InputFile::open(&arguments.file, &limits)?, arguments.model.load()?);
+    let limits = arguments.reading.limits();
+    let choices = arguments.reading.choices()?;
+    let file = InputFile::open(&arguments.file, &limits)?;
+    let model = arguments.model.load()?;
     let check = |sentences: &[RoleSentence]| {
         check_lengths(&file.name, sentences, limits.role_words)
             .inspect(|()| warn(language_warning(&file.name, sentences).as_slice()))

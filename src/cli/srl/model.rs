@@ -49,7 +49,8 @@ impl ModelArguments {
 /// The corpus's own phrase trees, or else the trees of the file `trees`.
 pub fn corpus_trees(file: &str, corpus: &[RoleSentence], trees: Option<&Path>, reading: &Reading) -> Result<Vec<Tree>> {
     let Some(path) = trees else { return Ok(own_trees(corpus)) };
-    let (limits, choices) = (reading.limits(), reading.choices()?);
+    let limits = reading.limits();
+    let choices = reading.choices()?;
     let trees = InputFile::open(path, &limits)?;
     let content = FileReader::new(&choices, &limits, 0).read_any(&trees, Side::System { gold: None })?;
     warn(match &content {

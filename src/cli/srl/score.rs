@@ -63,9 +63,10 @@ pub fn table(report: &RoleReport) -> String {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let limits = arguments.limits.limits();
-    let (gold, predicted) =
-        (InputFile::open(&arguments.gold, &limits)?, InputFile::open(&arguments.predicted, &limits)?);
-    let (expected, found) = (read_roles(&gold, &limits)?, read_roles(&predicted, &limits)?);
+    let gold = InputFile::open(&arguments.gold, &limits)?;
+    let predicted = InputFile::open(&arguments.predicted, &limits)?;
+    let expected = read_roles(&gold, &limits)?;
+    let found = read_roles(&predicted, &limits)?;
     let mut report = score(&expected.sentences, &found.sentences, &predicted.name)?;
     if expected.has_short_roles {
         report.labels =

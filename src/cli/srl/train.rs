@@ -17,7 +17,8 @@ fn describe(scores: &[DevScore]) -> String {
 pub fn run(arguments: &Arguments) -> Result<()> {
     /// Sentences between lines of progress.
     const ENCODED: usize = 1_000;
-    let (recipe, device) = (Recipe::load(&arguments.recipe)?, Device::open(arguments.device)?);
+    let recipe = Recipe::load(&arguments.recipe)?;
+    let device = Device::open(arguments.device)?;
     let encoding = |done: usize, total: usize| {
         if done == total || done.is_multiple_of(ENCODED) {
             tell(&format!("encoded {done} of {total} sentences"));

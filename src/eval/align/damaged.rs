@@ -25,7 +25,8 @@ pub fn salvage(gold: &Treebank, system: &Treebank, file: &str, policy: OnMismatc
     let line = |sentence: usize| system.line(system.sentence(sentence).start);
     let Matching { mut runs, unlike, is_by_id } = match_sentences(gold, system);
     if 2 * unlike.len() > system.sentence_count() {
-        let (count, all) = (grouped(unlike.len()), counted(system.sentence_count(), "sentence"));
+        let count = grouped(unlike.len());
+        let all = counted(system.sentence_count(), "sentence");
         let cause =
             format!("the text differs from gold: {count} of the file's {all}, this one first, match none of gold's");
         return Err(Refusal::new(file, line(unlike[0]), cause, SAME_TEXT).of_kind(RefusalKind::OtherText(1)));
@@ -36,8 +37,10 @@ pub fn salvage(gold: &Treebank, system: &Treebank, file: &str, policy: OnMismatc
 
     let treebank = system.select(runs.iter().flat_map(|run| run.system.clone()));
     let mut alignment = Alignment::unpaired(gold, &treebank);
-    let (mut places, mut is_missing) = (vec![None; system.sentence_count()], vec![true; gold.sentence_count()]);
-    let (mut intact, mut next) = (Vec::new(), 0);
+    let mut places = vec![None; system.sentence_count()];
+    let mut is_missing = vec![true; gold.sentence_count()];
+    let mut intact = Vec::new();
+    let mut next = 0;
     for run in runs {
         places[run.system.clone()].fill(Some(run.gold.start));
         is_missing[run.gold.clone()].fill(false);
@@ -73,11 +76,13 @@ pub fn salvage(gold: &Treebank, system: &Treebank, file: &str, policy: OnMismatc
 
 /// Pairs the words of one sentence of each side: by position if there are as many, and otherwise by their forms.
 fn pair_words(gold: &Treebank, system: &Treebank, sentences: [usize; 2], alignment: &mut Alignment) {
-    let (own, other) = (gold.sentence(sentences[0]), system.sentence(sentences[1]));
+    let own = gold.sentence(sentences[0]);
+    let other = system.sentence(sentences[1]);
     let forms = |treebank: &Treebank, words: Range<usize>| {
         words.map(|word| Spelling::Words.of(treebank.form(word)).into_owned()).collect::<Vec<_>>()
     };
-    let (expected, found) = (forms(gold, own.clone()), forms(system, other.clone()));
+    let expected = forms(gold, own.clone());
+    let found = forms(system, other.clone());
     let pairs = if own.len() == other.len() {
         (0..own.len()).map(|position| (position, position)).collect()
     } else {
@@ -99,7 +104,8 @@ fn pair_words(gold: &Treebank, system: &Treebank, sentences: [usize; 2], alignme
 
 /// Gives each system word its counterpart, or else the next gold word in turn, without passing the next pair.
 fn anchor(gold: Range<usize>, system: Range<usize>, pairs: &[(usize, usize)], alignment: &mut Alignment) {
-    let (mut pairs, mut next) = (pairs.iter().peekable(), 0);
+    let mut pairs = pairs.iter().peekable();
+    let mut next = 0;
     for (position, word) in system.enumerate() {
         let at = match pairs.next_if(|pair| pair.1 == position) {
             Some(pair) => pair.0,

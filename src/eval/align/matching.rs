@@ -67,8 +67,10 @@ struct Matcher {
 
 /// The fewest sentences from `gold` and from `system` on that spell one text.
 fn same_text(own: &Text, other: &Text, gold: usize, system: usize) -> Option<(Range<usize>, Range<usize>)> {
-    let (mut gold_end, mut system_end) = (gold + 1, system + 1);
-    let (mut left, mut right) = (own.sentence(gold), other.sentence(system));
+    let mut gold_end = gold + 1;
+    let mut system_end = system + 1;
+    let mut left = own.sentence(gold);
+    let mut right = other.sentence(system);
     while gold_end - gold <= LONGEST_RUN && system_end - system <= LONGEST_RUN {
         if left == right {
             return Some((gold..gold_end, system..system_end));
@@ -112,13 +114,15 @@ impl Matcher {
 
     /// The share of two sentences' words that they have in common. A sentence's beginning is just enough like it.
     fn likeness(&self, gold: usize, system: usize) -> f64 {
-        let (own, other) = (&self.gold.bags[gold], &self.system.bags[system]);
+        let own = &self.gold.bags[gold];
+        let other = &self.system.bags[system];
         let least = if self.is_cut_short(gold, system) { ALIKE } else { 0.0 };
         // Such lengths cannot be alike, and this keeps a long sentence from being read again for each short one.
         if own.len() > 3 * other.len() {
             return least;
         }
-        let (mut rest, mut shared) = (own.iter().peekable(), 0);
+        let mut rest = own.iter().peekable();
+        let mut shared = 0;
         for form in other {
             while rest.next_if(|own| *own < form).is_some() {}
             shared += usize::from(rest.next_if(|own| *own == form).is_some());
@@ -163,8 +167,11 @@ pub fn match_sentences(gold: &Treebank, system: &Treebank) -> Matching {
         by_text.entry(matcher.gold.words.sentence(sentence).to_vec()).or_default().push(sentence);
     }
     let ids = places_by_id(gold, system);
-    let (mut runs, mut unlike, mut is_by_id) = (Vec::<Run>::new(), Vec::new(), false);
-    let (mut place, mut sentence) = (0, 0);
+    let mut runs = Vec::<Run>::new();
+    let mut unlike = Vec::new();
+    let mut is_by_id = false;
+    let mut place = 0;
+    let mut sentence = 0;
     while sentence < system.sentence_count() {
         // Ids may be another corpus's, or a count from 0, so the text must bear them out.
         let named = ids[sentence].filter(|named| matcher.free.contains(named)).and_then(|named| {

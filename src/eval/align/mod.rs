@@ -196,7 +196,8 @@ pub fn align(gold: &Treebank, system: &Treebank, file: &str) -> Result<(Alignmen
         words::align_identical(gold, system, &mut alignment);
         return Ok((alignment, Vec::new()));
     }
-    let (pairing, mut alignment) = (sentences::pair(gold, system, file)?, Alignment::unpaired(gold, system));
+    let pairing = sentences::pair(gold, system, file)?;
+    let mut alignment = Alignment::unpaired(gold, system);
     words::align_spans(gold, system, &pairing, &mut alignment);
     for &sentence in &pairing.missing {
         alignment.skip(gold, sentence, Condition::Missing);

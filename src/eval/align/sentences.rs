@@ -28,7 +28,8 @@ pub fn pair(gold: &Treebank, system: &Treebank, file: &str) -> Result<Pairing, R
     let all = |treebank: &Treebank| (0..treebank.sentence_count()).collect::<Vec<_>>();
     let mut texts = Vec::new();
     for spelling in [Spelling::Exact, Spelling::Tokens, Spelling::Words, Spelling::Underscores] {
-        let (own, other) = (Text::new(gold, all(gold), spelling), Text::new(system, all(system), spelling));
+        let own = Text::new(gold, all(gold), spelling);
+        let other = Text::new(system, all(system), spelling);
         if own.text == other.text {
             return Ok(Pairing {
                 spelling,
@@ -112,7 +113,9 @@ type Stall = (usize, usize);
 /// The gold sentences that spell the system's text when the others are skipped, whatever the system's own breaks.
 fn skipping(own: &Text, other: &Text) -> Result<Vec<usize>, Stall> {
     let text = other.text.as_bytes();
-    let (mut present, mut offset, mut stall) = (Vec::new(), 0, None);
+    let mut present = Vec::new();
+    let mut offset = 0;
+    let mut stall = None;
     for (sentence, (_, span)) in own.sentences.iter().enumerate() {
         let shared = own.sentence(sentence).iter().zip(&text[offset..]).take_while(|(a, b)| a == b).count();
         // A skipped sentence may share a word or two with the next by chance, but the true place shares most.

@@ -48,7 +48,8 @@ impl Text {
     pub fn new(treebank: &Treebank, sentences: impl IntoIterator<Item = usize>, spelling: Spelling) -> Self {
         let mut spelt = Self { text: String::new(), tokens: Vec::new(), sentences: Vec::new() };
         for sentence in sentences {
-            let (words, start) = (treebank.sentence(sentence), spelt.text.len());
+            let words = treebank.sentence(sentence);
+            let start = spelt.text.len();
             let mut push = |words: Range<usize>, form: &str, is_multiword: bool| {
                 let start = spelt.text.len();
                 spelt.text.push_str(&spelling.of(form));

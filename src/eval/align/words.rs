@@ -28,7 +28,8 @@ pub fn align_identical(gold: &Treebank, system: &Treebank, alignment: &mut Align
             .filter(|words| words.len() > 1)
             .collect::<Vec<_>>()
     };
-    let (own, others) = (longer(gold), longer(system));
+    let own = longer(gold);
+    let others = longer(system);
     own.iter().chain(&others).for_each(|words| marks[words.clone()].fill(Marks::default()));
     for words in own.iter().filter(|words| {
         others.binary_search_by_key(&(words.start, words.end), |other| (other.start, other.end)).is_ok()
@@ -91,14 +92,17 @@ pub fn align_run(
     mark_equal_spans(&tokens(&own), &tokens(&other), Marks::TOKEN, alignment);
     mark_equal_spans(&own.sentences, &other.sentences, Marks::SENTENCE, alignment);
 
-    let (own, other) = (place(&own), place(&other));
+    let own = place(&own);
+    let other = place(&other);
     let mut pairs = Vec::new();
-    let (mut g, mut s) = (0, 0);
+    let mut g = 0;
+    let mut s = 0;
     while let (Some(a), Some(b)) = (own.get(g), other.get(s)) {
         if a.is_multiword || b.is_multiword {
             let (golds, systems) = overlapping_run(&own, &other, g, s);
             (g, s) = (golds.end, systems.end);
-            let (a, b) = (forms(gold, &own[golds.clone()], spelling), forms(system, &other[systems.clone()], spelling));
+            let a = forms(gold, &own[golds.clone()], spelling);
+            let b = forms(system, &other[systems.clone()], spelling);
             let shared = common_subsequence(&a, &b, LONGEST_RUN);
             pairs.extend(shared.into_iter().map(|(g, s)| (golds.start + g, systems.start + s)));
         } else if a.span == b.span {
@@ -152,11 +156,13 @@ fn forms(treebank: &Treebank, words: &[Placed], spelling: Spelling) -> Vec<Strin
 
 /// The words of both sides that lie in one run of overlapping multiword tokens, which begins at `g` or `s`.
 fn overlapping_run(gold: &[Placed], system: &[Placed], mut g: usize, mut s: usize) -> (Range<usize>, Range<usize>) {
-    let (first_gold, first_system) = (&gold[g], &system[s]);
+    let first_gold = &gold[g];
+    let first_system = &system[s];
     let opener = if first_gold.is_multiword { first_gold } else { first_system };
     g += usize::from(!first_gold.is_multiword && first_gold.span.start < opener.span.start);
     s += usize::from(!first_system.is_multiword && first_system.span.start < opener.span.start);
-    let (starts, mut end) = ((g, s), opener.span.end);
+    let starts = (g, s);
+    let mut end = opener.span.end;
     let is_inside = |word: Option<&Placed>, end: usize| {
         word.is_some_and(|word| word.span.end <= end || (word.is_multiword && word.span.start < end))
     };
@@ -190,7 +196,9 @@ fn match_piece(gold: &[String], system: &[String]) -> Vec<(usize, usize)> {
                 if own == other { 1 + longest[at + width + 1] } else { longest[at + width].max(longest[at + 1]) };
         }
     }
-    let (mut pairs, mut g, mut s) = (Vec::new(), 0, 0);
+    let mut pairs = Vec::new();
+    let mut g = 0;
+    let mut s = 0;
     while g < gold.len() && s < system.len() {
         if gold[g] == system[s] {
             pairs.push((g, s));

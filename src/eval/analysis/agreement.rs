@@ -63,7 +63,8 @@ fn agreeing(evaluation: &Evaluation, systems: &[&Judged], metric: Metric) -> Vec
             |judged: &&Judged| words.iter().map(|&word| judged.arc(word, metric).map_or(u64::MAX, number)).collect();
         let arcs: Vec<Vec<u64>> = systems.iter().map(arcs).collect();
         let compare = |(one, other): (&Vec<u64>, &Vec<u64>)| {
-            let (mut counts, mut start) = ([0; 2], 0);
+            let mut counts = [0; 2];
+            let mut start = 0;
             for length in sentences.iter().map(|&at| evaluation.scored[at]) {
                 let same =
                     one[start..][..length].iter().zip(&other[start..]).filter(|(one, other)| one == other).count();
@@ -82,7 +83,8 @@ fn agreeing(evaluation: &Evaluation, systems: &[&Judged], metric: Metric) -> Vec
 
 pub fn agreement(evaluation: &Evaluation, metric: Metric) -> Agreement {
     let systems: Vec<&Judged> = evaluation.having(metric).collect();
-    let (words, sentences) = (evaluation.word_count(), evaluation.sentences().count());
+    let words = evaluation.word_count();
+    let sentences = evaluation.sentences().count();
     let describe = |((first, second), counts): ((&&Judged, &&Judged), [usize; 2])| PairAgreement {
         first: first.name().to_owned(),
         second: second.name().to_owned(),

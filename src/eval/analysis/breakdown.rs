@@ -140,7 +140,9 @@ impl<'a> Binning<'a> {
     }
 
     fn new(evaluation: &'a Evaluation, facet: Facet) -> Self {
-        let (gold, facts, field) = (evaluation.gold(), evaluation.comparison.facts(), facet.name());
+        let gold = evaluation.gold();
+        let facts = evaluation.comparison.facts();
+        let field = facet.name();
         match facet {
             Facet::Label => Self {
                 system: Some(Box::new(|judged, word| judged.own_label(word).index())),

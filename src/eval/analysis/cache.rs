@@ -162,7 +162,8 @@ impl Analysed {
             let evaluation = Evaluation::new(Arc::clone(&self.comparison), settings, self.limits);
             Self { evaluation, kept: Kept::default() }.standings(measure)
         });
-        let (best, leader) = (official.first()?, self.ranked_by(measure).first()?.name());
+        let best = official.first()?;
+        let leader = self.ranked_by(measure).first()?.name();
         let is_behind = official.iter().any(|own| own.name == leader && own.score.f1() < best.score.f1());
         if is_behind { Some(best) } else { None }
     }

@@ -46,7 +46,9 @@ pub fn in_other_schemes(evaluation: &Evaluation) -> Vec<&str> {
 }
 
 fn filters(evaluation: &Evaluation) -> Vec<Warning> {
-    let (gold, settings, file) = (evaluation.gold(), &evaluation.settings, &evaluation.comparison.source.file);
+    let gold = evaluation.gold();
+    let settings = &evaluation.settings;
+    let file = &evaluation.comparison.source.file;
     if evaluation.word_count() == 0 {
         return vec![Warning::new(Code::NoWords, file, 1, "the settings leave no word to score")];
     }
@@ -68,7 +70,8 @@ fn filters(evaluation: &Evaluation) -> Vec<Warning> {
 }
 
 fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
-    let (gold, system) = (evaluation.gold(), judged.system.treebank());
+    let gold = evaluation.gold();
+    let system = judged.system.treebank();
     let spellings: HashSet<&str> = gold
         .label_names
         .iter()
@@ -79,8 +82,10 @@ fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
         .take_while(|_| spellings.len() > 1)
         .filter(|&word| is_case_error(evaluation, judged, word));
     let first = words.next()?;
-    let (own, count) = (judged.system.alignment.system_word(first)?, counted(1 + words.count(), "word"));
-    let (found, expected) = (excerpt(system.label(own)), excerpt(gold.label(first)));
+    let own = judged.system.alignment.system_word(first)?;
+    let count = counted(1 + words.count(), "word");
+    let found = excerpt(system.label(own));
+    let expected = excerpt(gold.label(first));
     let message = match evaluation.settings.root_case {
         RootCase::Fold => format!(
             "the system's {found} was matched with gold's {expected} on {count}; the official scorers count those as wrong (root-case=exact)"
@@ -94,7 +99,8 @@ fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
 
 /// Labels that would be gold's but for their letter case, the root's aside.
 fn label_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
-    let (gold, system) = (evaluation.gold(), judged.system.treebank());
+    let gold = evaluation.gold();
+    let system = judged.system.treebank();
     let known: HashMap<String, &str> =
         gold.label_names.iter().map(base_label).map(|own| (own.to_lowercase(), own)).collect();
     let exact: HashSet<&str> = gold.label_names.iter().map(base_label).collect();
@@ -106,7 +112,8 @@ fn label_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     twins.iter().flatten().next()?;
     let mut words = (0..system.word_count()).filter_map(|word| Some((word, twins[judged.own_label(word).index()]?)));
     let (first, expected) = words.next()?;
-    let (found, expected) = (excerpt(base_label(system.label(first))), excerpt(expected));
+    let found = excerpt(base_label(system.label(first)));
+    let expected = excerpt(expected);
     let message = format!(
         "the labels of {} differ from gold's only in letter case, as {found} does from {expected}, and count as wrong; map={found}={expected},… renames them",
         counted(1 + words.count(), "word")
@@ -115,7 +122,8 @@ fn label_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
 }
 
 fn other_scheme(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
-    let (gold, system) = (evaluation.gold(), judged.system.treebank());
+    let gold = evaluation.gold();
+    let system = judged.system.treebank();
     let known: HashSet<&str> = gold.label_names.iter().map(base_label).chain(["root", "ROOT", "_"]).collect();
     // A small gold file lacks many of its scheme's labels. Only of UD is it known which.
     let is_universal = universal::has_relations(gold);
@@ -172,7 +180,9 @@ fn no_subtypes(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
 
 /// A system that has all of gold's arcs, or all of its tags.
 fn copied(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
-    let (gold, system, file) = (evaluation.gold(), judged.system.treebank(), &judged.system.source.file);
+    let gold = evaluation.gold();
+    let system = judged.system.treebank();
+    let file = &judged.system.source.file;
     let metric = if judged.has_labels { Metric::Las } else { Metric::Uas };
     if judged.verdicts.iter().all(|verdict| verdict.is_right(metric)) {
         return Some(Warning::new(

@@ -39,7 +39,8 @@ fn count<'a>(pairs: impl Iterator<Item = (&'a str, &'a str)>) -> Vec<Confusion> 
 }
 
 pub fn confusions(evaluation: &Evaluation, judged: &Judged) -> Confusions {
-    let (gold, labels) = (evaluation.gold(), &evaluation.labels);
+    let gold = evaluation.gold();
+    let labels = &evaluation.labels;
     let wrong = |metric: Metric| evaluation.words().filter(move |&word| !judged.is_right(word, metric));
     let (tag, tags) =
         if gold.upos.iter().any(|&tag| tag != Symbol::BLANK) { ("upos", &gold.upos) } else { ("xpos", &gold.xpos) };

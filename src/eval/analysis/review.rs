@@ -64,7 +64,9 @@ pub fn most_passing(evaluation: &Evaluation) -> usize {
 }
 
 pub fn review(evaluation: &Evaluation, listed: usize) -> Review {
-    let (gold, facts, metric) = (evaluation.gold(), evaluation.comparison.facts(), evaluation.usable(Metric::Las));
+    let gold = evaluation.gold();
+    let facts = evaluation.comparison.facts();
+    let metric = evaluation.usable(Metric::Las);
     let passing = evaluation.sentences().map(|sentence| (sentence, reaching(evaluation, sentence, Metric::Uas, BAD)));
     let mut hard: Vec<(usize, usize)> = passing.filter(|&(_, passing)| passing <= most_passing(evaluation)).collect();
     hard.sort_by_key(|&(sentence, passing)| (passing, Reverse(evaluation.lengths[sentence])));

@@ -38,10 +38,12 @@ pub(super) fn test_pairs(evaluation: &Evaluation, metric: Metric) -> Vec<McNemar
     };
     let mut rows: Vec<McNemar> = pairs(&systems)
         .map(|((first, one), (second, other))| {
-            let (b, c) = (only(one, other), only(other, one));
+            let b = only(one, other);
+            let c = only(other, one);
             let (p, test) = p_value(b, c);
             let of = if first.has_other_words || second.has_other_words { Tested::Recall } else { Tested::Accuracy };
-            let (first, second) = (first.name().to_owned(), second.name().to_owned());
+            let first = first.name().to_owned();
+            let second = second.name().to_owned();
             let favours = match b.cmp(&c) {
                 Ordering::Greater => Some(first.clone()),
                 Ordering::Less => Some(second.clone()),
@@ -60,7 +62,8 @@ pub fn by_sentence(evaluation: &Evaluation, judged: &Judged, measure: Measure) -
     let counts: Vec<[u32; 2]> = if let Some(metric) = measure.as_metric() {
         judged.tallies.iter().map(|own| [own.correct[metric as usize], own.gold + own.predicted]).collect()
     } else {
-        let (facts, mut counts) = (evaluation.comparison.facts(), vec![[0; 2]; judged.tallies.len()]);
+        let facts = evaluation.comparison.facts();
+        let mut counts = vec![[0; 2]; judged.tallies.len()];
         ud::count(evaluation, judged, |own, word, count| {
             if own == measure {
                 let [correct, both] = &mut counts[facts.sentence_of(word)];

@@ -26,8 +26,10 @@ pub fn tag_scores(evaluation: &Evaluation, judged: &Judged) -> TagScores {
     let score = |tag: Tag| {
         let is_tagged = |treebank: &Treebank| tag.column(treebank).iter().any(|&value| value != Symbol::BLANK);
         (is_tagged(evaluation.gold()) && is_tagged(judged.system.treebank())).then(|| {
-            let (gold, system) = (evaluation.gold(), judged.system.treebank());
-            let (in_gold, mut counts) = (system.tag_names.in_terms_of(&gold.tag_names), [[0; Verdict::ALL.len()]; 2]);
+            let gold = evaluation.gold();
+            let system = judged.system.treebank();
+            let in_gold = system.tag_names.in_terms_of(&gold.tag_names);
+            let mut counts = [[0; Verdict::ALL.len()]; 2];
             for word in evaluation.words() {
                 let found =
                     judged.system.alignment.system_word(word).and_then(|own| in_gold[tag.column(system)[own].index()]);

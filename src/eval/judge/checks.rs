@@ -66,7 +66,8 @@ impl Tag {
     }
 
     pub fn is_right(self, evaluation: &Evaluation, judged: &Judged, word: usize) -> bool {
-        let (gold, system) = (evaluation.gold(), judged.system.treebank());
+        let gold = evaluation.gold();
+        let system = judged.system.treebank();
         let expected = gold.tag_names.get(self.column(gold)[word]);
         judged
             .system

@@ -119,7 +119,8 @@ impl Comparison {
                 reach[first] = reach[first].max(last);
             }
         }
-        let (mut stretches, mut stretch_of) = (Vec::<std::ops::Range<usize>>::new(), Vec::new());
+        let mut stretches = Vec::<std::ops::Range<usize>>::new();
+        let mut stretch_of = Vec::new();
         for (sentence, last) in reach.into_iter().enumerate() {
             match stretches.last_mut().filter(|stretch| stretch.contains(&sentence)) {
                 Some(stretch) => stretch.end = stretch.end.max(last + 1),

@@ -44,7 +44,8 @@ impl<'a> Voter<'a> {
 
 /// Where each token ends in the text, and whether a sentence ends there too.
 fn boundaries(treebank: &Treebank) -> Vec<(usize, bool)> {
-    let (mut boundaries, mut end) = (Vec::new(), 0);
+    let mut boundaries = Vec::new();
+    let mut end = 0;
     for sentence in 0..treebank.sentence_count() {
         for (_, form) in treebank.tokens(sentence) {
             end += spelling::canonical(form).len();

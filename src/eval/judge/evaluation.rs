@@ -167,7 +167,8 @@ impl Evaluation {
         self.selected = selected;
         self.measure_sentences();
         self.ensemble.take();
-        let (gold, selected) = (self.comparison.gold(), &self.selected);
+        let gold = self.comparison.gold();
+        let selected = &self.selected;
         self.systems.iter_mut().for_each(|judged| judged.count(gold, selected));
     }
 
@@ -194,7 +195,9 @@ impl Evaluation {
             total: Tally::default(),
             has_other_words: false,
         };
-        let (alignment, labels, classes) = (&system.alignment, &system.treebank().labels, &judged.classes);
+        let alignment = &system.alignment;
+        let labels = &system.treebank().labels;
+        let classes = &judged.classes;
         let verdict = |(word, (marks, expected)): (usize, (&Marks, &Symbol))| {
             let found = alignment.system_word(word).map(|own| classes[labels[own].index()]);
             Verdict(

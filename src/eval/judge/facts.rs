@@ -21,7 +21,8 @@ pub struct Facts {
 impl Facts {
     pub fn new(gold: &Treebank) -> Self {
         let mut facts = Self::default();
-        let (mut genre, mut document) = (None, None);
+        let mut genre = None;
+        let mut document = None;
         for (sentence, words) in gold.sentences().enumerate() {
             let heads = &gold.heads[words.clone()];
             let mut children = vec![0u32; heads.len() + 1];

@@ -136,7 +136,8 @@ impl Layer {
     }
 
     fn warnings(&self, others: &[Self]) -> Vec<Warning> {
-        let (source, mut warnings) = (&self.source, Vec::new());
+        let source = &self.source;
+        let mut warnings = Vec::new();
         if let Some(first) = self.places.iter().position(Option::is_none) {
             let count = counted(self.places.iter().filter(|place| place.is_none()).count(), "sentence");
             let message = format!("left out {count} whose words are not those of any sentence in the comparison");

@@ -66,7 +66,8 @@ pub(super) fn members(has_gold: bool, systems: &[Arc<System>], layers: &[Layer])
     let gold_phrases = gold_phrases(Kind::Phrases).or(gold_phrases(Kind::Roles));
     let has_gold_roles = layers.iter().any(|own| own.source.is_gold && own.source.kind == Kind::Roles);
     for (index, layer) in layers.iter().enumerate() {
-        let (source, is_roles) = (&layer.source, layer.source.kind == Kind::Roles);
+        let source = &layer.source;
+        let is_roles = layer.source.kind == Kind::Roles;
         let origin = if is_roles { Origin::Roles(index) } else { Origin::Phrases(index) };
         members.push(member(&source.name, origin, source.is_gold));
         // A labeller's output usually repeats gold's trees, and those are no further system.

@@ -155,7 +155,8 @@ impl Further {
 /// Tells `note` every count of every further metric, each with the gold word that it belongs to.
 pub fn count(evaluation: &Evaluation, judged: &Judged, mut note: impl FnMut(Measure, usize, Count)) {
     let mut shared = Symbols::default();
-    let (gold, system) = (evaluation.gold(), judged.system.treebank());
+    let gold = evaluation.gold();
+    let system = judged.system.treebank();
     let scorer = Scorer {
         evaluation,
         judged,
@@ -221,7 +222,8 @@ impl Scorer<'_> {
         for word in self.evaluation.words() {
             let own = self.judged.system.alignment.system_word(word);
             let results = own.map_or([false; 6], |own| {
-                let (expected, found) = (self.gold.of(word), self.system.of(own));
+                let expected = self.gold.of(word);
+                let found = self.system.of(own);
                 let [upos, xpos, features] = [0, 1, 2].map(|column| expected[column] == found[column]);
                 [true, upos, xpos, features, expected == found, self.has_lemma(word, own)]
             });
@@ -238,13 +240,16 @@ impl Scorer<'_> {
 
     fn content_words(&self, note: &mut impl FnMut(Measure, usize, Count)) {
         const MEASURES: [Measure; 3] = [Measure::Clas, Measure::Mlas, Measure::Blex];
-        let (evaluation, judged) = (self.evaluation, self.judged);
+        let evaluation = self.evaluation;
+        let judged = self.judged;
         let among =
             |list: &str| evaluation.labels.iter().map(|label| is_among(list, base_label(label))).collect::<Vec<bool>>();
-        let (content, function) = (among(CONTENT_LABELS), among(FUNCTION_LABELS));
+        let content = among(CONTENT_LABELS);
+        let function = among(FUNCTION_LABELS);
         let is_function = |word: usize| function[evaluation.gold_label(word).index()];
         let has_morphology = |word: usize, own: usize| {
-            let ([upos, _, features], [own_upos, _, own_features]) = (self.gold.of(word), self.system.of(own));
+            let [upos, _, features] = self.gold.of(word);
+            let [own_upos, _, own_features] = self.system.of(own);
             upos == own_upos && features == own_features
         };
         let has_everything = |word: usize| {
@@ -282,7 +287,9 @@ impl Scorer<'_> {
         /// No real word has this many, and comparing them all would take quadratic time.
         const MOST_ARCS: usize = 256;
         const MEASURES: [Measure; 2] = [Measure::Elas, Measure::Eulas];
-        let (gold, system, alignment) = (self.gold.treebank, self.system.treebank, &self.judged.system.alignment);
+        let gold = self.gold.treebank;
+        let system = self.system.treebank;
+        let alignment = &self.judged.system.alignment;
         let mut correct = vec![[0u32; 2]; gold.word_count()];
         for words in system.sentences() {
             for own in words.clone().filter(|&word| system.deps.get(word) != "_") {

@@ -93,7 +93,8 @@ impl Lexer<'_> {
 
     /// Inside quotation marks a mark is doubled, so backslashes reach a regular expression untouched.
     fn quoted(&mut self) -> Result<Piece, QueryError> {
-        let (start, mut text) = (self.at, String::new());
+        let start = self.at;
+        let mut text = String::new();
         loop {
             let body = &self.query[self.at + 1..];
             let length =

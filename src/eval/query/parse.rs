@@ -39,7 +39,8 @@ type Parsed<'a> = Result<Expr<'a>, QueryError>;
 
 /// The tests, and any queries that may have been meant instead.
 pub fn parse<'a>(evaluation: &'a Evaluation, query: &'a str) -> (Parsed<'a>, Vec<String>) {
-    let (lexer, doubts) = (Lexer { query, at: 0 }, Vec::new());
+    let lexer = Lexer { query, at: 0 };
+    let doubts = Vec::new();
     let mut parser = Parser { evaluation, lexer, depth: 0, patterns: 0, classes: 0, has_bare_words: false, doubts };
     let mut parsed = parser.alternatives();
     if parsed.is_ok() && !parser.lexer.rest().is_empty() {
@@ -84,7 +85,8 @@ impl<'a> Parser<'a> {
 
     fn deeper(&mut self) -> Result<(), QueryError> {
         self.depth += 1;
-        let (limit, at) = (self.evaluation.limits.depth, self.lexer.at);
+        let limit = self.evaluation.limits.depth;
+        let at = self.lexer.at;
         if self.depth > limit {
             Err(self
                 .lexer
@@ -223,7 +225,9 @@ impl<'a> Parser<'a> {
     }
 
     fn path(&mut self, mut name: Piece) -> Parsed<'a> {
-        let (mut system, mut hops, start) = (None, 0, name.span.start);
+        let mut system = None;
+        let mut hops = 0;
+        let start = name.span.start;
         while self.lexer.take(".") {
             match name.keyword() {
                 "head" => hops += self.deeper().map(|()| 1)?,
@@ -277,7 +281,8 @@ impl<'a> Parser<'a> {
     }
 
     fn bare_word(&mut self, name: Piece) -> Parsed<'a> {
-        let (phrase, tests) = (Phrase::new(&name.text), suggest::tests(self.evaluation, &name.text));
+        let phrase = Phrase::new(&name.text);
+        let tests = suggest::tests(self.evaluation, &name.text);
         self.has_bare_words = true;
         self.doubts.extend(tests.iter().map(|(_, test)| (name.span.clone(), test.clone())));
         match tests.first() {
@@ -371,7 +376,8 @@ impl<'a> Parser<'a> {
             .split_once("..")
             .filter(|_| matches!(operator, "==" | "=" | "!="))
             .unwrap_or((&value.text, &value.text));
-        let (low, high) = (self.number(&value, low)?, self.number(&value, high)?);
+        let low = self.number(&value, low)?;
+        let high = self.number(&value, high)?;
         let bounds = match operator {
             "<" => (Unbounded, Excluded(high)),
             "<=" => (Unbounded, Included(high)),

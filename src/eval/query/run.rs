@@ -140,8 +140,8 @@ fn on_words(evaluation: &Evaluation, system: Option<&Judged>, test: &Test) -> Ve
 }
 
 fn text(evaluation: &Evaluation, system: Option<&Judged>, field: Text, pattern: &Pattern) -> Vec<bool> {
-    let (facts, treebank) =
-        (evaluation.comparison.facts(), system.map_or(evaluation.gold(), |judged| judged.system.treebank()));
+    let facts = evaluation.comparison.facts();
+    let treebank = system.map_or(evaluation.gold(), |judged| judged.system.treebank());
     let for_none = pattern.accepts(NONE);
     let own = |test: &dyn Fn(usize) -> bool| {
         by_word(evaluation, |word| {
@@ -176,15 +176,16 @@ fn text(evaluation: &Evaluation, system: Option<&Judged>, field: Text, pattern: 
             evaluation.gold().attribute(sentence, "sent_id").is_some_and(|id| pattern.accepts(id))
         }),
         Text::Genre | Text::Document => {
-            let (accepts, names) =
-                (pattern.among(&facts.names), if field == Text::Genre { &facts.genres } else { &facts.documents });
+            let accepts = pattern.among(&facts.names);
+            let names = if field == Text::Genre { &facts.genres } else { &facts.documents };
             by_sentence(evaluation, |sentence| accepts(names[sentence]))
         }
     }
 }
 
 fn number(evaluation: &Evaluation, system: Option<&Judged>, field: Number, bounds: Bounds) -> Vec<bool> {
-    let (facts, metric) = (evaluation.comparison.facts(), evaluation.usable(Metric::Las));
+    let facts = evaluation.comparison.facts();
+    let metric = evaluation.usable(Metric::Las);
     let value = |word: usize| match field {
         Number::Id => Some(evaluation.id(word) as f64),
         Number::Distance => {

@@ -103,7 +103,8 @@ pub struct SelectedSpans {
 
 impl SelectedSpans {
     pub fn new(evaluation: &Evaluation, selection: &Selection) -> Self {
-        let (marks, counts) = (vec![false; evaluation.selected.len()], vec![0; evaluation.scored.len()]);
+        let marks = vec![false; evaluation.selected.len()];
+        let counts = vec![0; evaluation.scored.len()];
         Self { selection: selection.clone(), marks, counts }
     }
 

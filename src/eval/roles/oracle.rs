@@ -27,7 +27,8 @@ fn are_neighbours(pair: &[Piece]) -> bool {
 fn change(step: usize, gold: &[Piece], found: &[Piece]) -> Option<(Vec<Piece>, Vec<Piece>)> {
     let absent: Vec<&Piece> = gold.iter().filter(|own| !found.contains(own)).collect();
     let surplus: Vec<&Piece> = found.iter().filter(|own| !gold.contains(own)).collect();
-    let (wrong, missing) = (|| surplus.iter().copied(), || absent.iter().copied());
+    let wrong = || surplus.iter().copied();
+    let missing = || absent.iter().copied();
     let replacing = |fits: &dyn Fn(&Piece, &Piece) -> bool| {
         wrong().find_map(|own| Some((vec![own.clone()], vec![missing().find(|other| fits(own, other))?.clone()])))
     };
@@ -99,7 +100,8 @@ mod tests {
         .into_iter()
         .enumerate()
         {
-            let (gold, mut found) = (pieces(gold), pieces(found));
+            let gold = pieces(gold);
+            let mut found = pieces(found);
             let changes: Vec<usize> = (0..STEPS.len()).map(|own| correct(own, &gold, &mut found).len()).collect();
             assert_eq!(changes, (0..STEPS.len()).map(|own| usize::from(own == step)).collect::<Vec<_>>());
             assert_eq!(found, gold);

@@ -52,7 +52,8 @@ impl ErrorClass {
 
     /// `None` if the word's arc is gold's. The model ignores a label's case, and so does this.
     pub fn of(gold: &DependencyTree, tree: &DependencyTree, word: usize) -> Option<Self> {
-        let (expected, found) = (gold.labels[word].as_str(), tree.labels[word].as_str());
+        let expected = gold.labels[word].as_str();
+        let found = tree.labels[word].as_str();
         if gold.heads[word] != tree.heads[word] {
             let is_root = gold.heads[word] == Head::ROOT || tree.heads[word] == Head::ROOT;
             Some(if is_root { Self::Root } else { Self::by_label(expected) })
@@ -80,7 +81,9 @@ pub fn wrong_arcs(gold: &DependencyTree, tree: &DependencyTree) -> Vec<(ErrorCla
 /// Where that would close a cycle, some other arc on the cycle is wrong too, and its word takes the place that was
 /// left. A root that is displaced hangs from the new one. So a well-formed tree stays so, and no right arc is touched.
 pub fn corrected(gold: &DependencyTree, tree: &DependencyTree, words: &[usize]) -> DependencyTree {
-    let (mut tree, mut words, depths) = (tree.clone(), words.to_vec(), depths(&gold.heads));
+    let mut tree = tree.clone();
+    let mut words = words.to_vec();
+    let depths = depths(&gold.heads);
     words.sort_by_key(|&word| depths[word]);
     for word in words {
         let is_wrong = |other: &usize| *other != word && tree.heads[*other] != gold.heads[*other];
@@ -126,7 +129,8 @@ mod tests {
     fn any_correction_leaves_a_tree_and_all_of_them_give_gold() {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(1);
         for length in (1..12).cycle().take(2000) {
-            let (gold, tree) = (random_tree(length, &mut random), random_tree(length, &mut random));
+            let gold = random_tree(length, &mut random);
+            let tree = random_tree(length, &mut random);
             let classes = wrong_arcs(&gold, &tree);
             for (_, words) in &classes {
                 let mended = corrected(&gold, &tree, words);

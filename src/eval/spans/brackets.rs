@@ -44,7 +44,8 @@ pub fn judge<'a>(gold: &'a RoleSentence, system: Option<&'a RoleSentence>) -> Ve
         kept.push(kept[word] + usize::from(!PUNCTUATION.contains(&tag.as_str())));
     }
     let key = |phrase: &'a Phrase| {
-        let (start, end) = (kept[phrase.start], kept[phrase.end + 1]);
+        let start = kept[phrase.start];
+        let end = kept[phrase.end + 1];
         if start < end { Some((compared(&phrase.label), start, end)) } else { None }
     };
     // For each gap, the latest start and the earliest end of gold's brackets over it.
@@ -101,7 +102,8 @@ fn judged(evaluation: &Evaluation, index: usize) -> Option<impl Iterator<Item = 
         Origin::Phrases(layer) => Some(&comparison.layers[layer]),
         _ => None,
     };
-    let (gold, system) = (layer(comparison.phrase_reference()?)?, layer(index)?);
+    let gold = layer(comparison.phrase_reference()?)?;
+    let system = layer(index)?;
     Some(
         evaluation
             .sentences()
@@ -112,11 +114,15 @@ fn judged(evaluation: &Evaluation, index: usize) -> Option<impl Iterator<Item = 
 /// `None` unless at least two files have phrase trees.
 pub fn report(evaluation: &Evaluation) -> Option<BracketReport> {
     let comparison = &evaluation.comparison;
-    let (reference, mut systems, mut rows) = (comparison.phrase_reference()?, Vec::new(), Vec::new());
+    let reference = comparison.phrase_reference()?;
+    let mut systems = Vec::new();
+    let mut rows = Vec::new();
     for (index, member) in comparison.members().iter().enumerate().filter(|&(index, _)| index != reference) {
         let Some(sentences) = judged(evaluation, index) else { continue };
         let (mut overall, mut short) = <(SpanCounts, SpanCounts)>::default();
-        let (mut complete, mut crossing, mut own_rows) = (0, 0, Vec::new());
+        let mut complete = 0;
+        let mut crossing = 0;
+        let mut own_rows = Vec::new();
         let mut labels: BTreeMap<&str, SpanCounts> = BTreeMap::new();
         for (at, brackets) in sentences {
             let mut own = SpanCounts::default();

@@ -86,7 +86,8 @@ fn f1([correct, both]: [u64; 2]) -> f64 {
 
 /// For each system, its F1 on each resample. Every system sees the same resamples.
 fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
-    let (width, sentences) = (2 * systems.len(), systems[0].1.len());
+    let width = 2 * systems.len();
+    let sentences = systems[0].1.len();
     let rows: Vec<u32> = (0..sentences).flat_map(|at| systems.iter().flat_map(move |(_, counts)| counts[at])).collect();
     let interrupt = Interrupt::current();
     let draw = |index: usize| {
@@ -188,7 +189,8 @@ fn groups(names: &[String], differences: &[Difference]) -> Vec<Vec<String>> {
     let count = names.len();
     // `differences` lists the pairs (0, 1), (0, 2), … (1, 2), …
     let is_apart = |one: usize, other: usize| differences[one * (2 * count - one - 1) / 2 + other - one - 1].p < ALPHA;
-    let (mut groups, mut reached) = (Vec::new(), 0);
+    let mut groups = Vec::new();
+    let mut reached = 0;
     for start in 0..count {
         let end = (start + 1..count).find(|&next| (start..next).any(|member| is_apart(member, next))).unwrap_or(count);
         if end > reached {

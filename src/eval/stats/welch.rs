@@ -19,7 +19,9 @@ pub struct Welch {
 impl Welch {
     /// `runs` are each system's scores. `from_test_set` is the variance of the difference over resampled test sets.
     pub fn new(runs: [&[f64]; 2], from_test_set: f64) -> Self {
-        let (mut variance, mut uncertainty, mut spare_runs) = (from_test_set.max(0.0), 0.0, 0.0);
+        let mut variance = from_test_set.max(0.0);
+        let mut uncertainty = 0.0;
+        let mut spare_runs = 0.0;
         for scores in runs.into_iter().filter(|scores| scores.len() > 1) {
             let count = scores.len() as f64;
             let of_mean = scores.variance() / count;

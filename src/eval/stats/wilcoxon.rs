@@ -16,7 +16,8 @@ pub fn p_value(differences: &[f64]) -> f64 {
     }
     sorted.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
     // Ranks are doubled, so that the shared ones are whole numbers too.
-    let (mut ranks, mut positive) = (Vec::new(), 0);
+    let mut ranks = Vec::new();
+    let mut positive = 0;
     let mut is_tied = sorted.len() < differences.len();
     for equals in sorted.chunk_by(|a, b| a.abs() == b.abs()) {
         let rank = 2 * ranks.len() + equals.len() + 1;

@@ -77,7 +77,9 @@ impl Suite {
 
     fn test_scores(&self, treebanks: &[usize], [first, second]: [usize; 2], scores: [&[f64]; 2]) -> Tested {
         // Each treebank is resampled on its own, so their variances add up.
-        let (mut variance, mut count, mut differing) = (0.0, 0.0, 0);
+        let mut variance = 0.0;
+        let mut count = 0.0;
+        let mut differing = 0;
         for treebank in self.counting(treebanks, self.question.measure) {
             variance += self.variance(treebank, first, second);
             count += 1.0;

@@ -262,7 +262,8 @@ impl Suite {
         let counting = self.counting(treebanks, measure);
         counting.clone().next()?;
         let pooled = |&run: &usize| {
-            let (mut correct, mut both) = (0, 0);
+            let mut correct = 0;
+            let mut both = 0;
             for treebank in counting.clone() {
                 let score = treebank.score(run, measure)?;
                 correct += score.correct;

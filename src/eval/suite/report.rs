@@ -102,7 +102,8 @@ fn scores(suite: &Suite, score: impl Fn(Measure) -> Option<(Spread, Vec<Counts>)
 }
 
 fn system(suite: &Suite, system: usize) -> SuiteSystem {
-    let (own, all) = (&suite.systems[system], suite.all_treebanks());
+    let own = &suite.systems[system];
+    let all = suite.all_treebanks();
     let averages = |treebanks: &[usize]| SuiteAverages {
         r#macro: scores(suite, |measure| Some((suite.macro_average(treebanks, system, measure)?, Vec::new()))),
         micro: scores(suite, |measure| Some((suite.micro_average(treebanks, system, measure)?, Vec::new()))),

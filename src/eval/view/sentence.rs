@@ -122,7 +122,8 @@ impl TreeView {
 
     /// A span of this tree's words as one of gold's, of which there are `gold_words`.
     pub fn piece(&self, argument: Piece, gold_words: usize) -> Piece {
-        let (first, last) = (self.words[argument.start].anchor, self.words[argument.end].anchor);
+        let first = self.words[argument.start].anchor;
+        let last = self.words[argument.end].anchor;
         let next = self.words.get(argument.end + 1).map_or(gold_words + 1, |next| next.anchor);
         let is_exact =
             next > last && argument.start.checked_sub(1).is_none_or(|before| self.words[before].anchor < first);
@@ -163,7 +164,8 @@ pub struct SentenceView {
 impl SentenceView {
     /// Without the systems that are not wanted. What the others are set against stays.
     pub fn keeping(mut self, is_wanted: impl Fn(&str) -> bool) -> Self {
-        let (first, reference) = (self.trees[0].name.clone(), self.trees[self.role_reference].name.clone());
+        let first = self.trees[0].name.clone();
+        let reference = self.trees[self.role_reference].name.clone();
         self.trees.retain(|tree| tree.name == first || tree.name == reference || is_wanted(&tree.name));
         self.role_reference = self.trees.iter().position(|tree| tree.name == reference).unwrap_or(0);
         self
@@ -174,7 +176,8 @@ impl SentenceView {
 fn word_view(id: usize, word: &Word<'_>, scored: bool) -> WordView {
     let [form, lemma, upos, xpos, feats, label] =
         [word.form, word.lemma, word.upos, word.xpos, word.feats, word.label].map(str::to_owned);
-    let (head, gold) = (word.head.id(), Some(id));
+    let head = word.head.id();
+    let gold = Some(id);
     WordView {
         id,
         form,
@@ -203,7 +206,8 @@ pub fn sentence_text(evaluation: &Evaluation, sentence: usize) -> String {
 
 /// The sentence with this index from 0, if gold has it.
 pub fn sentence_view(evaluation: &Evaluation, sentence: usize, with_ensemble: bool) -> Option<SentenceView> {
-    let (gold, comparison) = (evaluation.gold(), &evaluation.comparison);
+    let gold = evaluation.gold();
+    let comparison = &evaluation.comparison;
     if sentence >= gold.sentence_count() {
         return None;
     }
@@ -224,7 +228,9 @@ pub fn sentence_view(evaluation: &Evaluation, sentence: usize, with_ensemble: bo
 }
 
 fn view_on_gold_words(evaluation: &Evaluation, member: &Member, sentence: usize) -> TreeView {
-    let (comparison, gold, basis) = (&evaluation.comparison, evaluation.gold(), member.basis());
+    let comparison = &evaluation.comparison;
+    let gold = evaluation.gold();
+    let basis = member.basis();
     let uploaded = |member: &Member| match member.origin {
         Origin::Phrases(layer) => comparison.layers[layer].at(sentence).filter(|own| own.phrases.is_some()),
         Origin::Roles(layer) => comparison.layers[layer].at(sentence),
@@ -266,11 +272,15 @@ fn view_on_gold_words(evaluation: &Evaluation, member: &Member, sentence: usize)
 }
 
 fn tree_view(evaluation: &Evaluation, judged: &Judged, sentence: usize) -> TreeView {
-    let (system, alignment) = (judged.system.treebank(), &judged.system.alignment);
-    let (start, words) = (evaluation.gold().sentence(sentence).start, alignment.system_words(sentence));
+    let system = judged.system.treebank();
+    let alignment = &judged.system.alignment;
+    let start = evaluation.gold().sentence(sentence).start;
+    let words = alignment.system_words(sentence);
     let own_sentence = |word: usize| system.sentence(system.sentence_of(word));
     let view = |(id, word): (usize, usize)| {
-        let (own, anchor, counterpart) = (own_sentence(word), alignment.anchor(word), alignment.gold_word(word));
+        let own = own_sentence(word);
+        let anchor = alignment.anchor(word);
+        let counterpart = alignment.gold_word(word);
         let head = system.head_word(word, &own);
         let is_right = |metric: Metric| counterpart.is_some_and(|word| judged.is_right(word, metric));
         WordView {

@@ -32,7 +32,9 @@ fn around(columns: &Columns<'_>, head: usize, words: Option<usize>, label: Optio
 }
 
 pub fn infer(columns: &Columns<'_>) -> Reading {
-    let (sample, words, labels) = (columns.sample, columns.gold_words(), columns.known_labels());
+    let sample = columns.sample;
+    let words = columns.gold_words();
+    let labels = columns.known_labels();
     let sole_label = if let [label] = *labels { Some(label) } else { None };
     let weigh = |head: usize| (head, trees::judge(columns, &around(columns, head, words, sole_label), false));
     let candidates = columns.without_copies(columns.free_numbers(&[]));
@@ -80,7 +82,8 @@ pub fn infer(columns: &Columns<'_>) -> Reading {
 
 /// The columns that make sound trees, or failing that plausible ones, each with trees of its own. It is never empty.
 fn best_heads(verdicts: Vec<(usize, Verdict)>) -> Result<Vec<(usize, Trees)>, Doubt> {
-    let (mut sound, mut poor) = (Vec::<(usize, Trees)>::new(), Vec::new());
+    let mut sound = Vec::<(usize, Trees)>::new();
+    let mut poor = Vec::new();
     let mut doubt = Doubt::Lacks("a column of head numbers");
     for (column, verdict) in verdicts {
         match verdict {

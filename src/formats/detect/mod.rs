@@ -85,7 +85,8 @@ fn as_told(columns: &Columns<'_>, fields: &[Field]) -> Reading {
 
 fn unaided(columns: &Columns<'_>, side: Side<'_>) -> Reading {
     // A named reading whose trees are poor, but whose other columns bear it out, may be a poor parser's.
-    let (mut fallback, mut rivalled) = (None, None);
+    let mut fallback = None;
+    let mut rivalled = None;
     for proposal in named::proposals(columns, side).into_iter().filter(|own| named::has_words_and_labels(columns, own))
     {
         let presumes_conll = proposal.source != Source::Header || columns.sample.declared.is_some();

@@ -20,7 +20,8 @@ fn is_wide_standard(proposal: &Proposal) -> bool {
 
 /// Whether no other column has a better claim to be the words or the labels.
 pub fn has_words_and_labels(columns: &Columns<'_>, proposal: &Proposal) -> bool {
-    let (sample, fields) = (columns.sample, &proposal.fields);
+    let sample = columns.sample;
+    let fields = &proposal.fields;
     let (Some(form), label) = (position(fields, Field::Form), position(fields, Field::Deprel)) else { return false };
     if sample.declared.is_some() && proposal.source == Source::Header {
         return true;
@@ -103,7 +104,8 @@ fn declared(columns: &Columns<'_>) -> Option<Proposal> {
 }
 
 fn by_header(columns: &Columns<'_>) -> Option<Proposal> {
-    let (sample, header) = (columns.sample, columns.sample.header.as_ref()?);
+    let sample = columns.sample;
+    let header = columns.sample.header.as_ref()?;
     let field = |column: usize| match header.get(column).and_then(|name| Field::named(name)).unwrap_or(Field::Ignored) {
         // spaCy's `head` is often the head's text, and its `idx` is a character offset.
         Field::Head if !sample.is_numeric(column) => Field::Ignored,

@@ -66,7 +66,9 @@ impl<'a> Sample<'a> {
     pub fn take(text: &'a str, separator: Separator, has_bare_cells: bool) -> Option<Self> {
         let quoted = !has_bare_cells && cells::is_quoted(text, separator);
         let mut sample = Self { separator, quoted, skip: 0, header: None, declared: None, rows: Vec::new(), width: 0 };
-        let (mut after_break, mut others, mut spaced) = (true, Vec::new(), Vec::new());
+        let mut after_break = true;
+        let mut others = Vec::new();
+        let mut spaced = Vec::new();
         // The lines right above the first row, with whether a blank line follows each.
         let mut above: Vec<(Row<'a>, bool)> = Vec::new();
         for (number, start) in cells::rows(text) {

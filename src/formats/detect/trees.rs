@@ -168,7 +168,8 @@ impl<'a> Numbers<'a> {
     }
 
     fn trees(&self, numbering: Numbering, uses_ids: bool, blocks: &[Range<usize>]) -> Trees {
-        let (mut heads, mut ends) = (Vec::with_capacity(self.written.len()), Vec::new());
+        let mut heads = Vec::with_capacity(self.written.len());
+        let mut ends = Vec::new();
         for rows in blocks {
             let first_id = if uses_ids { self.ids[rows.start] } else { None };
             heads.extend(numbering.resolve(Block {
@@ -178,7 +179,8 @@ impl<'a> Numbers<'a> {
             }));
             ends.extend(numbering.sentences(&mut heads[rows.clone()]).map(|words| rows.start + words.end));
         }
-        let (mut well_formed, mut possible) = (0, 0);
+        let mut well_formed = 0;
+        let mut possible = 0;
         for words in ranges(ends.iter().copied()) {
             let own = &heads[words];
             well_formed += if is_well_formed(own) { own.len() } else { 0 };
@@ -262,7 +264,9 @@ impl<'a> Numbers<'a> {
         let usual = if self.start_at(0) { [FromZero, ById, FromOne] } else { [FromOne, ById, FromZero] };
         let countings = usual.into_iter().chain([RunningFromOne, RunningFromZero]);
         let is_unmarked = self.plain_blocks().len() == 1;
-        let (marks, mut found, mut as_gold) = (self.root_marks(), Vec::new(), Vec::new());
+        let marks = self.root_marks();
+        let mut found = Vec::new();
+        let mut as_gold = Vec::new();
         for counting in
             countings.filter(|&own| self.columns.counting.map_or(has_ids || own != ById, |told| told == own))
         {

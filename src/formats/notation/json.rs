@@ -146,7 +146,8 @@ impl<'a> Walker<'a> {
 
     /// Where to go on after a record that is not JSON, if damage is allowed and the file has a record on each line.
     fn recover(&mut self, at: usize, error: &serde_json::Error) -> Result<usize, Refusal> {
-        let (line, rest) = (self.line_at(at) + error.line().saturating_sub(1), self.text[at..].trim_start());
+        let line = self.line_at(at) + error.line().saturating_sub(1);
+        let rest = self.text[at..].trim_start();
         let start = self.text.len() - rest.len();
         if self.is_lenient && self.format.is_some() && line <= self.line_at(start) + 1 {
             self.transcript.skipped.push(self.line_at(start));
@@ -232,7 +233,8 @@ impl<'a> Walker<'a> {
 
     /// Stanza's and Trankit's. A multiword token has two ids, and in Trankit's holds its words.
     fn words(&mut self, format: &'static str, items: &[&'a RawValue]) {
-        let (mut position, mut line) = (0, 0);
+        let mut position = 0;
+        let mut line = 0;
         for &item in items {
             let expanded = Object::of(item).and_then(|token| token.list("expanded")).unwrap_or_default();
             for item in [item].into_iter().chain(expanded) {
@@ -254,7 +256,9 @@ impl<'a> Walker<'a> {
         let text: Vec<char> = document.get::<String>("text").unwrap_or_default().chars().collect();
         let sentences = document.list("sents").unwrap_or_default();
         let mut starts = sentences.into_iter().filter_map(|own| Object::of(own)?.get::<usize>("start")).peekable();
-        let (mut first, mut line, mut reached) = (0, 0, 0);
+        let mut first = 0;
+        let mut line = 0;
+        let mut reached = 0;
         for (position, &item) in items.iter().enumerate() {
             let Some(word) = Object::of(item) else { continue };
             let [start, end] = ["start", "end"].map(|key| word.get::<usize>(key).unwrap_or(0));

@@ -22,7 +22,8 @@ fn plain(cell: &str) -> String {
             cell = inner;
         }
     }
-    let (mut text, mut characters) = (String::new(), cell.chars().peekable());
+    let mut text = String::new();
+    let mut characters = cell.chars().peekable();
     while let Some(character) = characters.next() {
         let escaped = characters.next_if(|next| character == '\\' && next.is_ascii_punctuation());
         text.push(escaped.unwrap_or(character));
@@ -51,7 +52,8 @@ pub enum Line<'a> {
 
 /// Each line but the rules, with its number.
 pub fn lines(text: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
-    let (mut lines, mut width) = ((1..).zip(cells::lines(text)).peekable(), None);
+    let mut lines = (1..).zip(cells::lines(text)).peekable();
+    let mut width = None;
     std::iter::from_fn(move || {
         let (number, line) = lines.next()?;
         if line.contains('|') && lines.next_if(|(_, next)| is_rule(next)).is_some() {
@@ -72,7 +74,8 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, Line<'_>)> {
 }
 
 pub fn transcribe(text: &str, transcript: &mut Transcript) -> &'static str {
-    let (mut first_header, mut comments) = (None, Vec::new());
+    let mut first_header = None;
+    let mut comments = Vec::new();
     for (number, line) in lines(text) {
         match line {
             Line::Header(names) => {

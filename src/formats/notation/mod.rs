@@ -69,7 +69,9 @@ pub fn transcribe(
     notation: Notation,
     on_mismatch: OnMismatch,
 ) -> Result<Option<Decoded<'static>>, Refusal> {
-    let (text, is_lenient, mut transcript) = (&*decoded.text, on_mismatch != OnMismatch::Refuse, Transcript::default());
+    let text = &*decoded.text;
+    let is_lenient = on_mismatch != OnMismatch::Refuse;
+    let mut transcript = Transcript::default();
     let format = match notation {
         Notation::Table => return Ok(None),
         Notation::Markdown => markdown::transcribe(text, &mut transcript),

@@ -37,7 +37,9 @@ fn row(line: &str) -> Option<Vec<String>> {
 
 /// A reply's rows, with an empty one after each block. A Markdown table's are put in CoNLL-U's order.
 fn rows(reply: &str) -> Vec<Vec<String>> {
-    let (conllu, mut places, mut rows) = (STANDARDS[0].fields(), Vec::new(), Vec::new());
+    let conllu = STANDARDS[0].fields();
+    let mut places = Vec::new();
+    let mut rows = Vec::new();
     for (_, line) in markdown::lines(reply) {
         match line {
             Line::Header(names) => {

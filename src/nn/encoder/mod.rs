@@ -66,7 +66,8 @@ struct Window {
 /// The subwords to read and those of them to keep. In a long sentence, each has a quarter of a window on either side.
 fn windows(subwords: usize) -> Vec<(Range<usize>, Range<usize>)> {
     const MARGIN: usize = WINDOW / 4;
-    let (mut windows, mut done) = (Vec::new(), 0);
+    let mut windows = Vec::new();
+    let mut done = 0;
     while done < subwords {
         let end = subwords.min(done.saturating_sub(MARGIN) + WINDOW);
         let kept = done..if end == subwords { end } else { end - MARGIN };
@@ -93,7 +94,8 @@ impl Encoder {
 
     fn load(hub: &Hub, device: &Device) -> Result<Self> {
         let subwords = Subwords::new(&hub.read(&ROBERTA, &TOKENIZER)?)?;
-        let (bytes, backend) = (hub.read(&ROBERTA, &WEIGHTS)?, Backend::best_for(device));
+        let bytes = hub.read(&ROBERTA, &WEIGHTS)?;
+        let backend = Backend::best_for(device);
         let pretrained = Pretrained::new(&bytes, &CONFIG)?;
         let mut parameters = |name: &str, shape: &[usize], _| pretrained.tensor(name, shape)?.to_device(device);
         let transformer = Transformer::new(&mut parameters, &CONFIG, Some(backend))?;
@@ -113,7 +115,8 @@ impl Encoder {
     }
 
     fn cut(&self, sentence: usize, words: &[String]) -> Result<Vec<Window>> {
-        let (mut subwords, mut firsts) = (Vec::new(), Vec::new());
+        let mut subwords = Vec::new();
+        let mut firsts = Vec::new();
         for word in words {
             firsts.push(subwords.len());
             subwords.extend(self.subwords(word)?);

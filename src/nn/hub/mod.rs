@@ -41,7 +41,8 @@ impl Pinned {
 
     /// What to tell a user who has not downloaded it.
     pub fn absence(&self) -> String {
-        let (name, size) = (self.repository, self.megabytes());
+        let name = self.repository;
+        let size = self.megabytes();
         format!("its encoder, {name}, has not been downloaded; the command \"{FETCH}\" gets it ({size} MB)")
     }
 }
@@ -143,7 +144,8 @@ impl Hub {
         ensure!(!self.is_offline, "{name} of {repository} is not in the cache, and HF_HUB_OFFLINE is set");
         let asked = remote.get_file_metadata().filepath(name).revision(revision).send();
         let found = block_on(self.promptly(asked))?.with_context(|| format!("{name} of {repository} was not found"))?;
-        let (commit, bytes) = (&found.commit_hash, found.file_size);
+        let commit = &found.commit_hash;
+        let bytes = found.file_size;
         ensure!(commit.bytes().all(|byte| byte.is_ascii_hexdigit()), "the hub named no commit for {repository}");
         let path = self.snapshot(repository, commit).join(name);
         if !path.exists() {
@@ -177,7 +179,8 @@ impl Hub {
         let folder = self.snapshot(file.repository, file.commit);
         ensure!(!self.is_offline, "{} is not in {}, and HF_HUB_OFFLINE is set", file.name, folder.display());
         std::fs::create_dir_all(&folder).with_context(|| format!("{} cannot be created", folder.display()))?;
-        let (partial, path) = (folder.join(format!("{}.partial", file.name)), folder.join(file.name));
+        let partial = folder.join(format!("{}.partial", file.name));
+        let path = folder.join(file.name);
         block_on(self.complete(file, &partial, progress))?.with_context(|| {
             format!("{} of {} could not be downloaded; try again to go on", file.name, file.repository)
         })?;

@@ -21,10 +21,12 @@ enum Answer {
 
 /// A hub that gives the answers in turn, and reports the range that each download asked for.
 fn mock(answers: &'static [Answer], cache: &Path) -> (Hub, Receiver<String>) {
-    let (listener, (ranges, asked)) = (TcpListener::bind("127.0.0.1:0").unwrap(), channel());
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (ranges, asked) = channel();
     let endpoint = Some(format!("http://{}/", listener.local_addr().unwrap()));
     std::thread::spawn(move || {
-        let (mut answers, mut stalled) = (answers.iter(), Vec::new());
+        let mut answers = answers.iter();
+        let mut stalled = Vec::new();
         for mut stream in listener.incoming().map(Result::unwrap) {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap);
             let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();

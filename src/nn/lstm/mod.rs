@@ -25,7 +25,8 @@ pub struct Lstm {
 impl Lstm {
     /// Layer `depth` of the network, counted from 0; odd layers read right to left.
     pub fn new(parameters: &mut Parameters<'_>, depth: usize, inputs: usize, width: usize) -> Result<Self> {
-        let (name, orthogonal) = (format!("lstm.{depth}"), Init::Orthogonal { block: width });
+        let name = format!("lstm.{depth}");
+        let orthogonal = Init::Orthogonal { block: width };
         let forget_bias = Init::Ones(width..2 * width);
         Ok(Self {
             input: Linear::new(

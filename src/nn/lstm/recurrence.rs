@@ -28,7 +28,8 @@ struct Trace {
 }
 
 pub fn apply(projected: &Tensor, recurrent: &Matrix, walk: Vec<Step>, mask: Vec<f32>) -> Result<Tensor> {
-    let (rows, width) = (projected.dim(0)?, recurrent.tensor.dim(0)?);
+    let rows = projected.dim(0)?;
+    let width = recurrent.tensor.dim(0)?;
     let zeros = || vec![0.0; rows * width];
     let gates = with_values(projected, <[f32]>::to_vec)?;
     let mut trace =
@@ -47,11 +48,14 @@ pub fn states(
     walk: &[Step],
     width: usize,
 ) -> Vec<f32> {
-    let (stride, lengths) = ((GATES + 1) * width, || walk.iter().map(|(rows, _)| rows.len()));
+    let stride = (GATES + 1) * width;
+    let lengths = || walk.iter().map(|(rows, _)| rows.len());
     let mut states = vec![0.0; lengths().sum::<usize>() * width];
     // A row for each sequence, which is zero until that begins.
     let mut before = vec![0.0; lengths().max().unwrap_or(0) * width];
-    let (mut cells, mut gathered, mask) = (before.clone(), Vec::new(), vec![1.0; width]);
+    let mut cells = before.clone();
+    let mut gathered = Vec::new();
+    let mask = vec![1.0; width];
     for (rows, feeding) in walk {
         let gates = match sources {
             Some(sources) => {
@@ -90,18 +94,22 @@ fn blocks(row: &[f32], width: usize) -> [&[f32]; GATES + 1] {
 
 impl Trace {
     fn forward(&mut self, recurrent: &Packed) -> Vec<f32> {
-        let (width, stride) = (self.width, (GATES + 1) * self.width);
+        let width = self.width;
+        let stride = (GATES + 1) * self.width;
         let mut states = vec![0.0; self.cells.len()];
         for (rows, feeding) in &self.walk {
-            let (fed, feeding) = (scaled(&(rows.start..rows.start + feeding.len()), width), scaled(feeding, width));
+            let fed = scaled(&(rows.start..rows.start + feeding.len()), width);
+            let feeding = scaled(feeding, width);
             self.previous_states[fed.clone()].copy_from_slice(&states[feeding.clone()]);
             self.previous_cells[fed].copy_from_slice(&self.cells[feeding.clone()]);
             recurrent.add_product(View::new(&states[feeding], width), &mut self.gates[scaled(rows, stride)], stride);
             for (sequence, row) in rows.clone().enumerate() {
                 let at = scaled(&(row..row + 1), width);
-                let (gates, mask) = (&mut self.gates[row * stride..][..stride], &self.mask[sequence * width..]);
-                let (before, cell, state) =
-                    (&self.previous_cells[at.clone()], &mut self.cells[at.clone()], &mut states[at]);
+                let gates = &mut self.gates[row * stride..][..stride];
+                let mask = &self.mask[sequence * width..];
+                let before = &self.previous_cells[at.clone()];
+                let cell = &mut self.cells[at.clone()];
+                let state = &mut states[at];
                 vectorised(
                     #[inline(always)]
                     || step_forward(gates, before, mask, cell, state),
@@ -113,14 +121,16 @@ impl Trace {
 
     /// The gradients of the projected input and of the recurrent weights.
     fn backward(&self, gradient: &[f32], transposed: &Packed) -> [Vec<f32>; 2] {
-        let (width, stride) = (self.width, (GATES + 1) * self.width);
+        let width = self.width;
+        let stride = (GATES + 1) * self.width;
         let mut for_states = gradient.to_vec();
         let mut for_cells = vec![0.0; self.cells.len()];
         let mut for_gates = vec![0.0; self.gates.len()];
         for (rows, feeding) in self.walk.iter().rev() {
             for (sequence, row) in rows.clone().enumerate() {
                 let at = scaled(&(row..row + 1), width);
-                let (above, for_cell) = (&for_states[at.clone()], &mut for_cells[at]);
+                let above = &for_states[at.clone()];
+                let for_cell = &mut for_cells[at];
                 let target = &mut for_gates[row * stride..][..stride];
                 vectorised(
                     #[inline(always)]
@@ -145,9 +155,11 @@ impl Trace {
     fn step_backward(&self, row: usize, sequence: usize, above: &[f32], for_cell: &mut [f32], target: &mut [f32]) {
         let width = self.width;
         let [input, forget, candidate, output, highway, carried] = blocks(&self.gates[row * target.len()..], width);
-        let (cell, before) = (&self.cells[row * width..][..width], &self.previous_cells[row * width..][..width]);
-        let (mask, above, for_cell) =
-            (&self.mask[sequence * width..][..width], &above[..width], &mut for_cell[..width]);
+        let cell = &self.cells[row * width..][..width];
+        let before = &self.previous_cells[row * width..][..width];
+        let mask = &self.mask[sequence * width..][..width];
+        let above = &above[..width];
+        let for_cell = &mut for_cell[..width];
         let (for_input, rest) = target.split_at_mut(width);
         let (for_forget, rest) = rest.split_at_mut(width);
         let (for_candidate, rest) = rest.split_at_mut(width);
@@ -155,15 +167,19 @@ impl Trace {
         let (for_highway, rest) = rest.split_at_mut(width);
         let for_carried = &mut rest[..width];
         for unit in 0..width {
-            let (for_state, squashed) = (above[unit] * mask[unit], tanh(cell[unit]));
-            let (o, r) = (output[unit], highway[unit]);
+            let for_state = above[unit] * mask[unit];
+            let squashed = tanh(cell[unit]);
+            let o = output[unit];
+            let r = highway[unit];
             for_carried[unit] = for_state * (1.0 - r);
             for_highway[unit] = for_state * (o * squashed - carried[unit]) * r * (1.0 - r);
             for_output[unit] = for_state * r * squashed * o * (1.0 - o);
             for_cell[unit] += for_state * r * o * (1.0 - squashed * squashed);
         }
         for unit in 0..width {
-            let (i, f, g) = (input[unit], forget[unit], candidate[unit]);
+            let i = input[unit];
+            let f = forget[unit];
+            let g = candidate[unit];
             for_input[unit] = for_cell[unit] * g * i * (1.0 - i);
             for_forget[unit] = for_cell[unit] * before[unit] * f * (1.0 - f);
             for_candidate[unit] = for_cell[unit] * i * (1.0 - g * g);
@@ -184,7 +200,9 @@ fn step_forward(gates: &mut [f32], before: &[f32], mask: &[f32], cell: &mut [f32
         *value = tanh(*value);
     }
     let [input, forget, candidate, output, highway, carried] = blocks(gates, width);
-    let (before, mask, state) = (&before[..width], &mask[..width], &mut state[..width]);
+    let before = &before[..width];
+    let mask = &mask[..width];
+    let state = &mut state[..width];
     for unit in 0..width {
         cell[unit] = input[unit] * candidate[unit] + forget[unit] * before[unit];
         state[unit] =

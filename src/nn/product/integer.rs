@@ -60,7 +60,8 @@ fn rounded(value: f32) -> u32 {
 impl Rows {
     fn new(matrix: View<'_>, simd: V3) -> Self {
         let pairs = matrix.columns.div_ceil(2);
-        let (mut words, mut units) = (vec![0; matrix.rows * pairs], Vec::with_capacity(matrix.rows));
+        let mut words = vec![0; matrix.rows * pairs];
+        let mut units = Vec::with_capacity(matrix.rows);
         simd.vectorize(
             #[inline(always)]
             || {
@@ -92,7 +93,8 @@ impl Rows {
 
 impl Panels {
     pub fn new(matrix: View<'_>, simd: V3) -> Self {
-        let (pairs, padded) = (matrix.rows.div_ceil(2), matrix.columns.next_multiple_of(2 * PANEL));
+        let pairs = matrix.rows.div_ceil(2);
+        let padded = matrix.columns.next_multiple_of(2 * PANEL);
         let mut lines = vec![Line::default(); padded / PANEL * pairs];
         let units = simd.vectorize(
             #[inline(always)]
@@ -126,7 +128,8 @@ impl Panels {
     }
 
     pub fn transposing(matrix: View<'_>, simd: V3) -> Self {
-        let (Rows { words, units }, pairs) = (Rows::new(matrix, simd), matrix.columns.div_ceil(2));
+        let Rows { words, units } = Rows::new(matrix, simd);
+        let pairs = matrix.columns.div_ceil(2);
         let mut lines = vec![Line::default(); matrix.rows.next_multiple_of(2 * PANEL) / PANEL * pairs];
         for (column, words) in words.chunks_exact(pairs).enumerate() {
             for (line, &word) in lines[column / PANEL * pairs..].iter_mut().zip(words) {
@@ -182,7 +185,8 @@ impl Panels {
         target: &mut [f32],
         stride: usize,
     ) -> usize {
-        let (first, second) = (self.panel(panel), self.panel(panel + 1));
+        let first = self.panel(panel);
+        let second = self.panel(panel + 1);
         let words = left.words::<ROWS>(row, self.pairs);
         let mut sums = [[_mm512_setzero_si512(); 2]; ROWS];
         // A large network's weights come from main memory, so four tiles in turn each fetch a quarter of the next panels.
@@ -210,7 +214,8 @@ impl Panels {
     }
 
     fn add_with_avx2(&self, rows: &Rows, target: &mut [f32], stride: usize) {
-        let (count, block) = (rows.units.len(), self.block());
+        let count = rows.units.len();
+        let block = self.block();
         self.simd.vectorize(
             #[inline(always)]
             || {
@@ -243,7 +248,9 @@ impl Panels {
         target: &mut [f32],
         stride: usize,
     ) -> usize {
-        let (simd, lines, words) = (self.simd, self.panel(panel), left.words::<ROWS>(row, self.pairs));
+        let simd = self.simd;
+        let lines = self.panel(panel);
+        let words = left.words::<ROWS>(row, self.pairs);
         let mut sums: [[i32x8; 2]; ROWS] = [[simd.splat_i32x8(0); 2]; ROWS];
         for (pair, line) in lines.iter().enumerate() {
             let right: [i16x16; 2] = cast(line.0);

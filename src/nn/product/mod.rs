@@ -119,8 +119,10 @@ mod tests {
     #[test]
     fn equals_the_schoolbook_product_at_every_edge_of_a_tile() {
         for (inner, [left, right, expected]) in examples() {
-            let (columns, fused) = (right.len() / inner, Backend::Fused);
-            let (left, right) = (View::new(&left, inner), View::new(&right, columns));
+            let columns = right.len() / inner;
+            let fused = Backend::Fused;
+            let left = View::new(&left, inner);
+            let right = View::new(&right, columns);
             assert_eq!(Packed::new(right, fused).product(left, columns), expected);
             let transposed = Packed::transposing(View::new(&right.transposed(), inner), fused);
             assert_eq!(transposed.product(left, columns), expected);

@@ -118,7 +118,8 @@ pub struct Training<T> {
 impl<T: Task + Send> Training<T> {
     /// A checkpoint is resumed only if it was made with the same `fingerprint` of the recipe and the data.
     pub fn new(task: T, plan: Plan, device: &Device, fingerprint: String, start: &Start<'_>) -> Result<Self> {
-        let (mut weights, mut random) = (Vec::new(), plan.random(Stream::Weights));
+        let mut weights = Vec::new();
+        let mut random = plan.random(Stream::Weights);
         task.network(&mut |name, shape, init| {
             let mut values = init.draw(shape, &mut random);
             start(name, shape, &mut values)?;
@@ -159,7 +160,9 @@ impl<T: Task + Send> Training<T> {
         checkpoint: &Path,
         watch: &mut dyn FnMut(Event<T::Scores>) -> ControlFlow<()>,
     ) -> Result<ControlFlow<()>> {
-        let (plan, mut done, mut saved) = (self.plan, 0, Instant::now());
+        let plan = self.plan;
+        let mut done = 0;
+        let mut saved = Instant::now();
         for epoch in 1..=plan.epochs {
             let batches = self.task.batches(&mut plan.random(Stream::Epoch(epoch)));
             let total = batches.len().saturating_mul(plan.epochs - epoch + 1).saturating_add(done);

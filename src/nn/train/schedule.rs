@@ -17,7 +17,9 @@ impl Schedule {
         match self {
             Self::Linear { warmup, cooldown } => (done / warmup).min((epochs as f64 - done) / cooldown).clamp(0.0, 1.0),
             Self::Plateau { patience } => {
-                let (mut best, mut waited, mut factor) = (f64::NEG_INFINITY, 0, 1.0);
+                let mut best = f64::NEG_INFINITY;
+                let mut waited = 0;
+                let mut factor = 1.0;
                 for &score in scores {
                     waited = if score > best { 0 } else { waited + 1 };
                     best = best.max(score);

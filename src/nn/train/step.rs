@@ -30,7 +30,8 @@ fn summed_gradient(variable: &Tensor, stores: &[GradStore]) -> Result<(Vec<f32>,
 impl<T: Task + Send> Training<T> {
     /// Trains on a batch, and returns its summed loss.
     pub(super) fn step(&mut self, batch: &[T::Item], learning_rate: f32) -> Result<f32> {
-        let (plan, step) = (self.plan, self.state.progress.steps);
+        let plan = self.plan;
+        let step = self.state.progress.steps;
         let variable =
             |weight: &Weight| Ok(Var::from_slice(&weight.values, weight.shape.as_slice(), &self.device)?.into_inner());
         let variables: Vec<Tensor> = self.state.weights.par_iter().map(variable).collect::<Result<_>>()?;

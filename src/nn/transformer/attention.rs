@@ -11,7 +11,8 @@ pub fn attend(projected: &Tensor, lengths: &[usize], heads: usize, backend: Back
     if !backend.is_fused() {
         return plain(projected, lengths, heads);
     }
-    let (rows, width) = (projected.dim(0)?, projected.dim(1)? / 3);
+    let rows = projected.dim(0)?;
+    let width = projected.dim(1)? / 3;
     let heads = Head::all(lengths, heads, width);
     let mut output = vec![0.0; rows * width];
     let shares: Vec<Vec<f32>> =
@@ -31,9 +32,12 @@ pub fn attend(projected: &Tensor, lengths: &[usize], heads: usize, backend: Back
 
 /// Neighbouring sequences of one length go together, so a sorted batch takes few operations.
 fn plain(projected: &Tensor, lengths: &[usize], heads: usize) -> Result<Tensor> {
-    let (width, mut start, mut outputs) = (projected.dim(1)? / 3, 0, Vec::new());
+    let width = projected.dim(1)? / 3;
+    let mut start = 0;
+    let mut outputs = Vec::new();
     for alike in lengths.chunk_by(|a, b| a == b) {
-        let (count, length) = (alike.len(), alike[0]);
+        let count = alike.len();
+        let length = alike[0];
         let rows = projected.narrow(0, start, count * length)?;
         let part = |index: usize| {
             rows.narrow(1, index * width, width)?.reshape((count, length, heads, ()))?.transpose(1, 2)?.contiguous()
@@ -66,7 +70,9 @@ fn packed(matrix: View<'_>) -> Packed {
 
 impl Head {
     fn all(lengths: &[usize], heads: usize, width: usize) -> Vec<Self> {
-        let (mut all, mut row, columns) = (Vec::new(), 0, width / heads);
+        let mut all = Vec::new();
+        let mut row = 0;
+        let columns = width / heads;
         for &rows in lengths {
             all.extend((0..heads).map(|head| Self { row, rows, column: head * columns, columns, width }));
             row += rows;

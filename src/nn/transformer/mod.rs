@@ -35,7 +35,8 @@ struct Block {
 impl<T> Layers<T> {
     /// `make` is given each one's name and shape.
     fn new(config: &Config, depth: usize, mut make: impl FnMut(&str, [usize; 2]) -> Result<T>) -> Result<Self> {
-        let (width, inner) = (config.hidden_size, config.intermediate_size);
+        let width = config.hidden_size;
+        let inner = config.intermediate_size;
         let mut named = |name: &str, shape: [usize; 2]| make(&format!("{PREFIX}{depth}.{name}"), shape);
         Ok(Self {
             projected: named("projected", [width, 3 * width])?,
@@ -134,11 +135,13 @@ mod tests {
     #[test]
     #[ignore = "downloads MiniLM from the Hugging Face Hub"]
     fn an_untrained_bert_gives_the_vectors_of_the_transformers_library() {
-        let (name, revision) = ("sentence-transformers/all-MiniLM-L6-v2", "1110a243fdf4706b3f48f1d95db1a4f5529b4d41");
+        let name = "sentence-transformers/all-MiniLM-L6-v2";
+        let revision = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
         let read = |file: &str| std::fs::read(Hub::from_environment().file(name, revision, file).unwrap()).unwrap();
-        let (config, weights) = (Config::read(&read("config.json")).unwrap(), read("model.safetensors"));
-        let (pretrained, subwords) =
-            (Pretrained::new(&weights, &config).unwrap(), Subwords::new(&read("tokenizer.json")).unwrap());
+        let config = Config::read(&read("config.json")).unwrap();
+        let weights = read("model.safetensors");
+        let pretrained = Pretrained::new(&weights, &config).unwrap();
+        let subwords = Subwords::new(&read("tokenizer.json")).unwrap();
         let reference: Vec<(String, Vec<u32>, Vec<f32>)> =
             serde_json::from_str(include_str!("reference.json")).unwrap();
         for (sentence, expected, _) in &reference {

@@ -68,7 +68,8 @@ pub struct Rows {
 impl Rows {
     /// Those of sentences with these numbers of words.
     pub fn one_after_another(lengths: impl Iterator<Item = usize>) -> Vec<Self> {
-        let (mut all, mut root) = (Vec::new(), 0);
+        let mut all = Vec::new();
+        let mut root = 0;
         for words in lengths {
             all.push(Self { root, words });
             root += words + 2;
@@ -91,7 +92,8 @@ impl Input {
 
     /// The subwords' vectors are at eight bits even in training, so a network learns with those that it will be used with.
     pub fn of_pretrained(tokenizer_json: &[u8], pretrained: &Pretrained<'_>) -> Result<Self> {
-        let (vectors, width) = (pretrained.subwords()?, pretrained.config.hidden_size);
+        let vectors = pretrained.subwords()?;
+        let width = pretrained.config.hidden_size;
         Self::new(tokenizer_json, with_values(&vectors.reshape(((), width))?, |values| Table::of_rows(values, width))?)
     }
 

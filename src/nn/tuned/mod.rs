@@ -65,7 +65,8 @@ impl TunedEncoder {
     ) -> Result<Vec<Vec<R>>> {
         let cut = |forms: &Vec<&str>| forms.iter().map(|form| self.input.word(form)).collect();
         let inputs: Vec<Vec<WordInput>> = sentences.par_iter().map(cut).collect::<Result<_>>()?;
-        let (mut all, mut counts) = (Vec::new(), Vec::new());
+        let mut all = Vec::new();
+        let mut counts = Vec::new();
         for (forms, words) in sentences.iter().zip(&inputs) {
             let ranges = pieces::cut(forms, words, self.network.longest);
             counts.push(ranges.len());
@@ -91,7 +92,8 @@ impl TunedEncoder {
     pub fn encode(&self, sentences: &[&[String]]) -> Result<Vec<Vec<f32>>> {
         let forms: Vec<Vec<&str>> = sentences.iter().map(|own| own.iter().map(String::as_str).collect()).collect();
         let of_words = |encoded: &Encoded<'_>| {
-            let (all, width) = (encoded.vectors.flatten_all()?.to_vec1::<f32>()?, self.input.table.columns);
+            let all = encoded.vectors.flatten_all()?.to_vec1::<f32>()?;
+            let width = self.input.table.columns;
             Ok(encoded.rows.iter().map(|rows| all[(rows.root + 1) * width..][..rows.words * width].to_vec()).collect())
         };
         Ok(self.read(&forms, of_words)?.iter().map(|pieces| pieces.concat()).collect())
@@ -116,7 +118,9 @@ impl TunedEncoder {
             let new = pieces.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(piece, _)| piece);
             computed = self.compute(new)?.flatten_all()?.to_vec1()?;
         }
-        let (width, mut rest, mut all) = (self.input.table.columns, computed.as_slice(), Vec::new());
+        let width = self.input.table.columns;
+        let mut rest = computed.as_slice();
+        let mut all = Vec::new();
         for (piece, known) in pieces.iter().zip(known) {
             let own = known.unwrap_or_else(|| {
                 let own;

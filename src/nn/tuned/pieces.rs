@@ -10,7 +10,8 @@ pub const PIECE_WORDS: usize = 200;
 
 /// The words of each piece. A piece has at most `longest` subwords, and ends at a punctuation mark where it can.
 pub fn cut(forms: &[&str], words: &[WordInput], longest: usize) -> Vec<Range<usize>> {
-    let (mut pieces, mut start) = (Vec::new(), 0);
+    let mut pieces = Vec::new();
+    let mut start = 0;
     while start < words.len() {
         let mut end = (start + PIECE_WORDS).min(words.len());
         while end > start + 1 && sequence_length(&words[start..end]) > longest {

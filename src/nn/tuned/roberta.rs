@@ -33,7 +33,8 @@ pub fn read_adapters(file: &[u8]) -> Result<Tensors> {
 impl TunedEncoder {
     /// `adapters` is the content of an [`ADAPTERS_FILE`]. The encoder is loaded unless some model holds it already.
     pub fn shared(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Arc<Self>> {
-        let (hash, mut loaded) = (blake3::hash(adapters), LOADED.lock().unwrap_or_else(PoisonError::into_inner));
+        let hash = blake3::hash(adapters);
+        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.retain(|(_, encoder)| encoder.strong_count() > 0);
         let mut alike = loaded.iter().filter(|(own, _)| *own == hash).filter_map(|(_, encoder)| encoder.upgrade());
         if let Some(encoder) = alike.find(|own| own.network.device().same_device(device)) {
@@ -46,7 +47,8 @@ impl TunedEncoder {
 
     fn load(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Self> {
         let adapters = read_adapters(adapters)?;
-        let (weights, backend) = (hub.read(&ROBERTA, &WEIGHTS)?, Backend::quickest_for(device));
+        let weights = hub.read(&ROBERTA, &WEIGHTS)?;
+        let backend = Backend::quickest_for(device);
         let pretrained = Pretrained::new(&weights, &CONFIG)?;
         let input = Arc::new(Input::of_pretrained(&hub.read(&ROBERTA, &TOKENIZER)?, &pretrained)?);
         let mut parameters =

@@ -23,7 +23,8 @@ pub fn config() -> Config {
 pub fn batch(lengths: &[usize]) -> Batch {
     let mut batch = Batch::default();
     for &words in lengths {
-        let (random, start) = (&mut ChaCha8Rng::seed_from_u64(words as u64), batch.kinds.len());
+        let random = &mut ChaCha8Rng::seed_from_u64(words as u64);
+        let start = batch.kinds.len();
         batch.sentences.push(Rows { root: batch.rows.len(), words });
         for row in 0..words + 2 {
             let count = if row == 2 { 2 } else { 1 };
@@ -96,7 +97,8 @@ fn merged_adapters_give_what_unmerged_ones_do() {
         let unmerged = vectors(adapted.unmerged());
         assert_close(&vectors(adapted.merged(backend)), &unmerged, tolerance, &format!("{backend:?}"));
 
-        let (base, kinds) = (Adapted::base(&adapted.pretrained), adapted.adapters.tensors()[KINDS_TENSOR].clone());
+        let base = Adapted::base(&adapted.pretrained);
+        let kinds = adapted.adapters.tensors()[KINDS_TENSOR].clone();
         let mut zeros = |name: &str, shape: &[usize], _| match name {
             KINDS_TENSOR => Ok(kinds.clone()),
             _ => Tensor::zeros(shape, kinds.dtype(), &Device::Cpu),
@@ -112,12 +114,16 @@ fn a_remembered_sentence_is_not_encoded_again_and_a_long_one_keeps_every_word() 
         "post_processor": {"type": "BertProcessing", "sep": ["[SEP]", 2], "cls": ["[CLS]", 1]},
         "model": {"type": "WordLevel", "unk_token": "[UNK]", "vocab": {"[UNK]": 0, "[CLS]": 1, "[SEP]": 2, "a": 3, "b": 4}}}"#;
     let table = Table::of_rows(&Init::Normal.draw(&[5, WIDTH], &mut ChaCha8Rng::seed_from_u64(4)), WIDTH);
-    let (input, adapted) = (Arc::new(Input::new(tokenizer.as_bytes(), table).unwrap()), Adapted::new());
+    let input = Arc::new(Input::new(tokenizer.as_bytes(), table).unwrap());
+    let adapted = Adapted::new();
     let encoder = || TunedEncoder::new(Arc::clone(&input), adapted.merged(Backend::Fused), Backend::Fused);
     let words = |text: &str| -> Vec<String> { text.split(' ').map(str::to_owned).collect() };
-    let (short, other, long) = (words("a b"), words("b b a"), words(&["a b b"; 13].join(" ")));
+    let short = words("a b");
+    let other = words("b b a");
+    let long = words(&["a b b"; 13].join(" "));
     let sentences = [&short[..], &long, &other];
-    let (expected, remembering) = (encoder().encode(&sentences).unwrap(), encoder().remembering());
+    let expected = encoder().encode(&sentences).unwrap();
+    let remembering = encoder().remembering();
     assert_eq!(expected.iter().map(Vec::len).collect::<Vec<_>>(), [2 * WIDTH, 39 * WIDTH, 3 * WIDTH]);
 
     // The second call has known and new sentences in one batch.

@@ -37,7 +37,9 @@ fn entry(cells: &[&str], size: usize) -> Result<(String, Vec<f32>), String> {
 }
 
 fn parse(file: &str, source: impl BufRead) -> Result<(String, Table), Refusal> {
-    let (mut words, mut table, mut promised) = ("\n".to_owned(), None, None);
+    let mut words = "\n".to_owned();
+    let mut table = None;
+    let mut promised = None;
     for (line, text) in (1..).zip(source.lines()) {
         let refuse = |cause: String| Refusal::new(file, line, cause, ADVICE);
         let text = text.map_err(|error| refuse(format!("this line cannot be read as text: {error}")))?;

@@ -43,7 +43,8 @@ impl VectorFiles {
 
     /// From a GloVe or word2vec text file.
     pub fn import(path: &Path) -> Result<Self> {
-        let ((words, table), mut tensors) = (glove::read(path)?, Tensors::new());
+        let (words, table) = glove::read(path)?;
+        let mut tensors = Tensors::new();
         table.store(TENSOR, &mut tensors)?;
         Ok(Self([
             (WORDS_FILE, words.into_bytes().into()),
@@ -113,7 +114,8 @@ impl Vectors {
     }
 
     fn split_run(&self, run: &[char]) -> Option<Vec<usize>> {
-        let (mut pieces, mut start) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut start = 0;
         while start < run.len() {
             let (end, piece) = (start + 1..=run.len()).rev().find_map(|end| {
                 let text: String =

@@ -65,7 +65,9 @@ impl Lesson<'_> {
         const IMPOSSIBLE: f32 = -1e4;
         let scores = scorer.scores(words, self.sentences, self.dropout, self.pass)?;
         let side = scores.dim(1)?;
-        let (mut chosen, mut mask, mut pairs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut chosen = Vec::new();
+        let mut mask = Vec::new();
+        let mut pairs = Vec::new();
         for (sentence, (rows, gold)) in self.sentences.iter().zip(self.gold).enumerate() {
             for (id, head) in (1..).zip(&gold.heads) {
                 chosen.push(sentence * side + id);
@@ -85,7 +87,10 @@ impl Lesson<'_> {
     fn phrases(&mut self, scorer: &PairScorer, gaps: &Tensor) -> Result<Tensor> {
         let scores = scorer.scores(gaps, self.sentences, self.dropout, self.pass)?;
         let side = scores.dim(1)?;
-        let (mut cells, mut is_phrase, mut pairs, mut chains) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let mut cells = Vec::new();
+        let mut is_phrase = Vec::new();
+        let mut pairs = Vec::new();
+        let mut chains = Vec::new();
         for (sentence, (rows, gold)) in self.sentences.iter().zip(self.gold).enumerate() {
             let Some(phrases) = &gold.phrases else { continue };
             for start in 0..rows.words {

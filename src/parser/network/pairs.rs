@@ -65,7 +65,8 @@ impl PairScorer {
         let mut end = |layer: &Linear, which: usize| {
             select_rows(&hidden(layer, vectors, dropout, pass)?, pairs.iter().map(|pair| pair[which]))
         };
-        let (first, second) = (end(&self.first_for_label, 0)?, end(&self.second_for_label, 1)?);
+        let first = end(&self.first_for_label, 0)?;
+        let second = end(&self.second_for_label, 1)?;
         self.labels.apply(&Tensor::cat(&[&first, &second, &(&first * &second)?], 1)?, pass.backend)
     }
 }

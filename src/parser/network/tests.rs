@@ -44,8 +44,10 @@ fn gold(lengths: &[usize]) -> Vec<Gold> {
 }
 
 fn loss(variables: &Variables, lengths: &[usize], backend: Backend, dropout: f32) -> Tensor {
-    let (batch, pass) = (batch(lengths), &mut Pass::training(backend, ChaCha8Rng::seed_from_u64(2)));
-    let ((encoder, heads), gold) = (build(&mut variables.parameters()).unwrap(), gold(lengths));
+    let batch = batch(lengths);
+    let pass = &mut Pass::training(backend, ChaCha8Rng::seed_from_u64(2));
+    let (encoder, heads) = build(&mut variables.parameters()).unwrap();
+    let gold = gold(lengths);
     let words = encoder.apply(&batch, dropout, pass).unwrap();
     heads.loss(&words, &batch.sentences, &gold.iter().collect::<Vec<_>>(), dropout, pass).unwrap()
 }
@@ -74,7 +76,8 @@ fn fused_and_integer_operations_equal_the_plain_ones() {
 
 #[test]
 fn a_batch_gives_the_sum_of_its_sentences() {
-    let (variables, lengths) = (variables(), [6, 3, 2, 1]);
+    let variables = variables();
+    let lengths = [6, 3, 2, 1];
     for backend in [Backend::Fused, Backend::Plain] {
         let singles: f32 = lengths.iter().map(|&words| values(&loss(&variables, &[words], backend, 0.0))[0]).sum();
         assert_close(&values(&loss(&variables, &lengths, backend, 0.0)), &[singles], 1e-5, "the loss");
@@ -90,10 +93,8 @@ fn the_splitters_tagger_has_the_right_gradients_on_both_backends() {
     let positions: Vec<Position> =
         (0..6).map(|_| Position { features: random.random(), subword: random.random_range(0..5) }).collect();
     let loss = |backend: Backend| {
-        let (tagger, pass) = (
-            Tagger::new(&mut variables.parameters(), sizes).unwrap(),
-            &mut Pass::training(backend, ChaCha8Rng::seed_from_u64(4)),
-        );
+        let tagger = Tagger::new(&mut variables.parameters(), sizes).unwrap();
+        let pass = &mut Pass::training(backend, ChaCha8Rng::seed_from_u64(4));
         let (scores, _) = tagger.scores(&[&positions[..4], &positions[4..]], &table, 0.1, pass).unwrap();
         (cross_entropy(&scores, &[Some(0), Some(2), None, Some(1), Some(1), Some(0)], backend).unwrap() * 0.5).unwrap()
     };

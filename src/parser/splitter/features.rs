@@ -30,7 +30,8 @@ fn lower(character: char) -> char {
 pub fn of_characters(text: &str) -> Vec<Position> {
     let cased: Vec<char> = [' '].into_iter().chain(text.chars().map(plain)).chain([' ']).collect();
     let lowered: Vec<char> = cased.iter().copied().map(lower).collect();
-    let (mut positions, mut features) = (Vec::new(), <[String; 6]>::default());
+    let mut positions = Vec::new();
+    let mut features = <[String; 6]>::default();
     for at in (0..cased.len()).filter(|&at| cased[at] != ' ') {
         let start = |is_inside: fn(&char) -> bool| {
             at - lowered[..at].iter().rev().take(REACH).take_while(|own| is_inside(own)).count()
@@ -69,7 +70,8 @@ pub fn of_tokens(tokens: &[Token], input: &Input, is_run_together: bool) -> Resu
         let lowered: String = token.form.chars().map(|character| lower(plain(character))).collect();
         let ending = &lowered[lowered.char_indices().rev().nth(2).map_or(0, |(at, _)| at)..];
         let space = if token.spaces_after.as_deref() == Some("") { "+" } else { " " };
-        let (outline, source) = (outline(&token.form), if is_run_together { "run together" } else { "" });
+        let outline = outline(&token.form);
+        let source = if is_run_together { "run together" } else { "" };
         let features = [&lowered, ending, &outline, space, &format!("{outline}{space}"), source];
         Ok(Position::new(features, input.word(&token.form)?.subwords[0]))
     };

@@ -92,12 +92,15 @@ impl Orthography {
         let text = paragraph.text.as_str();
         let letters = text.char_indices().enumerate().filter(|(_, (_, letter))| !is_gap(*letter));
         let mut letters = letters.zip(classes).peekable();
-        let (mut tokens, mut words) = (Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
+        let mut words = Vec::new();
         // Where the token under way starts, in characters and in bytes, and where its present word does.
-        let (mut first, mut token_start, mut word_start) = (0, 0, 0);
+        let mut first = 0;
+        let mut token_start = 0;
+        let mut word_start = 0;
         while let Some(((index, (start, letter)), &class)) = letters.next() {
-            let (end, next) =
-                (start + letter.len_utf8(), letters.peek().map(|&((index, (start, _)), _)| (index, start)));
+            let end = start + letter.len_utf8();
+            let next = letters.peek().map(|&((index, (start, _)), _)| (index, start));
             let gap = next.map(|(_, next_start)| &text[end..next_start]);
             let boundary = match (Boundary::ALL[class], gap) {
                 (_, Some("")) if is_at_scheme(text, end) => Boundary::Nothing,
@@ -133,7 +136,9 @@ impl Orthography {
 }
 
 fn sentences(paragraph: &Paragraph, tokens: Vec<Token>, classes: &[usize]) -> Vec<SplitSentence> {
-    let (mut sentences, mut line, count) = (Vec::new(), paragraph.line, tokens.len());
+    let mut sentences = Vec::new();
+    let mut line = paragraph.line;
+    let count = tokens.len();
     let mut sentence = SplitSentence { tokens: Vec::new(), line, starts_paragraph: !paragraph.is_continued };
     for (index, token) in tokens.into_iter().enumerate() {
         line += line_breaks(token.spaces_after.as_deref().unwrap_or_default());

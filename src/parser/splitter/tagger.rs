@@ -82,7 +82,9 @@ impl Tagger {
         let own: &mut Parameters<'_> =
             &mut |name, shape, init| parameters(&format!("{}.{name}", sizes.name), shape, init);
         let features = own("features", &[sizes.rows, FEATURE_WIDTH], Init::Zeros)?;
-        let (mut subwords, mut inputs, mut layers) = (None, FEATURE_WIDTH, Vec::new());
+        let mut subwords = None;
+        let mut inputs = FEATURE_WIDTH;
+        let mut layers = Vec::new();
         if let Some(width) = sizes.subwords {
             let norm = LayerNorm::new(own, "subwords", width)?;
             subwords = Some((norm, Linear::standard(own, "subwords", [width, sizes.width])?));
@@ -138,7 +140,8 @@ impl Tagger {
             let read: Vec<&[Position]> =
                 batch.iter().map(|(index, own)| &sequences[*index][own.read.clone()]).collect();
             let (scores, packing) = self.scores(&read, table, 0.0, &mut Pass::inference(backend))?;
-            let (count, scores) = (scores.dim(1)?, scores.flatten_all()?.to_vec1::<f32>()?);
+            let count = scores.dim(1)?;
+            let scores = scores.flatten_all()?.to_vec1::<f32>()?;
             let mut classes = Vec::new();
             for (place, (_, window)) in batch.iter().enumerate() {
                 for position in window.kept.clone() {

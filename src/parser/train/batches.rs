@@ -10,7 +10,8 @@ use rand_chacha::ChaCha8Rng;
 pub fn shuffled_batches(lengths: &[usize], size: usize, random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..lengths.len()).collect();
     order.shuffle(random);
-    let (mut batches, mut filled) = (Vec::<Vec<usize>>::new(), 0);
+    let mut batches = Vec::<Vec<usize>>::new();
+    let mut filled = 0;
     for example in order {
         match batches.last_mut() {
             Some(batch) if filled < size => batch.push(example),

@@ -51,7 +51,8 @@ fn common<T: Ord + Hash>(values: impl Iterator<Item = T>, least: usize) -> Index
 
 impl Data {
     pub fn load(recipe: &Recipe, corpus: &Corpus) -> Result<Self> {
-        let (limits, choices) = (Limits::widest(), Choices::default());
+        let limits = Limits::widest();
+        let choices = Choices::default();
         let file = InputFile::open(&recipe.path(&corpus.treebank)?, &limits)?;
         let read = formats::read_treebank(&file, &choices, Side::Gold, &limits)?;
         let phrases = vec![None; read.treebank.sentence_count()];

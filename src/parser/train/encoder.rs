@@ -27,10 +27,12 @@ impl EncoderFiles {
         if recipe.has_fetched_encoder() {
             let hub = Hub::from_environment();
             hub.fetch(&ROBERTA, &|_| {})?;
-            let (tokenizer, weights) = (hub.read(&ROBERTA, &TOKENIZER)?, hub.read(&ROBERTA, &WEIGHTS)?);
+            let tokenizer = hub.read(&ROBERTA, &TOKENIZER)?;
+            let weights = hub.read(&ROBERTA, &WEIGHTS)?;
             return Ok(Self { config: CONFIG, tokenizer, weights });
         }
-        let (name, folder) = (&recipe.encoder, recipe.path(&recipe.encoder)?);
+        let name = &recipe.encoder;
+        let folder = recipe.path(&recipe.encoder)?;
         let locate = |file: &str| -> Result<PathBuf> {
             if folder.is_dir() {
                 return Ok(folder.join(file));

@@ -32,7 +32,8 @@ fn best_temperature(parser: &mut Parser, dev: &Data) -> Result<f32> {
     let count = dev.treebank.sentence_count();
     let sample: Vec<usize> = (0..count).step_by(count.div_ceil(SAMPLE)).collect();
     let forms: Vec<Vec<&str>> = sample.iter().map(|&sentence| dev.forms(sentence)).collect();
-    let (mut best, mut least) = (1.0, f32::INFINITY);
+    let mut best = 1.0;
+    let mut least = f32::INFINITY;
     for temperature in [1.0, 1.25, 1.5, 1.75, 2.0, 2.25, 2.5, 3.0, 3.5, 4.0] {
         parser.annotator.temperature = temperature;
         let gold =
@@ -72,7 +73,8 @@ impl Trainer {
 
     /// The whole encoder, with the adapters in it.
     fn merged(&self, adapters: &Tensors) -> Result<Tensors> {
-        let (pretrained, mut whole) = (self.encoder.pretrained()?, Tensors::new());
+        let pretrained = self.encoder.pretrained()?;
+        let mut whole = Tensors::new();
         let mut store = |name: &str, shape: &[usize], _| {
             let tensor = merged_tensor(&pretrained, adapters, name, shape)?;
             with_values(&tensor, |values| quantise(name, shape, values, &mut whole))??;

@@ -66,13 +66,15 @@ pub struct Trainer {
 
 impl Trainer {
     pub fn new(recipe: Recipe, device: &Device) -> Result<Self> {
-        let (train, dev) = (Data::load(&recipe, &recipe.train)?, Arc::new(Data::load(&recipe, &recipe.dev)?));
+        let train = Data::load(&recipe, &recipe.train)?;
+        let dev = Arc::new(Data::load(&recipe, &recipe.dev)?);
         let encoder = EncoderFiles::read(&recipe)?;
         let unusable = format!("{}:1: this encoder cannot be used", recipe.encoder);
         let input = Arc::new(encoder.input().context(unusable.clone())?);
         let sources = [train.fingerprint(), dev.fingerprint(), blake3::hash(&encoder.weights).to_string()];
 
-        let (texts, exact) = ([&train, &*dev].map(|data| GoldText::new(&data.treebank)), Backend::best_for(&device.0));
+        let texts = [&train, &*dev].map(|data| GoldText::new(&data.treebank));
+        let exact = Backend::best_for(&device.0);
         let for_splitter = fingerprint(&(&sources, recipe.splitter, recipe.training.seed, recipe.training.shards))?;
         let tagger = |task: TaggerTask| {
             let plan = task.plan(&recipe);
@@ -81,13 +83,17 @@ impl Trainer {
         let tokens = tagger(TaggerTask::for_tokens(texts.each_ref(), &input, exact))?;
         let sentences = tagger(TaggerTask::for_sentences(texts.each_ref(), &input, exact)?)?;
 
-        let (plan, pretrained) = (recipe.training.plan(), encoder.pretrained().context(unusable.clone())?);
-        let (warnings, is_whole) = ([&train.warnings[..], &dev.warnings].concat(), recipe.adapters.is_none());
+        let plan = recipe.training.plan();
+        let pretrained = encoder.pretrained().context(unusable.clone())?;
+        let warnings = [&train.warnings[..], &dev.warnings].concat();
+        let is_whole = recipe.adapters.is_none();
         let task = ParserTask::new(recipe, &encoder, input, &train, dev, &device.0)?;
-        let (recipe, companion) = (&task.recipe, task.companion.as_ref());
+        let recipe = &task.recipe;
+        let companion = task.companion.as_ref();
         let for_trees =
             (&sources, recipe.network, recipe.training, &recipe.adapters, companion.map(Companion::fingerprint));
-        let (for_trees, start_roles) = (fingerprint(&for_trees)?, companion.map(Companion::start));
+        let for_trees = fingerprint(&for_trees)?;
+        let start_roles = companion.map(Companion::start);
         let start_adapters = starting_adapters(recipe)?;
         let start = |name: &str, shape: &[usize], values: &mut [f32]| {
             let given = match &start_adapters {

@@ -122,7 +122,9 @@ impl Recipe {
     pub fn load(path: &Path) -> Result<Self> {
         let base = path.parent().unwrap_or(path).to_owned();
         let recipe = Self { base, ..read_recipe(path, "docs/parser-training.md")? };
-        let (file, network, training) = (path.display(), recipe.network, recipe.training);
+        let file = path.display();
+        let network = recipe.network;
+        let training = recipe.training;
         for (name, count) in [
             ("network.pair_width", network.pair_width),
             ("network.label_width", network.label_width),

@@ -121,8 +121,8 @@ impl Task for TaggerTask {
                 *feature = 0;
             }
         }
-        let (read, pass) =
-            (read.iter().map(Vec::as_slice).collect::<Vec<_>>(), &mut Pass::training(self.backend, random));
+        let read = read.iter().map(Vec::as_slice).collect::<Vec<_>>();
+        let pass = &mut Pass::training(self.backend, random);
         let (scores, packing) = tagger.scores(&read, &self.input.table, self.dropout, pass)?;
         let class = |(sequence, place): (usize, usize)| {
             let (index, window) = chosen[sequence];

@@ -62,7 +62,8 @@ impl ParserTask {
     ) -> Result<Self> {
         let companion = recipe.roles.as_ref().map(|path| Companion::new(&recipe.path(path)?, device)).transpose()?;
         let mut places = companion.as_ref().map(Companion::places);
-        let (vocabulary, mut examples) = (Arc::new(train.vocabulary()?), Vec::new());
+        let vocabulary = Arc::new(train.vocabulary()?);
+        let mut examples = Vec::new();
         for sentence in 0..train.treebank.sentence_count() {
             let forms = train.forms(sentence);
             let words: Vec<WordInput> = forms.iter().map(|form| input.word(form)).collect::<Result<_>>()?;
@@ -78,7 +79,8 @@ impl ParserTask {
             train.file
         );
         let base = recipe.adapters.as_ref().map(|_| files.transformer(device)).transpose()?.map(Arc::new);
-        let (encoder, backend) = (files.config.clone(), Backend::quickest_for(device));
+        let encoder = files.config.clone();
+        let backend = Backend::quickest_for(device);
         Ok(Self { recipe, encoder, input, vocabulary, dev, companion, base, backend, examples })
     }
 

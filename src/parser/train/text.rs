@@ -48,7 +48,9 @@ pub fn paragraph(sentences: &[SplitSentence]) -> Paragraph {
 
 /// Where each token and each sentence lies among the characters that are not gaps.
 pub fn spans(sentences: &[SplitSentence]) -> [Vec<Range<usize>>; 2] {
-    let (mut of_tokens, mut of_sentences, mut end) = (Vec::new(), Vec::new(), 0);
+    let mut of_tokens = Vec::new();
+    let mut of_sentences = Vec::new();
+    let mut end = 0;
     for sentence in sentences {
         let start = end;
         for token in &sentence.tokens {

@@ -41,9 +41,12 @@ fn last_column(token: &Token) -> String {
 fn push_words(treebank: &mut Treebank, ParsedSentence { split, parse }: &ParsedSentence) {
     let mut words = parse.words.iter();
     for token in &split.tokens {
-        let (first, count, mut misc) = (treebank.word_count(), token.words.len(), last_column(token));
+        let first = treebank.word_count();
+        let count = token.words.len();
+        let mut misc = last_column(token);
         if count > 1 {
-            let (form, misc) = (token.form.as_str().into(), std::mem::replace(&mut misc, "_".to_owned()).into());
+            let form = token.form.as_str().into();
+            let misc = std::mem::replace(&mut misc, "_".to_owned()).into();
             treebank.multiword_tokens.push(MultiwordToken {
                 words: first..first + count,
                 form,
@@ -69,7 +72,8 @@ fn push_words(treebank: &mut Treebank, ParsedSentence { split, parse }: &ParsedS
 }
 
 fn length_warning(file: &str, ParsedSentence { split, parse }: &ParsedSentence) -> Option<Warning> {
-    let (words, pieces) = (grouped(parse.words.len()), parse.pieces);
+    let words = grouped(parse.words.len());
+    let pieces = parse.pieces;
     if pieces == 1 {
         return None;
     }
@@ -84,7 +88,8 @@ fn length_warning(file: &str, ParsedSentence { split, parse }: &ParsedSentence) 
 impl Batch {
     /// `before` sentences of the file came before these.
     pub(super) fn new(file: &str, sentences: Vec<ParsedSentence>, before: usize, is_english: bool) -> Self {
-        let (mut treebank, mut warnings) = (Treebank::default(), Vec::new());
+        let mut treebank = Treebank::default();
+        let mut warnings = Vec::new();
         for (index, sentence) in (before..).zip(&sentences) {
             let mut comments = String::new();
             if index == 0 {

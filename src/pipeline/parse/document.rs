@@ -70,7 +70,8 @@ impl Labelling<'_> {
 
     /// The batch as a corpus with roles: from the phrase trees if those are wanted and there are any.
     pub fn corpus(self, batch: &Batch, wants_phrases: bool) -> Result<Vec<RoleSentence>> {
-        let (mut corpus, mut trees) = (batch.corpus(), Vec::new());
+        let mut corpus = batch.corpus();
+        let mut trees = Vec::new();
         let taken: Vec<usize> = (0..corpus.len()).filter(|&index| self.takes(&batch.sentences[index])).collect();
         let found = with_predicates(self.model, &batch.treebank, &taken).map_err(Error::Internal)?;
         for (index, own) in taken.into_iter().zip(found) {
@@ -115,7 +116,8 @@ pub fn sentences(batch: &Batch, labelling: Option<Labelling<'_>>) -> Result<Vec<
     let Some(labelling) = labelling else { return Ok(sentences) };
     let has_phrases = sentences.iter().any(|sentence| sentence.phrases.is_some());
     let on_phrases = || if has_phrases { labelling.corpus(batch, true) } else { Ok(Vec::new()) };
-    let (on_dependencies, on_phrases) = (labelling.corpus(batch, false)?, on_phrases()?);
+    let on_dependencies = labelling.corpus(batch, false)?;
+    let on_phrases = on_phrases()?;
     for (index, sentence) in sentences.iter_mut().enumerate() {
         if labelling.takes(&batch.sentences[index]) {
             sentence.propositions = Some(explained(labelling.model, &on_dependencies[index]));

@@ -136,7 +136,8 @@ impl Parsing {
 
     /// The next sentences, of about `size` words in all. `None` once all are parsed. A file without a word is refused.
     pub fn next_batch(&mut self, size: usize) -> Result<Option<Batch>> {
-        let (mut sentences, mut words) = (Vec::new(), 0);
+        let mut sentences = Vec::new();
+        let mut words = 0;
         while words < size {
             match self.waiting.pop_front() {
                 Some(sentence) => {

@@ -71,7 +71,8 @@ struct Planned {
 
 impl Planned {
     fn frames(&self, tree: &TreeView, answer: &TreeArguments) -> ArgumentLists {
-        let (mut answer, words) = (answer.by_predicate.iter(), self.sentence.trees[0].words.len());
+        let mut answer = answer.by_predicate.iter();
+        let words = self.sentence.trees[0].words.len();
         let frame = |own: &Predicate| {
             let arguments = tree.covering(own.word + 1).and_then(|_| answer.next()).into_iter().flatten();
             arguments
@@ -134,7 +135,8 @@ impl Bulk {
         is_repairing: bool,
     ) -> Option<Planned> {
         let predicates = plan::predicates(&self.model, &sentence, survey);
-        let (mut plan, mut repairs) = (Plan::new(&sentence, &predicates, trust), Vec::new());
+        let mut plan = Plan::new(&sentence, &predicates, trust);
+        let mut repairs = Vec::new();
         let is_within = cost(&plan.requests) <= SENTENCE_WORDS;
         if is_repairing {
             plan = Plan::default();
@@ -166,14 +168,16 @@ impl Bulk {
             request.trees.iter().map(digest).collect::<Vec<_>>()
         };
         let digests: Vec<Vec<[u64; 2]>> = requests.iter().map(digests).collect();
-        let (mut asked, mut new) = (indexmap::IndexSet::new(), Vec::new());
+        let mut asked = indexmap::IndexSet::new();
+        let mut new = Vec::new();
         for (request, digests) in requests.iter().zip(&digests) {
             let trees = request
                 .trees
                 .iter()
                 .zip(digests)
                 .filter(|(_, digest)| !self.answers.contains_key(*digest) && asked.insert(**digest));
-            let (words, predicates) = (request.words.clone(), request.predicates.clone());
+            let words = request.words.clone();
+            let predicates = request.predicates.clone();
             new.push(Request { words, predicates, trees: trees.map(|(tree, _)| tree.clone()).collect() });
         }
         let labelled = self.model.labeller.label(&new)?;
@@ -184,7 +188,9 @@ impl Bulk {
     /// The batch that follows so many sentences labelled and analysed. `evaluation` has the default settings.
     pub fn next(&mut self, evaluation: &Evaluation, trust: Trust, [labelled, analysed]: [usize; 2]) -> Result<Batch> {
         let total = evaluation.gold().sentence_count();
-        let (is_repairing, mut planned, mut words) = (labelled == total, Vec::new(), 0);
+        let is_repairing = labelled == total;
+        let mut planned = Vec::new();
+        let mut words = 0;
         let mut surveyed = VecDeque::new();
         for at in (if is_repairing { analysed } else { labelled }..total).take(BATCH_SENTENCES) {
             if surveyed.is_empty() {

@@ -44,7 +44,8 @@ const CHUNK: usize = 1_000;
 
 /// A predicate without arguments. It has a sense only where that is a frame, or was read from the sentence.
 fn proposition(model: &Model, survey: &Survey, words: &[Tagged<'_>], predicate: usize) -> Proposition {
-    let (mut lemma, mut sense) = (model.lexicon.lemma(words, predicate), None);
+    let mut lemma = model.lexicon.lemma(words, predicate);
+    let mut sense = None;
     if model.lexicon.inventory() == Inventory::FrameNet {
         sense = model.likeliest_sense(survey, words, predicate);
     } else if model.predicts_senses()

@@ -43,7 +43,8 @@ fn predicates(
     survey: &Survey,
     options: &RoleOptions,
 ) -> Result<Vec<PredicateView>> {
-    let (words, usual) = (plan::tagged(&sentence.trees[0].words), plan::predicates(model, sentence, survey));
+    let words = plan::tagged(&sentence.trees[0].words);
+    let usual = plan::predicates(model, sentence, survey);
     let choices = if model.lexicon.frames().is_some() { &options.frames } else { &options.rolesets };
     // To give a word a frame is to make it a target.
     let framed = options.frames.keys().copied().filter(|_| model.lexicon.frames().is_some());
@@ -61,7 +62,8 @@ fn predicates(
             uploaded_roleset(model, sentence, id).filter(|own| senses.iter().any(|sense| sense.roleset == *own));
         let chosen = choices.get(&id).or(given).or(uploaded.as_ref());
         if let Some(chosen) = chosen.filter(|&chosen| senses.iter().all(|sense| sense.roleset != *chosen)) {
-            let (name, form) = (excerpt(chosen), excerpt(word.form));
+            let name = excerpt(chosen);
+            let form = excerpt(word.form);
             // Any word may evoke any frame, but a roleset belongs to its lemma.
             let sense = match model.lexicon.frames() {
                 Some(frames) => frames.sense(chosen).ok_or_else(|| {

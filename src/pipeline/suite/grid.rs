@@ -96,7 +96,8 @@ fn system_name(folder: &Folder<'_>) -> String {
 
 /// A folder is one run if it has at most one file for each treebank. Otherwise its children may be.
 fn find_runs(folder: &Folder<'_>, matcher: &Matcher, is_single: bool, runs: &mut Vec<GridRun>) {
-    let (pairing, children) = (matcher.pair(&folder.inner()), folder.children());
+    let pairing = matcher.pair(&folder.inner());
+    let children = folder.children();
     // A child that is named for a treebank is part of a run, and no run of its own.
     let may_divide =
         is_single || children.iter().any(|child| !child.is_file() && !matcher.names_a_treebank(child.name()));
@@ -172,8 +173,8 @@ impl Grid {
         }
         let mut treebanks: Vec<Gold> = Vec::new();
         for GridTreebank { name, gold } in self.treebanks.iter().take(limits.treebanks + 1) {
-            let (treebank, entry) =
-                (checked("treebank's name", name)?, find(gold, format!("gold for {}", excerpt(name)))?);
+            let treebank = checked("treebank's name", name)?;
+            let entry = find(gold, format!("gold for {}", excerpt(name)))?;
             if treebanks.iter().any(|earlier| earlier.treebank == treebank) {
                 return Err(Error::Invalid(format!("two treebanks are called '{treebank}'")));
             }

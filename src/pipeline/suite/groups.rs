@@ -10,7 +10,8 @@ const ADVICE: &str = "Give a treebank's name on each line, then a tab, a comma o
 /// A treebank may be in several groups. Lines for others than `treebanks` are passed over with a warning, unless
 /// all are.
 pub fn read_groups(file: &str, text: &str, treebanks: &[&str]) -> Result<(Groups, Option<Warning>), Refusal> {
-    let (mut groups, mut unknown) = (Groups::new(), Vec::new());
+    let mut groups = Groups::new();
+    let mut unknown = Vec::new();
     for (number, line) in
         (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
     {

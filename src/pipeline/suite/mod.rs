@@ -67,7 +67,8 @@ impl<Kept: Send> Reading<'_, Kept> {
     fn output(&self, reader: &FileReader<'_>, gold: &Source, name: &str, entry: &Entry) -> Result<(System, Kept)> {
         let file = entry.open(self.limits)?;
         let read = reader.read(&file, Side::System { gold: Some(&gold.treebank) })?;
-        let (kept, settled) = (self.accept(name, &file, &read)?, Settled::Trees(read.layout.clone()));
+        let kept = self.accept(name, &file, &read)?;
+        let settled = Settled::Trees(read.layout.clone());
         let system = System::new(name, source(&file.name, read), &gold.treebank);
         Ok((system.map_err(|refusal| formats::quote(refusal, &file, &settled))?, kept))
     }
@@ -133,7 +134,9 @@ impl<Kept: Send> Reading<'_, Kept> {
         let gold: Vec<&str> = plan.treebanks.iter().map(|gold| gold.entry.name.as_str()).collect();
         let outputs: Vec<&str> = plan.outputs.iter().flatten().flatten().map(|entry| entry.name.as_str()).collect();
         self.choices.check_names(&gold, &outputs)?;
-        let (mut warnings, mut faults, mut size) = (plan.warnings.clone(), Vec::<Result<()>>::new(), 0);
+        let mut warnings = plan.warnings.clone();
+        let mut faults = Vec::<Result<()>>::new();
+        let mut size = 0;
         for (index, gold) in plan.treebanks.iter().enumerate() {
             match self.treebank(plan, index, &mut warnings) {
                 Ok(read) => {

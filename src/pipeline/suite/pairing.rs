@@ -136,7 +136,9 @@ impl Matcher {
 
     /// The treebanks that a path names. `en_ewt` does not name `en` as well.
     fn named_in(&self, path: &str) -> Vec<usize> {
-        let (parts, mut found, mut start) = (parts(path), Vec::new(), 0);
+        let parts = parts(path);
+        let mut found = Vec::new();
+        let mut start = 0;
         while start < parts.len() {
             let mut ends = (start + 1..=parts.len().min(start + LONGEST_NAME)).rev();
             match ends.find_map(|end| Some((end, *self.by_parts.get(&parts[start..end])?))) {
@@ -173,7 +175,8 @@ impl Matcher {
             prefer(files, |file| split_of(paths[file]).is_none_or(|own| own == split));
             prefer(files, |file| is_conllu(paths[file]));
             // `en_pud` names the treebank `en` only for want of a gold file of its own.
-            let (name, own_name) = (parts(&self.names[treebank]), |file: usize| parts(&treebank_name(paths[file])));
+            let name = parts(&self.names[treebank]);
+            let own_name = |file: usize| parts(&treebank_name(paths[file]));
             if name.len() == 1 {
                 prefer(files, |file| own_name(file) == name);
             }

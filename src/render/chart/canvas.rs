@@ -103,7 +103,8 @@ impl<'a> Canvas<'a> {
 
     /// Returns the SVG, for the caller to put in a link.
     fn shape(system: usize, (x, y): (f64, f64)) -> String {
-        let (shape, colour) = ((system + system / COLOURS.len()) % SHAPES.len(), COLOURS[system % COLOURS.len()]);
+        let shape = (system + system / COLOURS.len()) % SHAPES.len();
+        let colour = COLOURS[system % COLOURS.len()];
         format!(r#"<path d="M{x:.1} {y:.1}{}" fill="{colour}" fill-opacity=".9"/>"#, SHAPES[shape])
     }
 
@@ -121,7 +122,8 @@ impl<'a> Canvas<'a> {
 
     /// Draws the systems' keys from the top, and returns where they end.
     pub fn legend<'n>(&mut self, systems: impl Iterator<Item = (usize, &'n str)>) -> f64 {
-        let (mut x, mut y) = (10.0, 12.0);
+        let mut x = 10.0;
+        let mut y = 12.0;
         let (places, names): (Vec<usize>, Vec<&str>) = systems.unzip();
         for (place, name) in places.into_iter().zip(fitted_names(names, SMALL, 220.0)) {
             let width = text_width(&name, SMALL) + 24.0;

@@ -78,10 +78,8 @@ fn speed(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
     let fastest = points.iter().map(|point| point.1).fold(slowest + 1.0, f64::max).ceil();
     let top = canvas.legend(points.iter().map(|point| (point.0, focus.evaluation.systems[point.0].name())));
     let bottom = top + 240.0;
-    let (across, up) = (
-        Axis { low: slowest, high: fastest, step: 1.0, pixels: [66.0, WIDTH - 40.0] },
-        Axis::new(points.iter().map(|point| point.2), [bottom, top]),
-    );
+    let across = Axis { low: slowest, high: fastest, step: 1.0, pixels: [66.0, WIDTH - 40.0] };
+    let up = Axis::new(points.iter().map(|point| point.2), [bottom, top]);
     canvas.horizontal_grid(&up, 46.0);
     for power in slowest as i32..=fastest as i32 {
         let x = across.at(f64::from(power));

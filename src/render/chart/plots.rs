@@ -95,8 +95,8 @@ pub fn bins(canvas: &mut Canvas<'_>, plot: &Bins) -> Option<f64> {
         canvas.text((WIDTH - 6.0, top + 4.0), "end", true, unit);
     }
     for (index, name) in names.iter().enumerate() {
-        let (at, size) =
-            (across(index), plot.sizes.as_ref().map(|(_, sizes)| short_count(sizes[index], has_lines && count > 9)));
+        let at = across(index);
+        let size = plot.sizes.as_ref().map(|(_, sizes)| short_count(sizes[index], has_lines && count > 9));
         if has_lines {
             // Without sizes, a name has the second line too.
             let (name, under) =
@@ -130,10 +130,12 @@ pub fn intervals(canvas: &mut Canvas<'_>, table: &Table, column: usize) -> Optio
     let names = row_names(table);
     let left = 20.0 + widest(&names);
     let values = table.rows.iter().flat_map(|row| &row[column..column + 3]).filter_map(|cell| cell.value);
-    let (axis, bottom) = (Axis::new(values, [left, WIDTH - 20.0]), 24.0 + ROW * names.len() as f64);
+    let axis = Axis::new(values, [left, WIDTH - 20.0]);
+    let bottom = 24.0 + ROW * names.len() as f64;
     canvas.vertical_grid(&axis, [24.0, bottom]);
     for (index, (row, name)) in table.rows.iter().zip(&names).enumerate() {
-        let (y, place) = (24.0 + ROW * (index as f64 + 0.5), row[0].system?);
+        let y = 24.0 + ROW * (index as f64 + 0.5);
+        let place = row[0].system?;
         let [value, low, high] =
             [row[column].value?, row[column + 1].value?, row[column + 2].value?].map(|value| axis.at(value));
         canvas.text((left - 12.0, y), "end", false, name);
@@ -155,7 +157,8 @@ pub fn differences(canvas: &mut Canvas<'_>, table: &Table, system: usize) -> Opt
         .filter_map(|cell| cell.value)
         .map(|value| value.clamp(-100.0, 100.0));
     let row_height = if names.len() > 30 { ROW / 2.0 } else { ROW };
-    let (axis, bottom) = (Axis::new(values.chain([0.0]), [left, WIDTH - 20.0]), 24.0 + row_height * names.len() as f64);
+    let axis = Axis::new(values.chain([0.0]), [left, WIDTH - 20.0]);
+    let bottom = 24.0 + row_height * names.len() as f64;
     canvas.vertical_grid(&axis, [24.0, bottom]);
     canvas.baseline((axis.at(0.0), 24.0), (axis.at(0.0), bottom));
     for (index, (row, name)) in table.rows.iter().zip(&names).enumerate() {
@@ -172,8 +175,10 @@ pub fn differences(canvas: &mut Canvas<'_>, table: &Table, system: usize) -> Opt
 /// From a table with a row for each system: the second column runs across, and the third up.
 pub fn scatter(canvas: &mut Canvas<'_>, table: &Table) -> Option<f64> {
     let top = canvas.legend(table.rows.iter().filter_map(|row| Some((row[0].system?, row[0].text.as_str()))));
-    let (bottom, values) = (top + 240.0, |column: usize| table.rows.iter().filter_map(move |row| row[column].value));
-    let (across, up) = (Axis::new(values(1), [66.0, WIDTH - 30.0]), Axis::new(values(2), [bottom, top]));
+    let bottom = top + 240.0;
+    let values = |column: usize| table.rows.iter().filter_map(move |row| row[column].value);
+    let across = Axis::new(values(1), [66.0, WIDTH - 30.0]);
+    let up = Axis::new(values(2), [bottom, top]);
     canvas.horizontal_grid(&up, 46.0);
     for (x, label) in across.ticks() {
         canvas.rule((x, top), (x, bottom));

@@ -71,7 +71,8 @@ fn wrong_arcs(lines: &[Line<'_>]) -> Vec<Arc> {
     for line in lines.iter().filter(|line| !line.is_absent()) {
         for word in line.tree.words.iter().filter(|word| word.gold.is_some() && word.is_error()) {
             let own = own_arc(word, if word.head_right { Kind::WrongLabel } else { Kind::WrongHead });
-            let (position, head) = (word.anchor - 1, own.head.map(|head| line.tree.words[head].anchor - 1));
+            let position = word.anchor - 1;
+            let head = own.head.map(|head| line.tree.words[head].anchor - 1);
             let arc = Arc { word: position, head: head.filter(|&head| head != position), ..own };
             arcs.entry((arc.word, arc.head, arc.label.clone())).or_insert(arc).by.push(line.index);
         }

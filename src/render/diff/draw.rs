@@ -129,7 +129,9 @@ impl Painter<'_> {
     }
 
     fn fold(&mut self, run: &Range<usize>, columns: &Range<usize>) {
-        let ((left, width), top, gold) = (self.boxed(columns), self.floor + 2.0, &self.trees[0]);
+        let (left, width) = self.boxed(columns);
+        let top = self.floor + 2.0;
+        let gold = &self.trees[0];
         let words: Vec<String> = gold.words[run.start - 1..run.end - 1].iter().map(|own| excerpt(&own.form)).collect();
         let (tag, behaviour) = match self.decorations.fold_href {
             Some(href) if self.row.is_gold => ("a", format!(r#"href="{}""#, Xml(&href(run.start)))),
@@ -155,13 +157,16 @@ impl Painter<'_> {
     }
 
     fn word(&mut self, word: &WordView) {
-        let (columns, decorations) = (&self.columns[word.id - 1], self.decorations);
+        let columns = &self.columns[word.id - 1];
+        let decorations = self.decorations;
         match self.grid.folds.around(word.anchor) {
             Some(run) if run.start == word.anchor => return self.fold(run, columns),
             Some(_) => return,
             None => {}
         }
-        let ((left, width), x, top) = (self.boxed(columns), self.grid.x(self.grid.centre(columns)), self.floor + 2.0);
+        let (left, width) = self.boxed(columns);
+        let x = self.grid.x(self.grid.centre(columns));
+        let top = self.floor + 2.0;
         let is_marked = decorations.marked.binary_search(&word.anchor).is_ok();
         let classes = [("marked", is_marked), ("unscored", !word.scored), ("unmatched", word.gold.is_none())]
             .into_iter()
@@ -174,8 +179,8 @@ impl Painter<'_> {
             None if decorations.is_editable => ("g", r#"role="button""#.to_owned()),
             None => ("g", r#"role="img""#.to_owned()),
         };
-        let (focus, fill) =
-            (if self.row.is_gold || decorations.is_editable { 0 } else { -1 }, if word.scored { INK } else { QUIET });
+        let focus = if self.row.is_gold || decorations.is_editable { 0 } else { -1 };
+        let fill = if word.scored { INK } else { QUIET };
         put!(
             &mut self.svg,
             r#"<{tag} class="word{classes}" data-word="{}" tabindex="{focus}" {behaviour}><title>{}</title>"#,
@@ -230,10 +235,14 @@ impl Painter<'_> {
     }
 
     fn line(&mut self, arc: &Arc, route: &Route) {
-        let ((from, to, y), (class, colour, _, stroke), floor) = (self.ends(arc, route), style(arc.kind), self.floor);
+        let (from, to, y) = self.ends(arc, route);
+        let (class, colour, _, stroke) = style(arc.kind);
+        let floor = self.floor;
         // Towards the words.
         let down = if self.row.is_below { -1.0 } else { 1.0 };
-        let (turn, corner, end) = (CORNER.copysign(to - from), down * CORNER, floor - down * 4.0);
+        let turn = CORNER.copysign(to - from);
+        let corner = down * CORNER;
+        let end = floor - down * 4.0;
         let path = match arc.head {
             Some(_) => format!(
                 "M{from:.1} {floor}V{}q0 {up} {turn} {up}H{:.1}q{turn} 0 {turn} {corner}V{end}",
@@ -248,7 +257,8 @@ impl Painter<'_> {
         } else {
             stroke.to_owned()
         };
-        let (ties, title) = (Self::ties(arc), self.title(arc));
+        let ties = Self::ties(arc);
+        let title = self.title(arc);
         put!(
             &mut self.svg,
             r#"<g class="arc {class}" {ties}>{title}<path class="line" d="{path}" fill="none" stroke="{colour}" {stroke}/>"#
@@ -265,11 +275,14 @@ impl Painter<'_> {
         if arc.caption().is_empty() && !self.row.is_below {
             return;
         }
-        let ((from, to, y), (class, _, colour, _), width) = (self.ends(arc, route), style(arc.kind), label_width(arc));
+        let (from, to, y) = self.ends(arc, route);
+        let (class, _, colour, _) = style(arc.kind);
+        let width = label_width(arc);
         // On a long arc the label stays near its word, where a reader who has scrolled there can see it.
         let x = to + ((from - to) / 2.0).clamp(-width / 2.0 - 120.0, width / 2.0 + 120.0);
         let weight = if matches!(arc.kind, Kind::WrongHead | Kind::WrongLabel | Kind::Disputed) { 700 } else { 400 };
-        let (ties, title) = (Self::ties(arc), self.title(arc));
+        let ties = Self::ties(arc);
+        let title = self.title(arc);
         put!(&mut self.svg, r#"<g class="label {class}" {ties} aria-hidden="true">{title}"#);
         put!(
             &mut self.svg,
@@ -296,7 +309,9 @@ impl Painter<'_> {
 
     /// Marks where a system's sentence breaks are not gold's.
     fn breaks(&mut self) {
-        let (words, floor, grid) = (&self.row.tree.words, self.floor, self.grid);
+        let words = &self.row.tree.words;
+        let floor = self.floor;
+        let grid = self.grid;
         let mut note = |along: f64, title: &str, text: &str| {
             let x = grid.x(along);
             put!(

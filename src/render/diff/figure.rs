@@ -35,7 +35,8 @@ impl Diff<'_> {
         let mut panel = Drawing::default();
         panel.append(&part(&parts.trees, across), margin);
         for ((line, name), drawing) in self.lines.iter().zip(&names).zip(&parts.lines) {
-            let (top, middle) = (panel.height, panel.height + lines::HEIGHT / 2.0);
+            let top = panel.height;
+            let middle = panel.height + lines::HEIGHT / 2.0;
             put!(
                 &mut panel.body,
                 r#"<path class="rule" d="M8 {top}H{:.0}" stroke="{RULE}"/><circle cx="15" cy="{middle}" r="3.5" fill="{}"/><text class="name" x="24" y="{}" font-size="12" fill="{INK}">{}</text>"#,
@@ -52,7 +53,8 @@ impl Diff<'_> {
 
     /// Parts that a page break may come between. Each tree is set on about `count` lines.
     pub(super) fn panels(&self, marked: &[usize], count: usize) -> Vec<Drawing> {
-        let (decorations, stretches) = (Decorations { marked, ..Decorations::default() }, self.stretches(count));
+        let decorations = Decorations { marked, ..Decorations::default() };
+        let stretches = self.stretches(count);
         let mut panels = Vec::new();
         let mut add = |row: &Row<'_>, draw: &dyn Fn(Option<&Range<f64>>) -> Drawing| {
             for (line, across) in stretches.iter().enumerate() {

@@ -46,7 +46,8 @@ impl Folds {
                 );
             }
         }
-        let (mut runs, mut start) = (Vec::new(), 1);
+        let mut runs = Vec::new();
+        let mut start = 1;
         for id in (1..=length).filter(|id| ends.contains(id) || *id == length) {
             if id > start && !opened.contains(&start) {
                 runs.push(start..id + 1);
@@ -68,7 +69,8 @@ impl Folds {
     /// Ends a row's arcs at the first word of each run, and leaves out those within one. Arcs into a run lose their
     /// labels, and so those from one head become one.
     pub fn apply(&self, row: &mut Row<'_>) {
-        let (words, mut drawn) = (&row.tree.words, HashSet::new());
+        let words = &row.tree.words;
+        let mut drawn = HashSet::new();
         let first = |position: usize| {
             let anchor = words[position].anchor;
             self.around(anchor).map_or(position, |run| position.saturating_sub(anchor - run.start))

@@ -254,7 +254,8 @@ impl Skyline {
         if gaps.is_empty() {
             return 1;
         }
-        let (first, after) = (self.level_at(gaps.start), self.level_at(gaps.end));
+        let first = self.level_at(gaps.start);
+        let after = self.level_at(gaps.end);
         let level = 1 + self.0.extract_if(gaps.clone(), |_, _| true).map(|(_, level)| level).fold(first, usize::max);
         self.0.extend([(gaps.start, level), (gaps.end, after)]);
         level
@@ -263,12 +264,15 @@ impl Skyline {
 
 /// Shorter arcs are placed first, each just above whatever it passes over. Stems rise above them all.
 fn routes(row: &Row<'_>) -> Vec<Route> {
-    let (arcs, words) = (&row.arcs, row.tree.words.len());
+    let arcs = &row.arcs;
+    let words = row.tree.words.len();
     let mut routes = vec![Route::default(); arcs.len()];
     let span = |index: usize| arcs[index].head.map(|head| head.min(arcs[index].word)..head.max(arcs[index].word));
     let mut order: Vec<usize> = (0..arcs.len()).collect();
     order.sort_by_key(|&index| span(index).map_or(usize::MAX, |gaps| gaps.len()));
-    let (mut skyline, mut highest, mut stems) = (Skyline::default(), 0, vec![0; words]);
+    let mut skyline = Skyline::default();
+    let mut highest = 0;
+    let mut stems = vec![0; words];
     for index in order {
         if let Some(gaps) = span(index) {
             routes[index].level = skyline.build_over(gaps);

@@ -160,8 +160,11 @@ impl<'a> Diff<'a> {
     }
 
     fn painter<'p>(&'p self, index: usize, decorations: &'p Decorations<'p>) -> Painter<'p> {
-        let (grid, row, trees) = (&self.grid, &self.rows[index], &self.sentence.trees);
-        let (columns, routes) = (&grid.columns[index], &grid.routes[index]);
+        let grid = &self.grid;
+        let row = &self.rows[index];
+        let trees = &self.sentence.trees;
+        let columns = &grid.columns[index];
+        let routes = &grid.routes[index];
         Painter { svg: String::new(), grid, row, columns, routes, trees, decorations, floor: 0.0 }
     }
 
@@ -170,7 +173,8 @@ impl<'a> Diff<'a> {
         let draw = |index: usize| {
             let mut painter = self.painter(index, decorations);
             let words_end = painter.tree();
-            let (height, label) = (painter.roles(words_end + 5.0), format!("The tree of {}", painter.row.title()));
+            let height = painter.roles(words_end + 5.0);
+            let label = format!("The tree of {}", painter.row.title());
             Drawing { width: self.grid.width, height, label, body: painter.svg }
         };
         (self.rows.len() - self.stacked().len()..self.rows.len()).map(draw).collect()
@@ -180,7 +184,8 @@ impl<'a> Diff<'a> {
         if !self.is_combined() {
             return None;
         }
-        let (width, gold) = (self.grid.width, self.rows[0].tree);
+        let width = self.grid.width;
+        let gold = self.rows[0].tree;
         let [mut above, mut below, mut bars] = [0, 1, 0].map(|index| self.painter(index, decorations));
         let height = below.arcs_below(above.tree());
         let label = format!("The tree of {}, with the arcs that differ from it beneath", gold.name);

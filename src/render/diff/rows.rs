@@ -163,7 +163,8 @@ pub fn rows<'a>(
     let gold = &sentence.trees[0];
     let roles_of = |index: usize| roles.and_then(|roles| roles.trees.get(index));
     let beside_of = |index: usize| {
-        let (first, second) = (roles?, roles?.beside.as_deref()?);
+        let first = roles?;
+        let second = roles?.beside.as_deref()?;
         let own = second.trees.get(index).filter(|_| sentence.trees[index].basis != Basis::Roles)?;
         Some(([first.model.as_deref()?, second.model.as_deref()?], own))
     };

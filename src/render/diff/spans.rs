@@ -20,7 +20,8 @@ const BETWEEN: f64 = 3.0;
 fn lanes(places: &[(f64, f64)], apart: f64) -> Vec<Vec<usize>> {
     let mut order: Vec<usize> = (0..places.len()).collect();
     order.sort_by(|&a, &b| places[a].0.total_cmp(&places[b].0));
-    let (mut lanes, mut ends) = (Vec::<Vec<usize>>::new(), BinaryHeap::<Reverse<(i64, usize)>>::new());
+    let mut lanes = Vec::<Vec<usize>>::new();
+    let mut ends = BinaryHeap::<Reverse<(i64, usize)>>::new();
     for index in order {
         let (left, width) = places[index];
         let lane = match ends.peek() {
@@ -64,9 +65,11 @@ impl Painter<'_> {
             (_, false) => (Kind::WrongHead, " (wrong)"),
             _ => (Kind::Gold, ""),
         };
-        let ((class, colour, ink, stroke), label) = (style(kind), excerpt(&phrase.label));
+        let (class, colour, ink, stroke) = style(kind);
+        let label = excerpt(&phrase.label);
         let (left, width) = self.boxed(&(self.columns[phrase.start - 1].start..self.columns[phrase.end - 1].end));
-        let (y, room) = (self.floor + 8.0 - LEVEL * level as f64, 1.08 * text_width(&label, LABEL_SIZE) + 2.0);
+        let y = self.floor + 8.0 - LEVEL * level as f64;
+        let room = 1.08 * text_width(&label, LABEL_SIZE) + 2.0;
         let title = format!("{label}: “{}”{verdict}", self.text_of(phrase.start, phrase.end));
         put!(&mut self.svg, r#"<g class="label bracket {class}" role="img"><title>{}</title>"#, Xml(&title));
         put!(
@@ -153,7 +156,8 @@ impl Painter<'_> {
     /// The text of a predicate's mark, and its place. A frame's name may be wider than its word.
     fn mark(&self, proposition: &PropositionView) -> (String, (f64, f64)) {
         let word = proposition.predicate - 1;
-        let (form, (left, width)) = (&self.row.tree.words[word].form, self.boxed(&self.columns[word]));
+        let form = &self.row.tree.words[word].form;
+        let (left, width) = self.boxed(&self.columns[word]);
         if !proposition.is_frame {
             return (form.clone(), (left, width));
         }
@@ -182,7 +186,8 @@ impl Painter<'_> {
 
     /// One predicate's mark and bars, and under them the differences. Returns where they end.
     fn predicate(&mut self, bars: &Bars<'_>, (left, width): (f64, f64), mut top: f64) -> f64 {
-        let (proposition, (text, place)) = (bars.proposition, self.mark(bars.proposition));
+        let proposition = bars.proposition;
+        let (text, place) = self.mark(bars.proposition);
         // A frame element can cover its own target, so the target and its frame get a line above the bars.
         if proposition.is_frame || proposition.arguments.is_empty() {
             self.pill(proposition, &text, place, [top, FRAME]);
@@ -206,7 +211,8 @@ impl Painter<'_> {
     }
 
     fn difference(&mut self, difference: &Difference, top: f64) {
-        let ((left, width), caption) = (self.difference_place(difference), difference_caption(difference));
+        let (left, width) = self.difference_place(difference);
+        let caption = difference_caption(difference);
         let (class, verdict, ink, paint) = if difference.is_missed {
             ("missing", "Missed", EXPECTED, r#"fill="none" stroke-dasharray="5 3""#)
         } else {
@@ -222,7 +228,8 @@ impl Painter<'_> {
             &mut self.svg,
             r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="{DIFFERENCE}" rx="4" {paint} stroke="{ink}"/>"#
         );
-        let (centre, dots) = (left + width / 2.0, dots_width(&difference.by));
+        let centre = left + width / 2.0;
+        let dots = dots_width(&difference.by);
         put!(
             &mut self.svg,
             r#"<text x="{:.1}" y="{}" text-anchor="middle" font-size="{LABEL_SIZE}" fill="{ink}">{}</text>"#,
@@ -242,8 +249,10 @@ impl Painter<'_> {
             ("differs", "#fdecea", WRONG, WRONG)
         };
         let (rank, fill) = if argument.core == Some(false) { (" peripheral", "#fff") } else { ("", fill) };
-        let (x, meaning) = (left + width / 2.0, argument.meaning.as_deref().unwrap_or_default());
-        let (caption, words) = (role_caption(argument), self.text_of(argument.start, argument.end));
+        let x = left + width / 2.0;
+        let meaning = argument.meaning.as_deref().unwrap_or_default();
+        let caption = role_caption(argument);
+        let words = self.text_of(argument.start, argument.end);
         let title = match argument.core {
             Some(_) => format!("{caption}, {}: “{words}”. {meaning}", argument.gloss()),
             None => format!("{caption} {meaning}: “{words}”"),

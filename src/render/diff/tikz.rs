@@ -49,7 +49,8 @@ fn dependency(row: &Row<'_>, routes: &[Route], is_right_to_left: bool) -> String
     }
     text += " \\\\\n  \\end{deptext}\n";
     for (arc, route) in row.arcs.iter().zip(routes) {
-        let ([edge, label], caption) = (style(arc.kind), escape(&arc.caption()));
+        let [edge, label] = style(arc.kind);
+        let caption = escape(&arc.caption());
         // A stem's height is measured from the middle of its word.
         let height = 3.4 * route.level as f64 + if arc.head.is_some() { 0.0 } else { 1.8 };
         let mut options = format!("edge height={height:.1}ex");

@@ -56,7 +56,9 @@ pub(super) fn part(drawing: &Drawing, across: Option<&Range<f64>>) -> Drawing {
     if let Ok(document) = Document::parse(&source) {
         cut.add(document.root_element(), (0.0, 0.0));
     }
-    let (width, height, Cut { shapes, marks, .. }) = ((across.end - across.start).ceil(), drawing.height.ceil(), cut);
+    let width = (across.end - across.start).ceil();
+    let height = drawing.height.ceil();
+    let Cut { shapes, marks, .. } = cut;
     let body = format!(
         r#"<svg x="{OVERHANG}" width="{width}" height="{height}"><g transform="translate({:.1} 0)">{shapes}</g></svg><g transform="translate({:.1} 0)">{marks}</g>"#,
         -across.start,
@@ -86,7 +88,8 @@ impl Diff<'_> {
         cuts.push(grid.width);
         cuts.dedup();
         let stretch = |ends: &[f64]| {
-            let (start, end) = (grid.x(ends[0]), grid.x(ends[1]));
+            let start = grid.x(ends[0]);
+            let end = grid.x(ends[1]);
             Some(start.min(end)..start.max(end))
         };
         cuts.windows(2).map(stretch).collect()

@@ -52,7 +52,8 @@ pub fn with_needs(packages: &str, body: &str) -> String {
     if body.chars().all(is_usual) {
         return format!("% Needs \\usepackage{{{packages}}}\n% Engine: pdfLaTeX, XeLaTeX or LuaLaTeX\n{body}");
     }
-    let (script, directions) = (script_option(body), if body.contains(r"\beginR ") { "\\TeXXeTstate=1\n" } else { "" });
+    let script = script_option(body);
+    let directions = if body.contains(r"\beginR ") { "\\TeXXeTstate=1\n" } else { "" };
     format!(
         "% Needs \\usepackage{{{packages},fontspec}}\n% Engine: XeLaTeX, with a main font that has these letters, such as \\setmainfont{script}{{DejaVu Sans}}\n{directions}{body}"
     )

@@ -72,12 +72,15 @@ fn translate(node: Node<'_, '_>, (left, top): (f64, f64), picture: &mut String) 
         "circle" => format!("({:.1},{:.1}) circle[radius={}]", left + value("cx"), top + value("cy"), value("r")),
         "rect" if !options.is_empty() => {
             options.push(format!("rounded corners={:.1}pt", UNIT * value("rx")));
-            let (x, y) = (left + value("x"), top + value("y"));
+            let x = left + value("x");
+            let y = top + value("y");
             format!("({x:.1},{y:.1}) rectangle +({},{})", value("width"), value("height"))
         }
         // One within another shows only what lies inside it.
         "svg" if node.parent_element().is_some() => {
-            let (x, width, height) = (left + value("x"), value("width"), value("height"));
+            let x = left + value("x");
+            let width = value("width");
+            let height = value("height");
             put!(picture, "  \\begin{{scope}}\\clip ({x:.1},{top:.1}) rectangle +({width},{height});\n");
             node.children().for_each(|child| translate(child, (x, top), picture));
             return picture.push_str("  \\end{scope}\n");

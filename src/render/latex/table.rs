@@ -120,9 +120,11 @@ impl<'a> Measured<'a> {
     fn across(&self) -> Vec<Vec<usize>> {
         let all = &self.table.columns;
         let lead = all.iter().take_while(|column| column.is_text).count().clamp(1, 2).min(all.len());
-        let (room, needed) = ((WIDEST - self.width(0..lead)).max(self.paragraph), self.width(lead..all.len()));
+        let room = (WIDEST - self.width(0..lead)).max(self.paragraph);
+        let needed = self.width(lead..all.len());
         let share = needed / (needed / room).ceil();
-        let (mut parts, mut used) = (vec![Vec::from_iter(0..lead)], 0.0);
+        let mut parts = vec![Vec::from_iter(0..lead)];
+        let mut used = 0.0;
         for index in lead..all.len() {
             let goes_on = !all[index].group.is_empty() && all[index].group == all[index - 1].group;
             if used >= if goes_on { room } else { share } {
@@ -143,7 +145,9 @@ impl<'a> Measured<'a> {
         let heights: Vec<usize> = self.table.rows.iter().map(|row| row.iter().map(lines).fold(1, usize::max)).collect();
         let total: usize = heights.iter().sum();
         let share = total.div_ceil(total.div_ceil(MOST_LINES).max(1));
-        let (mut parts, mut start, mut used) = (Vec::new(), 0, 0);
+        let mut parts = Vec::new();
+        let mut start = 0;
+        let mut used = 0;
         for (row, height) in heights.into_iter().enumerate() {
             if used >= share || (used > 0 && used + height > MOST_LINES) {
                 parts.push(start..row);
@@ -160,7 +164,9 @@ impl<'a> Measured<'a> {
         if columns.iter().all(|&index| group(index).is_empty()) {
             return String::new();
         }
-        let (mut cells, mut rules, mut end) = (Vec::new(), String::new(), 0);
+        let mut cells = Vec::new();
+        let mut rules = String::new();
+        let mut end = 0;
         for run in columns.chunk_by(|&a, &b| group(a) == group(b)) {
             let lines = heading_lines(group(run[0]), self.width(run.iter().copied()) - GAP);
             let lines: Vec<String> = lines.iter().map(|line| escape(line)).collect();
@@ -212,8 +218,10 @@ pub fn floats(table: &Table, signature: &str) -> String {
 
 pub fn floats_with(table: &Table, signature: &str, write: WriteCell) -> String {
     let table = table.shown();
-    let (measured, mut floats) = (Measured::new(&table, write), Vec::new());
-    let (across, down) = (measured.across(), measured.down());
+    let measured = Measured::new(&table, write);
+    let mut floats = Vec::new();
+    let across = measured.across();
+    let down = measured.down();
     let is_wide = measured.width(0..table.columns.len()) > FULL_SIZE || down[0].len() > MOST_LINES * 2 / 3;
     for columns in &across {
         for rows in &down {

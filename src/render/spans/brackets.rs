@@ -80,7 +80,8 @@ impl<'a> Brackets<'a> {
     }
 
     fn by_label(self) -> Table {
-        let (ranked, mut labels) = (self.ranked(), std::collections::BTreeMap::new());
+        let ranked = self.ranked();
+        let mut labels = std::collections::BTreeMap::new();
         labels.extend(
             ranked.iter().flat_map(|own| &own.labels).map(|(label, score)| (label, score.correct + score.missed)),
         );

@@ -165,7 +165,8 @@ fn verdict(what: &str, contenders: &[(&str, f64)], bootstrap: Option<&Bootstrap>
             .find(|own| [first, second] == [&own.first, &own.second] || [second, first] == [&own.first, &own.second])
     });
     let Some(difference) = rival else { return Some([format!("{first} has {what} {best:.2}."), String::new()]) };
-    let (second, lead) = (contenders[1].0, difference.interval.value.abs());
+    let second = contenders[1].0;
+    let lead = difference.interval.value.abs();
     let finding = if difference.p < ALPHA { "The lead is significant" } else { "The lead could be chance" };
     Some([
         if lead == 0.0 {

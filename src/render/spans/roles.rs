@@ -67,7 +67,8 @@ impl<'a> Roles<'a> {
     }
 
     pub fn answer(self) -> Option<Answer> {
-        let (report, ranked) = (self.report, self.ranked());
+        let report = self.report;
+        let ranked = self.ranked();
         let has_others = ranked.iter().any(|own| !own.is_gold);
         let contenders: Vec<_> = ranked
             .iter()
@@ -83,8 +84,8 @@ impl<'a> Roles<'a> {
                 format!("Agreement with the model's reading of {}'s trees, not accuracy", report.reference)
             }
         };
-        let (sentences, predicates) =
-            (counted(report.sentences, "sentence"), counted(report.propositions, "predicate"));
+        let sentences = counted(report.sentences, "sentence");
+        let predicates = counted(report.propositions, "predicate");
         Some(Answer {
             headline: if report.is_partial { format!("So far, {headline}") } else { headline },
             evidence: format!("{evidence} {}", self.ranking().unwrap_or_default()).trim().to_owned(),

@@ -11,8 +11,10 @@ use crate::render::table::p_text;
 
 impl SuiteView<'_> {
     pub fn answer(&self) -> Answer {
-        let (suite, all) = (self.suite, self.suite.all_treebanks());
-        let (measure, best) = (suite.question.measure, self.ranked[0]);
+        let suite = self.suite;
+        let all = self.suite.all_treebanks();
+        let measure = suite.question.measure;
+        let best = self.ranked[0];
         let total = |size: fn(&TreebankCounts) -> usize| suite.treebanks.iter().map(|own| size(&own.counts)).sum();
         let scope = format!(
             "Scored {} in {} of {}.",
@@ -28,7 +30,8 @@ impl SuiteView<'_> {
             return Answer { headline: "Nothing to rank.".to_owned(), evidence, scope };
         };
         let averaged = if all.len() > 1 { "macro-averaged " } else { "" };
-        let (name, figure) = (self.name(best), format!("{averaged}{} {:.2}", measure.title(), score.mean));
+        let name = self.name(best);
+        let figure = format!("{averaged}{} {:.2}", measure.title(), score.mean);
         let rival = self.ranked.get(1).and_then(|&second| Some((second, self.between(best, second)?)));
         let Some((second, (test, record))) = rival else {
             let evidence = match score.sd {

@@ -59,7 +59,8 @@ impl<'a> SuiteView<'a> {
         let mut ranked = suite.ranked(&suite.all_treebanks());
         let unranked: Vec<usize> = (0..suite.systems.len()).filter(|system| !ranked.contains(system)).collect();
         ranked.extend(unranked);
-        let (first, second) = (*ranked.get(1).unwrap_or(&ranked[0]), ranked[0]);
+        let first = *ranked.get(1).unwrap_or(&ranked[0]);
+        let second = ranked[0];
         Self { suite, ranked, differences: suite.differences(), baseline: None, first, second, order: None }
     }
 
@@ -104,7 +105,8 @@ impl<'a> SuiteView<'a> {
 
     /// The pair's difference on each treebank, with intervals.
     pub fn chart(&self) -> Option<Drawing> {
-        let (table, mut canvas) = (self.table(SuiteTable::Pair)?, Canvas::new(&|_| None));
+        let table = self.table(SuiteTable::Pair)?;
+        let mut canvas = Canvas::new(&|_| None);
         let height = plots::differences(&mut canvas, &table, self.second)?;
         let title = self.suite.question.measure.title();
         Some(canvas.finish(format!("Difference in {title}, with 95% intervals"), height))

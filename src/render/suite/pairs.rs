@@ -11,7 +11,8 @@ use crate::render::table::{Cell, Column, Table};
 
 /// How far `ahead` is ahead, and the bounds of that.
 fn interval_cells(test: &Tested, ahead: usize) -> [Cell; 3] {
-    let (difference, [low, high]) = (test.welch.difference, test.welch.interval());
+    let difference = test.welch.difference;
+    let [low, high] = test.welch.interval();
     let values = if test.first == ahead { [difference, low, high] } else { [-difference, -high, -low] };
     values.map(|value| Cell::signed(rounded(value), 2))
 }
@@ -80,7 +81,8 @@ impl SuiteView<'_> {
     }
 
     pub(super) fn pair(&self) -> Table {
-        let (suite, all) = (self.suite, self.suite.all_treebanks());
+        let suite = self.suite;
+        let all = self.suite.all_treebanks();
         let row = |heading: Cell, treebanks: &[usize]| {
             let test = suite.test(treebanks, self.first, self.second).filter(|_| self.first != self.second)?;
             let [difference, low, high] = interval_cells(&test, self.second);
@@ -123,8 +125,8 @@ impl SuiteView<'_> {
         let (suite, mut pooled) = (self.suite, BTreeMap::<&str, Pooled>::new());
         for treebank in &suite.treebanks {
             for (label, (name, words)) in treebank.counts.labels.iter().enumerate() {
-                let (own, errors) =
-                    (pooled.entry(name).or_default(), |system: usize| self.errors(treebank, system, label));
+                let own = pooled.entry(name).or_default();
+                let errors = |system: usize| self.errors(treebank, system, label);
                 own.words += words;
                 own.errors.resize(suite.systems.len(), 0.0);
                 own.errors.iter_mut().enumerate().for_each(|(system, sum)| *sum += errors(system));

@@ -13,7 +13,8 @@ const FAR: f64 = 10.0;
 impl SuiteView<'_> {
     /// One row of the main table. `tested` are the treebanks whose macro-average it shows, if it does.
     fn main_row(&self, heading: Cell, tested: &[usize], score: impl Fn(usize) -> Option<Spread>) -> Vec<Cell> {
-        let (suite, tests) = (self.suite, self.suite.tests(tested));
+        let suite = self.suite;
+        let tests = self.suite.tests(tested);
         let means: Vec<Option<Spread>> = (0..suite.systems.len()).map(score).collect();
         let mean = |system: usize| means[system].map(|own| own.mean);
         let best = self.ranked.iter().copied().reduce(|best, next| if mean(next) > mean(best) { next } else { best });
@@ -56,7 +57,9 @@ impl SuiteView<'_> {
     }
 
     pub(super) fn main(&self) -> Table {
-        let (suite, measure, all) = (self.suite, self.suite.question.measure, self.suite.all_treebanks());
+        let suite = self.suite;
+        let measure = self.suite.question.measure;
+        let all = self.suite.all_treebanks();
         let averaged = |heading: Cell, treebanks: &[usize]| {
             self.main_row(heading, treebanks, |system| suite.macro_average(treebanks, system, measure))
         };
@@ -97,7 +100,8 @@ impl SuiteView<'_> {
     }
 
     pub(super) fn averages(&self) -> Table {
-        let (suite, all) = (self.suite, self.suite.all_treebanks());
+        let suite = self.suite;
+        let all = self.suite.all_treebanks();
         let measures: Vec<Measure> =
             suite.measures().filter(|&measure| suite.counting(&all, measure).next().is_some()).collect();
         let row = |&system: &usize| {
@@ -116,7 +120,9 @@ impl SuiteView<'_> {
     }
 
     pub(super) fn runs(&self) -> Table {
-        let (suite, measure, all) = (self.suite, self.suite.question.measure, self.suite.all_treebanks());
+        let suite = self.suite;
+        let measure = self.suite.question.measure;
+        let all = self.suite.all_treebanks();
         let row = |heading: Cell, treebanks: &[usize]| {
             let cells = self.ranked.iter().flat_map(|&system| {
                 let scores = suite.macro_by_run(treebanks, system, measure);
@@ -139,7 +145,8 @@ impl SuiteView<'_> {
     }
 
     pub(super) fn long(&self) -> Table {
-        let (suite, mut rows) = (self.suite, Vec::new());
+        let suite = self.suite;
+        let mut rows = Vec::new();
         for treebank in &suite.treebanks {
             for system in &suite.systems {
                 for (number, &run) in (1..).zip(&system.runs) {

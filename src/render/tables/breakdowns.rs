@@ -115,7 +115,8 @@ fn system_columns(focus: Focus<'_>, name: &str) -> [Column; 3] {
 }
 
 pub fn breakdown(focus: Focus<'_>) -> Table {
-    let (facet, metric) = (focus.facet, focus.metric);
+    let facet = focus.facet;
+    let metric = focus.metric;
     let bins = &focus.evaluation.breakdown(facet).bins;
     let places: Vec<usize> = focus.ranked().iter().filter_map(|judged| focus.place(judged.name())).collect();
     let has_precision = bins.iter().flat_map(|bin| &bin.systems).any(|counts| counts.predicted.is_some());
@@ -168,7 +169,8 @@ pub fn breakdown(focus: Focus<'_>) -> Table {
 pub fn tags(focus: Focus<'_>) -> Table {
     let metric = focus.metric;
     let row = |judged: &Judged| {
-        let (name, scores) = (quote_system(judged.name()), tag_scores(focus.evaluation, judged));
+        let name = quote_system(judged.name());
+        let scores = tag_scores(focus.evaluation, judged);
         let cells = |(tag, score): (&str, Option<TagScore>)| {
             let given = |verdict: &str, share: Option<Share>| {
                 share_cell(share, || format!("{verdict}({name},{tag}) and wrong({name},{})", metric.name()))
@@ -185,7 +187,8 @@ pub fn tags(focus: Focus<'_>) -> Table {
             .chain([("upos", scores.upos), ("xpos", scores.xpos)].into_iter().flat_map(cells))
             .collect()
     };
-    let (title, share) = (metric.title(), focus.share_title());
+    let title = metric.title();
+    let share = focus.share_title();
     let columns = |group: &str| {
         let given = |verdict: &str| {
             Column::figures(format!("{title} if {verdict}"), format!("{share} over the words whose tag is {verdict}."))

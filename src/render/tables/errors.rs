@@ -12,7 +12,8 @@ use crate::render::table::{Cell, Column, Table};
 
 /// One system fixes and breaks words only against its baseline.
 fn change_columns(focus: Focus<'_>, result: &HeadToHead) -> [Column; 3] {
-    let (first, second) = (&result.first, &result.second);
+    let first = &result.first;
+    let second = &result.second;
     let [fixed, broken, net] = [
         Column::figures("Fixed", format!("Words that {first} has wrong and {second} right.")),
         Column::figures("Broken", format!("Words that {first} has right and {second} wrong.")),
@@ -74,7 +75,8 @@ pub fn by_label(focus: Focus<'_>) -> Table {
 
 pub fn by_sentence(focus: Focus<'_>, are_gains: bool) -> Table {
     let result = head_to_head(focus.evaluation, [focus.first, focus.second], focus.metric, usize::MAX);
-    let (all, listed) = (if are_gains { &result.gains } else { &result.losses }, focus.listed(LISTED));
+    let all = if are_gains { &result.gains } else { &result.losses };
+    let listed = focus.listed(LISTED);
     let rows = all.iter().take(listed).map(|own| {
         let changes = change_cells(&result, &format!("sentence={} and ", own.sentence), own.change);
         sentence_cells(focus, own.sentence, Some(either_way(&result))).into_iter().chain(changes).collect()
@@ -113,10 +115,12 @@ fn confusion(
     metric: Metric,
     [title, corner, note]: [&str; 3],
 ) -> Table {
-    let (name, wrong) = (quote_system(focus.system.name()), call("wrong", focus.system.name(), metric));
+    let name = quote_system(focus.system.name());
+    let wrong = call("wrong", focus.system.name(), metric);
     // No real scheme has more labels than the larger bound.
     let shown = if focus.is_complete { 400 } else { 16 };
-    let (golds, chosen) = (commonest(cells, shown, |cell| &cell.gold), commonest(cells, shown, |cell| &cell.system));
+    let golds = commonest(cells, shown, |cell| &cell.gold);
+    let chosen = commonest(cells, shown, |cell| &cell.system);
     let counts: BTreeMap<(&str, &str), &Confusion> =
         cells.iter().map(|cell| ((cell.gold.as_str(), cell.system.as_str()), cell)).collect();
     let is_cut = golds.len().max(chosen.len()) == shown;

@@ -120,7 +120,9 @@ pub fn mcnemar(focus: Focus<'_>) -> Table {
 pub fn differences(focus: Focus<'_>) -> Option<Table> {
     let ranking = focus.evaluation.ranking(focus.measure);
     let rows = focus.evaluation.bootstrap(focus.measure)?.differences.iter().filter_map(|difference| {
-        let (first, second, interval) = (&difference.first, &difference.second, difference.interval);
+        let first = &difference.first;
+        let second = &difference.second;
+        let interval = difference.interval;
         Some(vec![
             focus.name_cell(first),
             focus.name_cell(second),
@@ -158,7 +160,8 @@ pub fn differences(focus: Focus<'_>) -> Option<Table> {
 }
 
 pub fn agreement(focus: Focus<'_>, of_sentences: bool) -> Table {
-    let (metric, pairs) = (focus.metric, &focus.evaluation.agreement(focus.metric).pairs);
+    let metric = focus.metric;
+    let pairs = &focus.evaluation.agreement(focus.metric).pairs;
     let share = |pair: &agreement::PairAgreement| if of_sentences { pair.sentences } else { pair.words };
     let (lowest, highest) = pairs
         .iter()
@@ -186,7 +189,8 @@ pub fn agreement(focus: Focus<'_>, of_sentences: bool) -> Table {
 }
 
 pub fn standouts(focus: Focus<'_>) -> Table {
-    let (metric, standouts) = (focus.metric.name(), &focus.evaluation.agreement(focus.metric).standouts);
+    let metric = focus.metric.name();
+    let standouts = &focus.evaluation.agreement(focus.metric).standouts;
     let others = standouts.len() - 1;
     let rows = standouts.iter().map(|own| {
         let cell = |count: usize, score: String, threshold: f64, reaching: usize| {

@@ -31,7 +31,8 @@ fn shown(listed: usize, total: usize) -> String {
 }
 
 pub fn hard(focus: Focus<'_>) -> Table {
-    let (evaluation, review) = (focus.evaluation, focus.review());
+    let evaluation = focus.evaluation;
+    let review = focus.review();
     let rows = review.hard.iter().map(|own| {
         let link = Some(Link::Sentence(own.sentence, Some(call("wrong", focus.system.name(), Metric::Uas))));
         let counts = [evaluation.lengths[own.sentence - 1], own.failing]

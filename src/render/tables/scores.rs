@@ -24,7 +24,9 @@ pub fn scores(focus: Focus<'_>) -> Table {
     let evaluation = focus.evaluation;
     let has_other_words = evaluation.systems.iter().any(|judged| judged.total.gold != judged.total.predicted);
     let row = |judged: &Judged| {
-        let (name, scores, exact) = (judged.name(), judged.scores(), judged.exact_match());
+        let name = judged.name();
+        let scores = judged.scores();
+        let exact = judged.exact_match();
         let mut row = vec![focus.name_cell(name)];
         for &metric in Metric::ALL {
             let is_significant = evaluation.ranking(metric.into()).trails(name);
@@ -116,7 +118,8 @@ pub fn further(focus: Focus<'_>) -> Option<Table> {
     if !has_further(focus) {
         return None;
     }
-    let (ranking, mut note) = (focus.evaluation.ranking(focus.measure), "F1, as UD's eval.py counts it.".to_owned());
+    let ranking = focus.evaluation.ranking(focus.measure);
+    let mut note = "F1, as UD's eval.py counts it.".to_owned();
     let is_zero = |judged: &Judged, &measure: &Measure| {
         focus.evaluation.score(judged, measure).is_some_and(|score| score.correct == 0)
     };
@@ -140,9 +143,10 @@ pub fn aligned(focus: Focus<'_>) -> Option<Table> {
     }
     let cell = |judged: &Judged, measure: Measure| {
         let Some(score) = focus.evaluation.score(judged, measure) else { return Cell::percent(None) };
-        let (name, aligned) = (quote_system(judged.name()), focus.evaluation.further(judged).aligned_words());
-        let (aligned, function) =
-            (score.aligned.unwrap_or(aligned), if measure.is_further() { "missed" } else { "wrong" });
+        let name = quote_system(judged.name());
+        let aligned = focus.evaluation.further(judged).aligned_words();
+        let aligned = score.aligned.unwrap_or(aligned);
+        let function = if measure.is_further() { "missed" } else { "wrong" };
         share_cell(Some(Share::new(score.correct, aligned)), || {
             format!("aligned({name}) and {function}({name},{})", measure.name())
         })
@@ -174,7 +178,8 @@ pub fn mismatches(focus: Focus<'_>) -> Table {
 }
 
 pub fn oracles(focus: Focus<'_>, with_ensemble: bool) -> Table {
-    let (evaluation, oracle) = (focus.evaluation, oracle(focus.evaluation));
+    let evaluation = focus.evaluation;
+    let oracle = oracle(focus.evaluation);
     let row = |name: &str, cell: &dyn Fn(Metric) -> Cell| {
         [Cell::text(name)].into_iter().chain(Metric::ALL.iter().map(|&metric| cell(metric))).collect::<Vec<_>>()
     };

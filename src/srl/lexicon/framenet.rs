@@ -148,7 +148,8 @@ impl FrameTable {
     /// The units that may begin at a word, each with a frame. First come those of its part of speech, then those that
     /// cover more words, and then the commoner.
     fn candidates(&self, words: &[Tagged<'_>], at: usize) -> Vec<(&str, &str)> {
-        let (word, form) = (words[at], lowered(words[at].form));
+        let word = words[at];
+        let form = lowered(words[at].form);
         let mut lemmas = self.lemmas.get(&form).cloned().unwrap_or_default();
         lemmas.extend([form.clone(), lowered(word.lemma)]);
         lemmas.extend(self.stem(&form));

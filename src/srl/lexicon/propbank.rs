@@ -108,7 +108,8 @@ impl Rolesets {
 
     /// The lemma that PropBank files a word under. `lemma` is the treebank's, or `_`.
     pub fn lemma(&self, form: &str, lemma: &str) -> String {
-        let (form, lemma) = (form.to_lowercase().replace('’', "'"), lemma.to_lowercase());
+        let form = form.to_lowercase().replace('’', "'");
+        let lemma = lemma.to_lowercase();
         let listed = self.is_listed(&lemma).then(|| lemma.clone());
         let learnt = || self.lemmas.get(&form).or_else(|| self.lemmas.get(&lemma)).cloned();
         listed.or_else(learnt).or_else(|| self.stem(&form)).unwrap_or(if lemma == "_" { form } else { lemma })

@@ -44,7 +44,8 @@ impl Crf {
         let tags = size - 1;
         let mut scores = transitions.flatten_all()?.to_vec1::<f32>()?;
         for (index, score) in scores.iter_mut().enumerate() {
-            let (from, to) = (index / size, index % size);
+            let from = index / size;
+            let to = index % size;
             if to != tags && !tags::may_follow((from != tags).then_some(from), to) {
                 *score = f32::NEG_INFINITY;
             }
@@ -59,10 +60,12 @@ impl Crf {
     }
 
     fn lattice(&self, emissions: &[f32]) -> Lattice {
-        let (tags, boundary) = (self.tags, self.tags);
+        let tags = self.tags;
+        let boundary = self.tags;
         let words = emissions.len() / tags;
-        let (mut weights, mut forward, mut backward) =
-            (Vec::with_capacity(words * tags), vec![0.0; words * tags], vec![0.0; words * tags]);
+        let mut weights = Vec::with_capacity(words * tags);
+        let mut forward = vec![0.0; words * tags];
+        let mut backward = vec![0.0; words * tags];
         let mut log_partition = 0.0;
         let ending = &self.reversed[self.index(boundary, 0)..][..tags];
         for (word, scores) in emissions.chunks_exact(tags).enumerate() {
@@ -100,7 +103,8 @@ impl Crf {
         for_emissions: &mut [f32],
         for_transitions: &mut [f64],
     ) -> f64 {
-        let (tags, boundary) = (self.tags, self.tags);
+        let tags = self.tags;
+        let boundary = self.tags;
         let Lattice { weights, forward, backward, log_partition } = self.lattice(emissions);
         for (target, (forward, backward)) in for_emissions.iter_mut().zip(forward.iter().zip(&backward)) {
             // Subnormal gradients would slow every product below them many times over.
@@ -138,7 +142,8 @@ impl Crf {
 
     /// The best well-formed tags for one sentence's scores, `[words][tags]`.
     pub fn viterbi(&self, emissions: &[f32]) -> Vec<usize> {
-        let (tags, boundary) = (self.tags, self.tags);
+        let tags = self.tags;
+        let boundary = self.tags;
         let mut best = vec![f32::NEG_INFINITY; emissions.len()];
         best[..tags].copy_from_slice(&self.scores[self.index(boundary, 0)..][..tags]);
         for (word, scores) in emissions.chunks_exact(tags).enumerate() {
@@ -173,7 +178,9 @@ impl Crf {
 
     /// The best spans, each with the probability that exactly that span has that role.
     pub fn decode(&self, emissions: &[f32]) -> Vec<(TaggedSpan, f32)> {
-        let (path, lattice, tags) = (self.viterbi(emissions), self.lattice(emissions), self.tags);
+        let path = self.viterbi(emissions);
+        let lattice = self.lattice(emissions);
+        let tags = self.tags;
         let arrival = |word: usize, from: usize, to: usize| {
             self.factors[self.index(from, to)] * lattice.weights[word * tags + to]
         };
@@ -182,7 +189,8 @@ impl Crf {
             for word in span.start + 1..=span.end {
                 mass *= arrival(word, path[word - 1], path[word]);
             }
-            let (after, inside) = (span.end + 1, tags::inside(span.role));
+            let after = span.end + 1;
+            let inside = tags::inside(span.role);
             let longer = if after < path.len() {
                 arrival(after, path[span.end], inside) * lattice.backward[after * tags + inside]
             } else {
@@ -196,11 +204,12 @@ impl Crf {
 
 /// The summed negative log-likelihood of each sequence's `gold` tags, given scores `[sequences, longest, tags]`.
 pub fn loss(emissions: &Tensor, transitions: &Tensor, gold: &[&[usize]]) -> Result<Tensor> {
-    let (emissions, transitions) = (emissions.to_device(&Device::Cpu)?, transitions.to_device(&Device::Cpu)?);
+    let emissions = emissions.to_device(&Device::Cpu)?;
+    let transitions = transitions.to_device(&Device::Cpu)?;
     let (_, longest, tags) = emissions.dims3()?;
     let crf = Crf::new(&transitions)?;
-    let (mut for_emissions, mut for_transitions) =
-        (vec![0.0; emissions.elem_count()], vec![0.0; transitions.elem_count()]);
+    let mut for_emissions = vec![0.0; emissions.elem_count()];
+    let mut for_transitions = vec![0.0; transitions.elem_count()];
     let total: f64 = with_values(&emissions, |scores| {
         let sequences =
             scores.chunks_exact(longest * tags).zip(for_emissions.chunks_exact_mut(longest * tags)).zip(gold);
@@ -250,7 +259,8 @@ mod tests {
         let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(3);
         for words in (1..=5).cycle().take(40) {
             let mut draw = |count: usize| (0..count).map(|_| random.random_range(-2.0..2.0)).collect::<Vec<f32>>();
-            let (emissions, transitions) = (draw(words * TAGS), draw((TAGS + 1).pow(2)));
+            let emissions = draw(words * TAGS);
+            let transitions = draw((TAGS + 1).pow(2));
             let paths = enumerate(&emissions, &transitions);
             let partition: f64 = paths.iter().map(|(_, score)| score.exp()).sum();
             let transitions = Tensor::from_vec(transitions, (TAGS + 1, TAGS + 1), &Device::Cpu).unwrap();

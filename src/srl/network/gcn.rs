@@ -66,7 +66,8 @@ impl Stage {
             });
             if let Some(trace) = &mut run.gates {
                 let gates = |rows: &Tensor| rows.narrow(1, width, 1)?.contiguous()?.flatten_all()?.to_vec1::<f32>();
-                let (sent, biases) = (gates(&messages)?, gates(&self.label_biases)?);
+                let sent = gates(&messages)?;
+                let biases = gates(&self.label_biases)?;
                 let message = |(edge, route): (&Edge, Route)| EdgeGate {
                     from: edge.from,
                     to: edge.to,
@@ -89,7 +90,8 @@ struct Route {
 }
 
 fn plain_gated_sum(messages: &Tensor, biases: &Tensor, routes: Vec<Route>, receivers: usize) -> Result<Tensor> {
-    let (width, device) = (messages.dim(1)? - 1, messages.device());
+    let width = messages.dim(1)? - 1;
+    let device = messages.device();
     let rows = |field: fn(&Route) -> usize| indices(routes.iter().map(field), device);
     let sent = (messages.index_select(&rows(|route| route.message)?, 0)?
         + biases.index_select(&rows(|route| route.bias)?, 0)?)?;
@@ -112,7 +114,8 @@ fn plain_gated_sum(messages: &Tensor, biases: &Tensor, routes: Vec<Route>, recei
 fn sum_groups(mut matrix: Tensor, mut groups: Vec<Vec<usize>>) -> Result<Tensor> {
     const AT_ONCE: usize = 4;
     loop {
-        let ((zeros, width), mut gathered) = (matrix.dims2()?, Vec::new());
+        let (zeros, width) = matrix.dims2()?;
+        let mut gathered = Vec::new();
         for group in &mut groups {
             let start = gathered.len();
             gathered.append(group);
@@ -135,8 +138,8 @@ fn fused_gated_sum(messages: &Tensor, biases: &Tensor, routes: Vec<Route>, recei
     with_values(messages, |messages| {
         with_values(biases, |biases| {
             for route in &routes {
-                let (message, bias) =
-                    (&messages[route.message * stride..][..stride], &biases[route.bias * stride..][..stride]);
+                let message = &messages[route.message * stride..][..stride];
+                let bias = &biases[route.bias * stride..][..stride];
                 sent.extend(message.iter().zip(bias).map(|(message, bias)| message + bias));
             }
         })
@@ -150,7 +153,8 @@ fn fused_gated_sum(messages: &Tensor, biases: &Tensor, routes: Vec<Route>, recei
     let backward = move |gradient: &[f32]| {
         let mut gradients = sizes.map(|size| vec![0.0; size]);
         for (route, message) in routes.iter().zip(sent.chunks_exact(stride)) {
-            let (above, gate) = (&gradient[route.to * width..][..width], fused::sigmoid(message[width]));
+            let above = &gradient[route.to * width..][..width];
+            let gate = fused::sigmoid(message[width]);
             let for_gate = dot(above, &message[..width]) * gate * (1.0 - gate);
             for (target, row) in gradients.iter_mut().zip([route.message, route.bias]) {
                 let target = &mut target[row * stride..][..stride];
@@ -182,7 +186,9 @@ impl SpanGcn {
     }
 
     pub fn apply(&self, words: &Tensor, graphs: &[&Graph], packing: &Packing, run: &mut Run) -> Result<Tensor> {
-        let (mut labels, mut inward, mut within) = (Vec::new(), Vec::new(), Vec::new());
+        let mut labels = Vec::new();
+        let mut inward = Vec::new();
+        let mut within = Vec::new();
         for (sequence, graph) in graphs.iter().enumerate() {
             let first = labels.len();
             for (phrase, node) in (first..).zip(&graph.nodes) {
@@ -228,7 +234,8 @@ impl DependencyGcn {
         let mut edges = Vec::new();
         for (sequence, graph) in graphs.iter().enumerate() {
             for (word, node) in graph.nodes.iter().enumerate() {
-                let (row, label) = (packing.row(sequence, word), node.label);
+                let row = packing.row(sequence, word);
+                let label = node.label;
                 edges.push(Edge { from: row, to: row, kind: SELF, label });
                 if let Some(head) = node.parent.map(|head| packing.row(sequence, head)) {
                     edges.extend([

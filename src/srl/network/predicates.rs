@@ -67,7 +67,9 @@ impl PredicateHead {
         let summed = (1..TRAITS).try_fold(vectors(0)?, |sum, own| sum + vectors(own)?)?;
         let scores = (summed * select_rows(&contexts, pairs().map(|(row, _)| row))?)?.sum(1)?;
         // A row for each predicate, filled up with the score that stands after the last pair's.
-        let (mut cells, mut first, absent) = (Vec::new(), 0, scores.dim(0)?);
+        let mut cells = Vec::new();
+        let mut first = 0;
+        let absent = scores.dim(0)?;
         for count in senses.iter().map(|own| own.candidates.len()) {
             cells.extend((0..most).map(|place| if place < count { first + place } else { absent }));
             first += count;

@@ -80,7 +80,8 @@ impl Scorer {
         packing: &Packing,
         run: &mut Run,
     ) -> Result<Tensor> {
-        let (readings, longest) = (packing.lengths.len(), packing.steps());
+        let readings = packing.lengths.len();
+        let longest = packing.steps();
         let words = run.pass.drop_out(words, run.dropout.layers)?;
         let rows = predicates.iter().enumerate().map(|(reading, &(word, _))| packing.row(reading, word));
         let own = self.predicate.apply(&select_rows(&words, rows)?, run.pass.backend)?.relu()?;
@@ -99,7 +100,9 @@ impl Scorer {
 
     /// Appendix A: only the tags of the reading's frame can be chosen. Outside always scores zero.
     fn within_frames(&self, outputs: &Tensor, traits: &Tensor, predicates: &[(usize, &FrameRows)]) -> Result<Tensor> {
-        let (readings, spanning, device) = (predicates.len(), self.tags - 1, outputs.device());
+        let readings = predicates.len();
+        let spanning = self.tags - 1;
+        let device = outputs.device();
         let tags =
             || predicates.iter().flat_map(|(_, frame)| (0..spanning).map(|tag| (frame.elements.get(tag / 2), tag % 2)));
         let weights = |own: usize| {

@@ -100,7 +100,8 @@ fn fused_equals_plain() {
 fn batched_equals_single() {
     for (syntax, backend) in KINDS.into_iter().flat_map(|syntax| [(syntax, Backend::Fused), (syntax, Backend::Plain)]) {
         let fixture = Fixture::new(syntax);
-        let (network, others) = (fixture.network(), GOLD.map(|tags| chain(tags.len(), 1)));
+        let network = fixture.network();
+        let others = GOLD.map(|tags| chain(tags.len(), 1));
         let examples: Vec<_> =
             (0..GOLD.len()).map(|index| fixture.example(index, vec![&fixture.graphs[index], &others[index]])).collect();
         let batched = network.emissions(&examples, &mut Run::labelling(backend)).unwrap();
@@ -154,7 +155,8 @@ fn the_gradient_of_roles_predicates_and_senses_reaches_the_words_vectors() {
         SenseChoice { row: 4, candidates: vec![[4, 1, 2, 3], [10, 7, 5, 3]], right: 0 },
     ];
     let loss = |backend: Backend| {
-        let ((words, head), network) = (build(&mut variables.parameters()).unwrap(), fixture.network());
+        let (words, head) = build(&mut variables.parameters()).unwrap();
+        let network = fixture.network();
         let run = &mut Run::new(Pass::training(backend, ChaCha8Rng::seed_from_u64(8)), Dropout::default());
         let of_roles =
             crf::loss(&network.emissions_in(&words, &examples, run).unwrap(), network.transitions(), &GOLD[..2]);
@@ -168,10 +170,8 @@ fn the_gradient_of_roles_predicates_and_senses_reaches_the_words_vectors() {
 #[test]
 fn rows_of_a_tensor_give_the_scores_that_their_values_do() {
     let fixture = Fixture::new(KINDS[3]);
-    let (network, run) = (
-        fixture.network(),
-        &mut Run::new(Pass::training(Backend::Fused, ChaCha8Rng::seed_from_u64(1)), Dropout::default()),
-    );
+    let network = fixture.network();
+    let run = &mut Run::new(Pass::training(Backend::Fused, ChaCha8Rng::seed_from_u64(1)), Dropout::default());
     let given = [0, 1].map(|index| fixture.example(index, vec![&fixture.graphs[index]]));
     let expected = values(&network.emissions(&given, run).unwrap());
     let stacked = [&fixture.vectors[1][..], &fixture.vectors[0]].concat();

@@ -48,8 +48,11 @@ impl Words {
         packing: &Packing,
         run: &mut Run,
     ) -> Result<(Tensor, Option<Vec<usize>>)> {
-        let (size, device) = (self.sizes.given(), self.flags.device());
-        let (mut vectors, mut flags, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        let size = self.sizes.given();
+        let device = self.flags.device();
+        let mut vectors = Vec::new();
+        let mut flags = Vec::new();
+        let mut known = HashMap::new();
         let mut place = |(example, word): (usize, usize)| {
             let example = &examples[example];
             let vector = &example.vectors[word * size..][..size];

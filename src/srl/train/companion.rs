@@ -45,7 +45,8 @@ impl Places {
 
 impl Companion {
     pub fn new(recipe: &Path, device: &candle_core::Device) -> Result<Self> {
-        let (recipe, device) = (Recipe::load(recipe)?, Device(device.clone()));
+        let recipe = Recipe::load(recipe)?;
+        let device = Device(device.clone());
         ensure!(
             recipe.vectors.is_none() && recipe.encoder.is_none() && recipe.train.layers.is_none(),
             "{}:1: this model reads the parser's encoder, so leave out vectors, encoder and layers",
@@ -77,7 +78,9 @@ impl Companion {
 
     pub fn network(&self, parameters: &mut Parameters<'_>) -> Result<CompanionNetwork> {
         let Lessons { recipe, labels, tagset, .. } = &self.lessons;
-        let (labels, tags, frames) = (labels.rows(), tagset.count(), tagset.frame_sizes());
+        let labels = labels.rows();
+        let tags = tagset.count();
+        let frames = tagset.frame_sizes();
         let sizes = Sizes { vector: encoder::WIDTH, layers: None, labels, tags, frames, finds_predicates: true };
         let own: &mut Parameters<'_> = &mut |name, shape, init| parameters(&format!("{PREFIX}{name}"), shape, init);
         Ok(CompanionNetwork(Network::new(&recipe.network, sizes, own)?))
@@ -91,7 +94,8 @@ impl Companion {
         sentences: &[(usize, usize)],
         random: ChaCha8Rng,
     ) -> Result<Tensor> {
-        let (train, mut items) = (&self.lessons.train, Vec::new());
+        let train = &self.lessons.train;
+        let mut items = Vec::new();
         for &(sentence, first) in sentences {
             items.extend(train.items(sentence, true).map(|item| (item, first)));
         }

@@ -127,7 +127,8 @@ fn from_encoder(lessons: &Lessons, files: &WordFiles, device: &Device, progress:
 }
 
 pub fn input(lessons: &Lessons, files: &WordFiles, device: &Device, progress: &Encoding<'_>) -> Result<Input> {
-    let (recipe, corpora) = (&lessons.recipe, [&lessons.train, &lessons.dev]);
+    let recipe = &lessons.recipe;
+    let corpora = [&lessons.train, &lessons.dev];
     let (WordFiles::Vectors(_, vectors), None) = (files, &recipe.encoder) else {
         return from_encoder(lessons, files, device, progress);
     };

@@ -54,7 +54,8 @@ struct Drawn {
 impl Lessons {
     /// `is_tuned` says whether the vectors will come from a tuned encoder.
     pub fn new(recipe: Recipe, is_tuned: bool, device: &Device) -> Result<Self> {
-        let (train, dev) = (Data::load(&recipe, &recipe.train)?, Data::load(&recipe, &recipe.dev)?);
+        let train = Data::load(&recipe, &recipe.train)?;
+        let dev = Data::load(&recipe, &recipe.dev)?;
         let lexicon = lexicon(&recipe, &train, &dev)?;
         let start = recipe.start.as_ref().map(|name| StartingModel::read(&recipe, name)).transpose()?.map(Arc::new);
         let labels = match &start {
@@ -65,7 +66,8 @@ impl Lessons {
         for (source, trees) in &train.sources {
             taught.push(source.teacher.as_ref().map(|own| teach(&recipe, own, &train, trees, device)).transpose()?);
         }
-        let (tagset, backend) = (Tagset::learn(&train.sentences, &lexicon)?, backend(is_tuned, &device.0));
+        let tagset = Tagset::learn(&train.sentences, &lexicon)?;
+        let backend = backend(is_tuned, &device.0);
         Ok(Self { recipe, train, dev, lexicon, tagset, labels, start, backend, taught })
     }
 
@@ -82,7 +84,8 @@ impl Lessons {
 
     /// Overwrites a new tensor's values with the starting model's, where there is one and it has them.
     pub fn starter(&self) -> impl Fn(&str, &[usize], &mut [f32]) -> candle_core::Result<()> + use<> {
-        let (start, names) = (self.start.clone(), self.tagset.names.clone());
+        let start = self.start.clone();
+        let names = self.tagset.names.clone();
         move |name, shape, values| start.as_ref().map_or(Ok(()), |start| start.copy(&names, name, shape, values))
     }
 
@@ -94,7 +97,8 @@ impl Lessons {
         vectors: &Tensor,
         mut random: ChaCha8Rng,
     ) -> Result<Tensor> {
-        let (mut drawn, mut surveyed) = (Vec::new(), Vec::new());
+        let mut drawn = Vec::new();
+        let mut surveyed = Vec::new();
         for &(Item { sentence, proposition }, first) in items {
             let rows = first..first + self.train.sentences[sentence].words.len();
             match proposition {
@@ -108,7 +112,8 @@ impl Lessons {
             let proposition = &self.train.sentences[own.sentence].propositions[own.proposition];
             let forget = dropout.frames > 0.0 && random.random::<f32>() < dropout.frames;
             let frame = self.tagset.rows(proposition.sense.as_deref().unwrap_or_default(), forget);
-            let (vectors, predicate) = (own.rows.clone(), proposition.predicate);
+            let vectors = own.rows.clone();
+            let predicate = proposition.predicate;
             examples.push(Example { vectors, predicate, frame, graphs: vec![&own.graph] });
         }
 
@@ -129,7 +134,8 @@ impl Lessons {
     fn draw(&self, sentence: usize, proposition: usize, rows: Range<usize>, random: &mut impl Rng) -> Result<Drawn> {
         let sources: Vec<_> = self.train.sources.iter().zip(&self.taught).collect();
         let &((source, trees), taught) = sources.choose_weighted(random, |((source, _), _)| source.share)?;
-        let (layer, own) = (self.recipe.network.syntax, &self.train.sentences[sentence]);
+        let layer = self.recipe.network.syntax;
+        let own = &self.train.sentences[sentence];
         let phrases = phrases_for(layer, &own.words, &trees[sentence]);
         let forget = || random.random::<f32>() < self.recipe.training.dropout.labels;
         let graph = self.labels.graph(layer, &phrases, source.trust, forget);
@@ -151,13 +157,16 @@ impl Lessons {
         vectors: &Tensor,
         run: &mut Run,
     ) -> Result<Tensor> {
-        let (mut are_predicates, mut choices) = (Vec::new(), Vec::new());
+        let mut are_predicates = Vec::new();
+        let mut choices = Vec::new();
         for (sentence, _) in sentences {
-            let (sentence, first) = (&self.train.sentences[*sentence], are_predicates.len());
+            let sentence = &self.train.sentences[*sentence];
+            let first = are_predicates.len();
             let words = tagged(sentence);
             are_predicates.resize(first + words.len(), false);
             for proposition in &sentence.propositions {
-                let (row, sense) = (first + proposition.predicate, self.lexicon.sense_of(proposition));
+                let row = first + proposition.predicate;
+                let sense = self.lexicon.sense_of(proposition);
                 are_predicates[row] = true;
                 let all = candidates(&self.lexicon, &words, proposition.predicate);
                 if let Some(right) = all.iter().position(|own| Some(&own.sense.roleset) == sense.as_ref()) {
@@ -182,7 +191,8 @@ impl Lessons {
         };
         let readings: Vec<_> =
             self.dev.sources.iter().map(|(source, trees)| (trees.as_slice(), source.trust)).collect();
-        let (mut weighted, mut scores) = (0.0, Vec::new());
+        let mut weighted = 0.0;
+        let mut scores = Vec::new();
         for ((source, _), own) in self.dev.sources.iter().zip(evaluate(&labeller, &self.dev.sentences, &readings)?) {
             let f1 = own.weighted().f1();
             weighted += source.share * f1;

@@ -36,11 +36,13 @@ pub struct Trainer {
 impl Trainer {
     /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
     pub fn new(recipe: Recipe, device: &Device, encoding: &input::Encoding<'_>) -> Result<Self> {
-        let (files, plan) = (WordFiles::read(&recipe)?, recipe.plan());
+        let files = WordFiles::read(&recipe)?;
+        let plan = recipe.plan();
         let lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), device)?;
         let fingerprint =
             lessons.fingerprint(&files.named().into_iter().map(|(_, bytes)| bytes).collect::<Vec<_>>())?;
-        let (input, start) = (Arc::new(input::input(&lessons, &files, &device.0, encoding)?), lessons.starter());
+        let input = Arc::new(input::input(&lessons, &files, &device.0, encoding)?);
+        let start = lessons.starter();
         Ok(Self { training: Training::new(RoleTask { lessons, input }, plan, &device.0, fingerprint, &start)?, files })
     }
 

@@ -46,7 +46,8 @@ impl StartingModel {
     pub fn copy(&self, names: &TagNames, name: &str, shape: &[usize], values: &mut [f32]) -> candle_core::Result<()> {
         let Some(stored) = self.tensors.get(name) else { return Ok(()) };
         let as_matrix = |shape: &[usize]| if let &[rows, columns] = shape { [rows, columns] } else { [1, shape[0]] };
-        let (new, old) = (as_matrix(shape), as_matrix(stored.dims()));
+        let new = as_matrix(shape);
+        let old = as_matrix(stored.dims());
         let Some([rows, columns]) = self.axes(names, name, new, old) else { return Ok(()) };
         let stored: Vec<f32> = restore(&self.tensors, name)?.flatten_all()?.to_vec1()?;
         for (row, old_row) in values.chunks_exact_mut(new[1]).zip(rows) {

@@ -38,7 +38,8 @@ impl Task for RoleTask {
     fn loss(&self, network: &Network, items: &[Item], random: ChaCha8Rng) -> Result<Tensor> {
         let sentences = &self.lessons.train.sentences;
         let words: Vec<&[String]> = items.iter().map(|item| &sentences[item.sentence].words[..]).collect();
-        let (mut placed, mut rows) = (Vec::new(), 0);
+        let mut placed = Vec::new();
+        let mut rows = 0;
         for (&item, words) in items.iter().zip(&words) {
             placed.push((item, rows));
             rows += words.len();

@@ -165,7 +165,8 @@ pub async fn chart(
     Query((options, focus, model, settings)): ChartQuery,
 ) -> Reply<Response> {
     let limits = site.app.limits;
-    let (opened, format) = (site.open(&id, &settings).await?, options.format.unwrap_or_default());
+    let opened = site.open(&id, &settings).await?;
+    let format = options.format.unwrap_or_default();
     if let Ok(kind) = SpanTable::parse(&name) {
         let (table, _) = span_table(&site, opened, &focus, &model, kind).await?;
         return site

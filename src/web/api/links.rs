@@ -68,9 +68,11 @@ pub async fn create(
 ) -> Reply<impl IntoResponse> {
     let opened = site.open_filtered(&id, &settings, &filter, &model).await?;
     let filter = filter.resolve(&opened, settings.metric())?;
-    let (lesson, (browser, cookie)) = (copy(&site, filter, opened, request).await?, site.identify(&visitor)?);
+    let lesson = copy(&site, filter, opened, request).await?;
+    let (browser, cookie) = site.identify(&visitor)?;
     let link = site.app.add_link(&lesson, browser.as_deref(), Some(&id)).await?;
-    let (url, sentences) = (site.urls.link(&link.id, lesson.purpose), lesson.sentences.len());
+    let url = site.urls.link(&link.id, lesson.purpose);
+    let sentences = lesson.sentences.len();
     Ok((StatusCode::CREATED, cookie, Json(CreatedLink { id: link.id, url, sentences, edit_token: link.edit_token })))
 }
 

@@ -42,7 +42,8 @@ pub async fn show(
     Path(ComparisonPath { id }): Path<ComparisonPath>,
     Query((settings, sections)): ShowQuery,
 ) -> Reply<Json<Report>> {
-    let (opened, sections) = (site.open(&id, &settings).await?, sections.include.unwrap_or_default());
+    let opened = site.open(&id, &settings).await?;
+    let sections = sections.include.unwrap_or_default();
     require_scores(&opened)?;
     site.compute(move || Ok(Json(Report::new(&opened.evaluation, &sections, settings.measure())))).await
 }
@@ -84,8 +85,10 @@ pub async fn agreement(
 ) -> Reply<Json<AgreementReport>> {
     let opened = site.open(&id, &settings).await?;
     site.compute(move || {
-        let (evaluation, metric) = (&opened.evaluation, opened.evaluation.usable(settings.metric()));
-        let (signature, pairs) = (evaluation.signature(), agreement::agreement(evaluation, metric).pairs);
+        let evaluation = &opened.evaluation;
+        let metric = opened.evaluation.usable(settings.metric());
+        let signature = evaluation.signature();
+        let pairs = agreement::agreement(evaluation, metric).pairs;
         Ok(Json(AgreementReport { signature, metric, pairs, warnings: evaluation.warnings().to_vec() }))
     })
     .await

@@ -47,7 +47,9 @@ pub async fn list(
         let page = found.sentences.iter().skip(offset).take(limit);
         let items = page.map(|&sentence| found.item(&opened.evaluation, sentence, filter.metric)).collect();
         let suggestions = filter.query.map(|query| suggestions(&opened.evaluation, &query)).unwrap_or_default();
-        let (total, marked, spans) = (found.sentences.len(), found.marked, found.spans);
+        let total = found.sentences.len();
+        let marked = found.marked;
+        let spans = found.spans;
         Ok(Json(SentenceList { total, marked, spans, suggestions, items }))
     })
     .await

@@ -50,7 +50,8 @@ pub struct Described {
 impl Described {
     pub async fn new(site: &Site, id: &str) -> Reply<Self> {
         let task = site.app.blind_task(id).await?;
-        let (leaderboard, BlindTask { id, rules, .. }) = (site.app.leaderboard(&task, None).await?, task);
+        let leaderboard = site.app.leaderboard(&task, None).await?;
+        let BlindTask { id, rules, .. } = task;
         Ok(Self {
             url: site.urls.task(&id, ""),
             id,
@@ -129,7 +130,8 @@ pub struct Receipt {
 }
 
 fn wrong_words(evaluation: &Analysed, measure: Measure) -> Vec<WrongWord> {
-    let (metric, mut wrong) = (evaluation.usable(measure.for_words()), Vec::new());
+    let metric = evaluation.usable(measure.for_words());
+    let mut wrong = Vec::new();
     let arc = |tree: &TreeView, word: &WordView| WordArc {
         head: word.head.map(|id| id.checked_sub(1).map_or(0, |head| tree.words[head].anchor)),
         label: word.label.clone(),
@@ -155,7 +157,8 @@ async fn receipt(site: &Site, task: &BlindTask, token: Option<String>) -> Reply<
     let (own, token) = site.app.standing(task, token.as_deref()).await?.zip(token).ok_or_else(unknown)?;
     let mut diff = None;
     if task.shows_answers(true) {
-        let (evaluation, metric) = (site.app.task_answers(&task.id, Some(&token)).await?, task.rules.metric);
+        let evaluation = site.app.task_answers(&task.id, Some(&token)).await?;
+        let metric = task.rules.metric;
         diff = Some(site.compute(move || Ok(wrong_words(&evaluation, metric))).await?);
     }
     Ok(Receipt {

@@ -116,7 +116,8 @@ pub struct SuiteList {
     request_body(content = bodies::SuiteUpload, content_type = "multipart/form-data"),
     responses((status = 201, description = "Stored", body = CreatedSuite)))]
 pub async fn create(site: State, visitor: Visitor, _: Query<()>, multipart: Multipart) -> Reply<impl IntoResponse> {
-    let (upload, (browser, cookie)) = (suite_upload::read(multipart, &site.app).await?, site.identify(&visitor)?);
+    let upload = suite_upload::read(multipart, &site.app).await?;
+    let (browser, cookie) = site.identify(&visitor)?;
     let (stored, edit_token) = site.app.create_suite(upload, browser.as_deref()).await?;
     let location = site.urls.suite_api(&stored.record.id, "", &Params::default());
     let created = CreatedSuite { suite: Described::new(&stored, &site), edit_token };

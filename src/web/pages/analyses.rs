@@ -129,11 +129,15 @@ pub async fn head_to_head(site: State, Path(id): Path<String>, params: Params) -
             return Content { title, empty: NEEDS_TWO, ..Content::default() };
         }
         let result = compare(focus.evaluation, [focus.first, focus.second], focus.metric, 0);
-        let (fixed, broken, measure) = (result.total.fixed, result.total.broken, Measure::from(result.metric));
+        let fixed = result.total.fixed;
+        let broken = result.total.broken;
+        let measure = Measure::from(result.metric);
         let tested = focus.evaluation.test_pair(focus.first, focus.second, measure);
         let (method, p) = tested.unwrap_or((Method::Mcnemar, 1.0));
         let is_gain = focus.second.total.f1(result.metric) > focus.first.total.f1(result.metric);
-        let (first, second, metric) = (&result.first, &result.second, result.metric.title());
+        let first = &result.first;
+        let second = &result.second;
+        let metric = result.metric.title();
         let [fixed, broken] = [fixed, broken].map(|count| counted(count, "word"));
         let finding = if focus.has_baseline {
             let verdict = if is_gain { "a significant gain" } else { "a significant loss" };

@@ -98,7 +98,8 @@ impl Block {
             TableKind::Breakdown => ChartKind::Breakdown,
             TableKind::Intervals => ChartKind::Intervals,
             TableKind::Scores if let Some(frame) = frame => {
-                let (evaluation, name) = (focus.evaluation, ChartKind::Intervals.name());
+                let evaluation = focus.evaluation;
+                let name = ChartKind::Intervals.name();
                 if evaluation.sentences().count() * evaluation.systems.len() > MOST_RESAMPLED_AT_ONCE {
                     let address = frame.download(&format!("/charts/{name}"), &frame.download_params());
                     return Some(Self { chart_name: Some(name), late_chart: Some(address), ..block });
@@ -202,7 +203,8 @@ impl Block {
     /// Where a click on a column's heading leads, and how the table is sorted by that column now.
     fn sorting(&self, column: usize) -> Option<(String, &'static str)> {
         let frame = self.frame.as_ref().filter(|_| self.is_sortable)?;
-        let (number, now) = (column as i64 + 1, frame.params().number::<i64>("order").ok().flatten());
+        let number = column as i64 + 1;
+        let now = frame.params().number::<i64>("order").ok().flatten();
         let (next, state) = match now {
             Some(order) if order == number => (-number, "ascending"),
             Some(order) if order == -number => (number, "descending"),

@@ -52,8 +52,10 @@ pub fn build(evaluation: &Evaluation, params: &Params, metric: Metric) -> String
         None => format!("{verdict}({})", subject(system)),
     });
     let right = params.get("b-right").map(|name| format!("right({})", subject(name)));
-    let (count, metric) = (evaluation.having(metric).count(), metric.name());
-    let (below, from) = (params.get("b-below").unwrap_or("70"), params.get("b-from").unwrap_or("100"));
+    let count = evaluation.having(metric).count();
+    let metric = metric.name();
+    let below = params.get("b-below").unwrap_or("70");
+    let from = params.get("b-from").unwrap_or("100");
     let low = params.get("b-low").map(|name| match name {
         ANY => format!("reaching({metric},{below})<{count}"),
         EVERY => format!("reaching({metric},{below})=0"),
@@ -65,7 +67,8 @@ pub fn build(evaluation: &Evaluation, params: &Params, metric: Metric) -> String
         name => format!("{}.{metric}>={from}", quote_system(name)),
     });
     let word = |field: &str, name: &str| params.get(name).map(|value| in_any_case(field, value.trim()));
-    let (form, head) = (word("form", "b-form"), word("head.form", "b-head"));
+    let form = word("form", "b-form");
+    let head = word("head.form", "b-head");
     let gold = [form, equals("tag", "b-tag"), equals("label", "b-label"), head, equals("head.tag", "b-head-tag")];
     gold.into_iter().chain([says, verdict, right, low, high]).flatten().collect::<Vec<_>>().join(" and ")
 }

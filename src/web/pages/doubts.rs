@@ -55,7 +55,8 @@ fn choice(copied: &Copied, attachment: &Attachment) -> Choice {
 /// In the order of the sentence. Where no arc is doubtful, the least certain is offered all the same. A word that has
 /// been given some third arc is left out.
 pub fn doubts(copied: &Copied, tree: &DependencyTree, params: &Params) -> Vec<Doubt> {
-    let (mut doubts, start) = (Vec::new(), copied.start(Purpose::Playground));
+    let mut doubts = Vec::new();
+    let start = copied.start(Purpose::Playground);
     let choices = copied.parser_notes.as_ref().map_or(&[][..], |notes| &notes.choices);
     let least_certain =
         (0..choices.len()).min_by(|&a, &b| choices[a].0.probability.total_cmp(&choices[b].0.probability));

@@ -113,7 +113,8 @@ fn block(
     let menus = RefCell::new(readings.into_iter().flat_map(sense_selects).collect::<Vec<_>>());
     // Each is given out once, since two models may share a predicate.
     let control = |own: &PropositionView| {
-        let (name, start) = (if own.is_frame { "frames" } else { "rolesets" }, format!("{}:", own.gold_predicate));
+        let name = if own.is_frame { "frames" } else { "rolesets" };
+        let start = format!("{}:", own.gold_predicate);
         let place =
             menus.borrow().iter().position(|(_, select)| select.name == name && select.chosen.starts_with(&start))?;
         let (label, select) = menus.borrow_mut().swap_remove(place);
@@ -131,7 +132,8 @@ fn block(
 
 impl Drawn {
     pub fn new(frame: &Frame, sentence: &SentenceView, marked: &[usize], roles: Option<&SentenceRoles>) -> Reply<Self> {
-        let (params, asked) = (&frame.params, frame.params.typed::<TreesQuery>()?);
+        let params = &frame.params;
+        let asked = frame.params.typed::<TreesQuery>()?;
         let diff = Diff::styled(sentence, roles, &style(params, sentence, marked)?);
         let same = download_params(frame, sentence, &diff, roles.is_some());
         let download = |name: &str, value: &str| frame.api(&format!("{}/drawing", frame.path), &same.with(name, value));

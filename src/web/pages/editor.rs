@@ -20,7 +20,8 @@ const LONGEST_LABEL: usize = 40;
 
 /// The tree that some parameters make of the starting one. A task's fixed part stays as it is.
 pub fn edited(copied: &Copied, purpose: Purpose, params: &Params) -> Reply<DependencyTree> {
-    let (mut tree, words) = (copied.start(purpose), copied.words.len());
+    let mut tree = copied.start(purpose);
+    let words = copied.words.len();
     for word in 0..words {
         let head = params.read(&format!("h{}", word + 1), |text| match text.parse::<usize>() {
             Ok(id) if id <= words => Ok(Head::from_id(id)),
@@ -43,7 +44,8 @@ pub fn edited(copied: &Copied, purpose: Purpose, params: &Params) -> Reply<Depen
 pub fn with_tree(params: &Params, start: &DependencyTree, tree: &DependencyTree) -> Params {
     let mut params = params.clone();
     for word in 0..tree.heads.len() {
-        let (head, label) = (format!("h{}", word + 1), format!("l{}", word + 1));
+        let head = format!("h{}", word + 1);
+        let label = format!("l{}", word + 1);
         params = params.without(&[&head, &label]);
         if tree.heads[word] != start.heads[word] {
             params = params.with(&head, tree.heads[word].id().map_or("_".to_owned(), |id| id.to_string()));
@@ -154,10 +156,8 @@ impl Editor {
         roles: Option<&SentenceRoles>,
         doubts: &[(usize, String)],
     ) -> Self {
-        let (start, diff) = (
-            copied.start(purpose),
-            Diff::editable(view, roles, doubts, if purpose == Purpose::Attach { "" } else { "+" }),
-        );
+        let start = copied.start(purpose);
+        let diff = Diff::editable(view, roles, doubts, if purpose == Purpose::Attach { "" } else { "+" });
         let field = |word: usize| Field {
             form: excerpt(&copied.words[word].form),
             head: [tree, &start].map(|tree| tree.heads[word].id().map_or("_".to_owned(), |id| id.to_string())),

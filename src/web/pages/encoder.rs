@@ -38,11 +38,13 @@ fn address(urls: &Urls, params: &Params) -> String {
 }
 
 pub async fn show(site: State, params: Params) -> Reply<Response> {
-    let (status, back) = (site.app.encoder(), params.get("back").filter(|back| is_on_this_site(back)));
+    let status = site.app.encoder();
+    let back = params.get("back").filter(|back| is_on_this_site(back));
     if let Some(back) = back.filter(|_| status.state == JobState::Done) {
         return Ok(Redirect::to(back).into_response());
     }
-    let (urls, here) = (&site.urls, address(&site.urls, &params));
+    let urls = &site.urls;
+    let here = address(&site.urls, &params);
     Ok(render(&EncoderPage { urls, status, back: back.unwrap_or_default(), here })?.into_response())
 }
 

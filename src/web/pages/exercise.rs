@@ -55,12 +55,17 @@ fn arc(tree: &TreeView, word: &WordView) -> String {
 }
 
 fn feedback(copied: &Copied, purpose: Purpose, tree: &DependencyTree) -> Reply<Feedback> {
-    let (gold, start) = (gold(copied)?, copied.start(purpose));
+    let gold = gold(copied)?;
+    let start = copied.start(purpose);
     let judge = |tree: &DependencyTree| judged(copied, purpose, Some(&gold), tree, exercise_settings());
-    let ((evaluation, view), (_, before)) = (judge(tree)?, judge(&start)?);
-    let (expected, found, before) = (&view.trees[0], &view.trees[1], &before.trees[1].words);
+    let (evaluation, view) = judge(tree)?;
+    let (_, before) = judge(&start)?;
+    let expected = &view.trees[0];
+    let found = &view.trees[1];
+    let before = &before.trees[1].words;
     let count = |test: &dyn Fn(usize) -> bool| (0..found.words.len()).filter(|&word| test(word)).count();
-    let (right, words) = (count(&|word| found.words[word].is_right()), found.words.len());
+    let right = count(&|word| found.words[word].is_right());
+    let words = found.words.len();
     let percent = crate::eval::percent(right, words);
     let verdict = match purpose {
         Purpose::Attach => format!("{right} of {words} heads are right: UAS {percent:.2}."),
@@ -105,9 +110,10 @@ struct Exercise<'a> {
 }
 
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
-    let ((lesson, expiry), number) = (open(&site, &id).await?, params.number::<usize>("n")?.unwrap_or(1));
-    let (copied, purpose) =
-        (lesson.sentences.get(number.wrapping_sub(1)).ok_or(Error::NotFound("sentence"))?, lesson.purpose);
+    let (lesson, expiry) = open(&site, &id).await?;
+    let number = params.number::<usize>("n")?.unwrap_or(1);
+    let copied = lesson.sentences.get(number.wrapping_sub(1)).ok_or(Error::NotFound("sentence"))?;
+    let purpose = lesson.purpose;
     let tree = edited(copied, purpose, &params)?;
     let (_, view) = judged(copied, purpose, None, &tree, exercise_settings())?;
     render(&Exercise {
@@ -134,7 +140,8 @@ fn file(name: &str, lesson: &Lesson, tree: impl Fn(usize, &Copied) -> Reply<Depe
 
 /// A student's trees. The form has `tree-N` for each sentence that was worked on, holding that page's query string.
 pub async fn download(site: State, Path(id): Path<String>, body: Bytes) -> Reply<Response> {
-    let ((lesson, _), form) = (open(&site, &id).await?, Params::parse(&body));
+    let (lesson, _) = open(&site, &id).await?;
+    let form = Params::parse(&body);
     let name: String =
         form.get("student").unwrap_or("student").trim().replace(['/', '\\'], "-").chars().take(60).collect();
     file(&format!("{name}.conllu"), &lesson, |number, copied| {

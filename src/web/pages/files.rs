@@ -83,7 +83,8 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             removal: frame.tab(&format!("/systems/{}/delete", segment(name))),
         })
     });
-    let (files, may_change) = (files.collect(), frame.suite().is_none() && site.may_change(&id, &visitor).await?);
+    let files = files.collect();
+    let may_change = frame.suite().is_none() && site.may_change(&id, &visitor).await?;
     let page = [0, if may_change { MOST_LISTED } else { 0 }];
     render(&Files {
         has_key: keys::state(&site, &id, may_change).await?,
@@ -115,7 +116,8 @@ pub async fn unlock(
     params: Params,
     body: Bytes,
 ) -> Reply<(SetCookie, Redirect)> {
-    let ((browser, cookie), form) = (site.identify(&visitor)?, Params::parse(&body));
+    let (browser, cookie) = site.identify(&visitor)?;
+    let form = Params::parse(&body);
     if let Some(browser) = browser
         && !site.app.unlock(&id, form.get("token").unwrap_or_default().trim(), &browser).await?
     {
@@ -185,7 +187,8 @@ pub async fn edit_system(
         let edit = SystemEdit { name: name(&form), words_per_second: Some(form.number("speed")?) };
         Ok(site.app.edit_system(&id, &system, edit).await?)
     };
-    let (done, typed) = (done.await, Params::default().with(&format!("name:{system}"), form.value("name")));
+    let done = done.await;
+    let typed = Params::default().with(&format!("name:{system}"), form.value("name"));
     after(site, id, visitor, (params, typed), done).await
 }
 

@@ -42,7 +42,8 @@ pub async fn replace(
     route: MatchedPath,
     visitor: Visitor,
 ) -> Reply<(SetCookie, Redirect)> {
-    let ((_, home), (browser, cookie)) = (subject(&site, &route, &id).await?, site.identify(&visitor)?);
+    let (_, home) = subject(&site, &route, &id).await?;
+    let (browser, cookie) = site.identify(&visitor)?;
     let key = site.app.replace_private_link(&id, browser.as_deref()).await?;
     Ok((cookie, Redirect::to(&format!("{home}/key?key={key}"))))
 }
@@ -55,7 +56,8 @@ pub async fn open(
     visitor: Visitor,
     params: Params,
 ) -> Reply<Response> {
-    let ((name, home), (browser, cookie)) = (subject(&site, &route, &id).await?, site.identify(&visitor)?);
+    let (name, home) = subject(&site, &route, &id).await?;
+    let (browser, cookie) = site.identify(&visitor)?;
     let Some(key) = params.get("key") else { return Ok(Redirect::to(&home).into_response()) };
     if let Some(browser) = browser
         && !site.app.unlock(&id, key.trim(), &browser).await?

@@ -87,11 +87,13 @@ struct Handout<'a> {
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     /// For the frame's border, and a scroll bar where the page is narrower than the tree.
     const MARGIN: usize = 20;
-    let ((lesson, expiry), params) = (site.app.link(&id).await?, role_params(&params));
-    let (path, mut embedding) = (format!("{}{params}", site.urls.link(&id, lesson.purpose)), None);
+    let (lesson, expiry) = site.app.link(&id).await?;
+    let params = role_params(&params);
+    let path = format!("{}{params}", site.urls.link(&id, lesson.purpose));
+    let mut embedding = None;
     if lesson.purpose == Purpose::Embed {
-        let (height, has_roles) =
-            (figure(&site, &id, &lesson, &params).await?.height.ceil() as usize, params.flag("roles")?);
+        let height = figure(&site, &id, &lesson, &params).await?.height.ceil() as usize;
+        let has_roles = params.flag("roles")?;
         let other = site.urls.path(&format!("/links/{}{}", segment(&id), if has_roles { "" } else { "?roles=true" }));
         embedding = Some((height + MARGIN, has_roles, other));
     }

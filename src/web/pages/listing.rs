@@ -34,7 +34,8 @@ pub async fn tasks(
     page: [usize; 2],
 ) -> Reply<Vec<Listed>> {
     let listed = |task: Task| {
-        let (record, closed) = (&task.record, task.rules.why_closed(jiff::Timestamp::now()));
+        let record = &task.record;
+        let closed = task.rules.why_closed(jiff::Timestamp::now());
         let href = site.urls.page(&record.comparison, &format!("/tasks/{}", record.id), &Params::default());
         let detail = format!("{} handed in; {}", record.entries, if closed.is_some() { "closed" } else { "open" });
         Listed::new(task.title(), href, detail, record.created_at)

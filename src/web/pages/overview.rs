@@ -35,8 +35,10 @@ struct Overview<'a> {
 
 /// Without gold, nobody is right or wrong, and there is only agreement.
 fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
-    let (comparison, sentences) = (frame.comparison(), frame.tab("/sentences"));
-    let (first, count) = (&comparison.systems[0].name, counted(comparison.gold().sentence_count(), "sentence"));
+    let comparison = frame.comparison();
+    let sentences = frame.tab("/sentences");
+    let first = &comparison.systems[0].name;
+    let count = counted(comparison.gold().sentence_count(), "sentence");
     let (title, introduction, view) = if comparison.systems.len() == 1 {
         let view = Anchor::new("Step through the trees", frame.tab("/sentences/1"));
         (format!("{first} has {count}."), "There is no gold file, so nothing is scored.".to_owned(), view)
@@ -67,7 +69,8 @@ fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
 }
 
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
-    let (urls, opened) = (site.urls.clone(), site.open_page(&id, &params).await?);
+    let urls = site.urls.clone();
+    let opened = site.open_page(&id, &params).await?;
     let comparison = &opened.evaluation.comparison;
     if comparison.members().iter().all(|member| member.is_gold) {
         #[cfg(feature = "srl")]
@@ -88,7 +91,8 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     let may_change = site.may_change(&id, &visitor).await?;
     let has_key = super::keys::state(&site, &id, may_change && opened.record.suite.is_none()).await?;
     site.compute(move || {
-        let (frame, focus) = (Frame::new(&urls, &opened, &params, ""), params.focus(&opened.evaluation)?);
+        let frame = Frame::new(&urls, &opened, &params, "");
+        let focus = params.focus(&opened.evaluation)?;
         if !frame.comparison().has_gold {
             return without_gold(&frame, focus);
         }

@@ -45,8 +45,10 @@ impl ParserPage<'_> {
 
 /// It is also the overview of a comparison that has only gold.
 pub async fn page(site: &Site, frame: &Frame, visitor: &Visitor) -> Page {
-    let (id, gold) = (&frame.opened.record.id, frame.comparison().gold());
-    let (job, may_change) = (site.app.parse_job(id).await?, site.may_change(id, visitor).await?);
+    let id = &frame.opened.record.id;
+    let gold = frame.comparison().gold();
+    let job = site.app.parse_job(id).await?;
+    let may_change = site.may_change(id, visitor).await?;
     let size = format!("{} and {}", counted(gold.sentence_count(), "sentence"), counted(gold.word_count(), "word"));
     render(&ParserPage {
         urls: &site.urls,

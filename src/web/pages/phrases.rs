@@ -15,7 +15,8 @@ use crate::web::params::Params;
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let urls = site.urls.clone();
     site.work(&id, params, move |opened, params| {
-        let (frame, report) = (Frame::new(&urls, opened, params, "/phrases"), bracket_report(opened)?);
+        let frame = Frame::new(&urls, opened, params, "/phrases");
+        let report = bracket_report(opened)?;
         let brackets = Brackets { comparison: frame.comparison(), report: &report };
         let answer = brackets.answer();
         let content = Content {

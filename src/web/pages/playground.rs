@@ -99,8 +99,8 @@ fn sums(view: &SentenceView) -> Vec<Sum> {
     let sum = |&metric: &Metric| {
         let score = view.trees.last()?.scores?[metric]?;
         let what = ["heads with their labels", "heads", "labels"][metric as usize];
-        let (percent, working) =
-            (format!("{:.2}", score.percent?), format!("{} of {} {what}", score.correct, score.gold));
+        let percent = format!("{:.2}", score.percent?);
+        let working = format!("{} of {} {what}", score.correct, score.gold);
         Some(Sum { metric, term: glossary::metric(metric.title()), percent, working })
     };
     Metric::ALL.iter().filter_map(sum).collect()
@@ -199,7 +199,8 @@ fn inline_phrase_tree(tree: &PhraseTree, words: &[(&str, &str)]) -> String {
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let playing = open(&site, &id, &params).await?;
     let Playing { sentences, at, tree, expiry } = &playing;
-    let (copied, address) = (&sentences[*at], site.urls.link(&id, Purpose::Playground));
+    let copied = &sentences[*at];
+    let address = site.urls.link(&id, Purpose::Playground);
     let gold = copied.gold.as_ref().map(lesson::tree);
     let (evaluation, mut view) = judged(copied, Purpose::Playground, gold.as_ref(), tree, Settings::default())?;
     let phrases = copied.parser_notes.as_ref().and_then(|notes| notes.phrases.as_ref());
@@ -231,7 +232,8 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
         doubts.iter().filter(|own| own.is_doubtful).map(|own| (own.word, own.present.percent.clone())).collect();
     let mut editor = Editor::new(copied, Purpose::Playground, tree, &view, roles.as_ref(), &marks);
     let lacks_labels = tree.heads.iter().zip(&tree.labels).any(|(head, label)| *head != Head::MISSING && label == "_");
-    let (is_tree, has_gold) = (is_well_formed(&tree.heads), gold.is_some());
+    let is_tree = is_well_formed(&tree.heads);
+    let has_gold = gold.is_some();
     editor.under = render(&NextStep { address: &address, is_tree, has_gold, lacks_labels, count: sentences.len() })?.0;
     editor.under += &render(&DoubtList { address: &address, doubts: &doubts })?.0;
     let tagged: Vec<(&str, &str)> = copied

@@ -38,7 +38,8 @@ struct Start<'a> {
 fn after_download(site: &Site, parsers: &[ParserCard], params: &Params) -> Option<String> {
     /// A longer text is not carried in an address.
     const LONGEST_TEXT: usize = 2_000;
-    let (parser, text) = (params.value("parser"), params.value("text"));
+    let parser = params.value("parser");
+    let text = params.value("text");
     let is_needed = parsers.iter().any(|card| card.name == parser && card.why_unusable.is_some());
     let kept = Params::default().with("parser", parser).with("text", if text.len() > LONGEST_TEXT { "" } else { text });
     (is_needed && !site.options.is_hosted).then(|| format!("{}{kept}", site.urls.path("/playground")))
@@ -60,7 +61,8 @@ pub async fn choose(site: State, params: Params) -> Page {
 }
 
 async fn typed_lesson(site: &Site, form: &Params) -> Reply<Lesson> {
-    let (text, limits) = (form.value("text").to_owned(), site.app.limits);
+    let text = form.value("text").to_owned();
+    let limits = site.app.limits;
     Ok(if is_pasted_tree(&text, &limits) {
         site.app.compute(move || Lesson::of_pasted_tree(&text, &limits)).await?
     } else if form.get("start") == Some("bare") || text.is_empty() {
@@ -98,7 +100,8 @@ pub async fn reword(
 }
 
 pub async fn download(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
-    let (Playing { sentences, at, tree, .. }, mut treebank) = (open(&site, &id, &params).await?, Treebank::default());
+    let Playing { sentences, at, tree, .. } = open(&site, &id, &params).await?;
+    let mut treebank = Treebank::default();
     sentences[at].write(&tree, &mut treebank);
     Ok(attachment("tree.conllu", TEXT, write::conllu(&treebank, [0])))
 }
@@ -107,9 +110,10 @@ pub async fn download(site: State, Path(id): Path<String>, params: Params) -> Re
 pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: Bytes) -> Reply<(SetCookie, Redirect)> {
     let form = Params::parse(&body);
     let Playing { mut sentences, at, tree, .. } = open(&site, &id, &form).await?;
-    let (mut copied, purpose) =
-        (Copied { parser_notes: None, ..sentences.swap_remove(at) }, form.choice("purpose")?.unwrap_or_default());
-    let (arcs, is_labelled) = (lesson::arcs(&tree), tree.labels.iter().all(|label| label != "_"));
+    let mut copied = Copied { parser_notes: None, ..sentences.swap_remove(at) };
+    let purpose = form.choice("purpose")?.unwrap_or_default();
+    let arcs = lesson::arcs(&tree);
+    let is_labelled = tree.labels.iter().all(|label| label != "_");
     let differs = copied.gold.as_ref().is_some_and(|gold| *gold != arcs);
     match purpose {
         Purpose::FindError if !differs => {

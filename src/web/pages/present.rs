@@ -36,7 +36,8 @@ pub async fn show(site: State, Path((id, number)): Path<(String, String)>, param
         let stepping = Stepping::new(&frame, sentence.number, &tags, "/present")?;
         let style = style(&params, &sentence, &stepping.marked)?;
         let style = Style { keeps_apart: true, view: style.view.or(Some(View::Combined)), ..style };
-        let (diff, marked) = (Diff::styled(&sentence, roles.as_ref(), &style), &style.kept);
+        let diff = Diff::styled(&sentence, roles.as_ref(), &style);
+        let marked = &style.kept;
         let decorations = Decorations { marked, ..Decorations::default() };
         let toggled = if params.flag("roles")? { params.without(&["roles"]) } else { params.with("roles", true) };
         render(&Presentation {

@@ -24,7 +24,8 @@ impl ReportPage<'_> {
 }
 
 pub fn report_page(name: &str, focus: Focus<'_>) -> anyhow::Result<String> {
-    let (evaluation, focus) = (focus.evaluation, Focus { figures: Figures::F1, ..focus });
+    let evaluation = focus.evaluation;
+    let focus = Focus { figures: Figures::F1, ..focus };
     let kinds = TableKind::ALL.iter().filter(|&&kind| kind != TableKind::Oracles);
     let wanted: Vec<(TableKind, Focus<'_>)> = kinds
         .flat_map(|&kind| focus.variations(kind, Facet::ALL).into_iter().map(move |focus| (kind, focus)))

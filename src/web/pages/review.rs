@@ -18,7 +18,8 @@ use crate::web::{State, in_place};
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let tags = site.app.error_tags(&id).await?;
     page(site, &id, params, "/review", move |frame, focus| {
-        let ([hard, suspect], queue) = (focus.review_queries(), frame.params.get("queue").unwrap_or("suspects"));
+        let [hard, suspect] = focus.review_queries();
+        let queue = frame.params.get("queue").unwrap_or("suspects");
         let tagged = format!("Tagged errors ({})", tags.len());
         let view = |(name, text): (&str, &str)| {
             Anchor::new(text, frame.here(&frame.shared().with("queue", name))).current_if(queue == name)
@@ -81,7 +82,8 @@ pub async fn add_tag(
 ) -> Reply<Response> {
     let form = Params::parse(&body);
     let [category, note] = ["category", "note"].map(|name| form.value(name).to_owned());
-    let (sentence, system) = (sentence(&form)?, form.get("by").map(str::to_owned));
+    let sentence = sentence(&form)?;
+    let system = form.get("by").map(str::to_owned);
     let tag = ErrorTag { id: 0, sentence, word: form.number("word")?, category, note, system };
     match site.app.add_error_tag(&id, tag, false).await {
         Ok(_) => Ok(back(&site, &id, sentence, &params).into_response()),

@@ -63,7 +63,8 @@ fn gloss(predicate: &PredicateView) -> Option<(&str, &str)> {
 
 /// The panel's second form sends a word and a frame apart. These are the parameters that it stands for.
 pub fn with_typed_frame(params: &Params, models: &Models) -> Option<Params> {
-    let (word, frame) = (params.get("target")?, params.get("frame")?.trim());
+    let word = params.get("target")?;
+    let frame = params.get("frame")?.trim();
     let others = params.list("frames").filter(|item| item.split(':').next() != Some(word));
     let frames: Vec<String> = others.map(str::to_owned).chain([format!("{word}:{frame}")]).collect();
     let mut params = params.without(&["target", "frame"]).with("frames", frames.join(","));

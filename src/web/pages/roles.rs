@@ -91,7 +91,8 @@ fn selects(roles: Roles<'_>, view: &str, models: Option<&Models>) -> Vec<Select>
 
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     let opened = site.open_page(&id, &params).await?;
-    let (reader, models) = (params.model_choice(&opened)?, Models::new(&site, &params.only(&MODEL)));
+    let reader = params.model_choice(&opened)?;
+    let models = Models::new(&site, &params.only(&MODEL));
     // The demo takes a few seconds, and on a hosted server nobody has the right to start its job.
     #[cfg(feature = "srl")]
     if id == crate::app::App::DEMO
@@ -100,7 +101,8 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     {
         site.app.start_job(&opened, &reader).await?;
     }
-    let ((job, report), may_change) = (site.app.study(&opened, &reader).await?, site.may_change(&id, &visitor).await?);
+    let (job, report) = site.app.study(&opened, &reader).await?;
+    let may_change = site.may_change(&id, &visitor).await?;
     // Its links must lead to the same reading, wherever another trust is the default.
     let frame = Frame::new(&site.urls, &opened, &params.with("trust", reader.trust.name()), "/roles");
     site.compute(move || {

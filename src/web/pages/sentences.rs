@@ -145,7 +145,8 @@ impl Sentences<'_> {
 }
 
 fn results(frame: &Frame, filter: &Filter, found: &Found, places: &[(usize, &str)], metric: Metric) -> Reply<Results> {
-    let (evaluation, (offset, limit)) = (&frame.opened.evaluation, frame.params.paging(PER_PAGE)?);
+    let evaluation = &frame.opened.evaluation;
+    let (offset, limit) = frame.params.paging(PER_PAGE)?;
     // A change of setting keeps the page, and may leave fewer of them.
     let offset = offset.min(found.sentences.len().saturating_sub(1) / limit * limit);
     let mut params = frame.params.shared_and(&[&FILTER[..], &VIEW, &builder::FIELDS].concat());
@@ -153,7 +154,8 @@ fn results(frame: &Frame, filter: &Filter, found: &Found, places: &[(usize, &str
         params = params.with("roles", true);
     }
     let row = |&sentence: &usize| {
-        let (item, marked) = (found.item(evaluation, sentence, filter.metric), found.highlighted(evaluation, sentence));
+        let item = found.item(evaluation, sentence, filter.metric);
+        let marked = found.highlighted(evaluation, sentence);
         let score = |&(place, _): &(usize, &str)| {
             let percent = item.systems[place].scores[metric].and_then(|score| score.percent);
             Cell { text: percent.map_or("n/a".to_owned(), |percent| format!("{percent:.0}")), ..Cell::default() }
@@ -168,7 +170,8 @@ fn results(frame: &Frame, filter: &Filter, found: &Found, places: &[(usize, &str
             disagreement: item.disagreement,
         }
     };
-    let (page, last) = (offset / limit + 1, found.sentences.len().div_ceil(limit));
+    let page = offset / limit + 1;
+    let last = found.sentences.len().div_ceil(limit);
     let numbers =
         (1..=last).filter(|&number| last > 1 && (number == 1 || number == last || number.abs_diff(page) <= 2));
     let pages = numbers.map(|number| {
@@ -187,7 +190,8 @@ fn results(frame: &Frame, filter: &Filter, found: &Found, places: &[(usize, &str
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
     let urls = site.urls.clone();
     site.work(&id, params, move |opened, params| {
-        let (frame, evaluation) = (Frame::new(&urls, opened, params, "/sentences"), &*opened.evaluation);
+        let frame = Frame::new(&urls, opened, params, "/sentences");
+        let evaluation = &*opened.evaluation;
         let filter = params.filter(opened)?;
         let metric = filter.metric_in(evaluation);
         if params.get("build").is_some() {

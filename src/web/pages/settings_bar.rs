@@ -55,7 +55,8 @@ impl Select {
 /// `stored` is the query string that the page starts from.
 pub fn selects(settings: &Settings, params: &Params, stored: &str) -> Vec<Select> {
     let implied = Options { preset: settings.preset, ..Options::default() }.resolve();
-    let (measure, has_stored) = (params.measure().unwrap_or_default(), !stored.is_empty());
+    let measure = params.measure().unwrap_or_default();
+    let has_stored = !stored.is_empty();
     // An empty value would bring back the stored settings, or the preset that a further metric implies.
     let none = if has_stored || measure.is_further() { "none" } else { "" };
     let presets =

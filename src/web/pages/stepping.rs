@@ -46,7 +46,8 @@ fn queue(frame: &Frame, name: &str, tags: &[ErrorTag]) -> Vec<Stop> {
 impl Stepping {
     /// The neighbours' addresses get `suffix` added to their paths.
     pub fn new(frame: &Frame, number: usize, tags: &[ErrorTag], suffix: &str) -> Reply<Self> {
-        let (evaluation, params) = (&frame.opened.evaluation, frame.params.without(&OF_ONE_SENTENCE));
+        let evaluation = &frame.opened.evaluation;
+        let params = frame.params.without(&OF_ONE_SENTENCE);
         let found = search(evaluation, &params.filter(&frame.opened)?)?;
         let queued = params.get("queue").filter(|_| frame.comparison().has_scores());
         let stops: Vec<Stop> = match queued {

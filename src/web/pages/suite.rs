@@ -73,7 +73,8 @@ impl Addresses for SuiteFrame {
 
     fn link(&self, link: &Link) -> String {
         let Link::Treebank(treebank, pair) = link else { return self.page_with(&self.params) };
-        let (id, settings) = (self.stored.comparison(treebank).unwrap_or_default(), self.params.shared_and(&[]));
+        let id = self.stored.comparison(treebank).unwrap_or_default();
+        let settings = self.params.shared_and(&[]);
         match pair {
             Some([first, second]) => {
                 self.urls.page(id, "/head-to-head", &settings.with("first", first).with("second", second))
@@ -144,7 +145,8 @@ pub fn suite_report_page(name: &str, view: &SuiteView<'_>) -> anyhow::Result<Str
 }
 
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
-    let (stored, may_change) = (site.app.find_suite(&id).await?, site.may_change(&id, &visitor).await?);
+    let stored = site.app.find_suite(&id).await?;
+    let may_change = site.may_change(&id, &visitor).await?;
     let suite = site.app.open_suite(&stored, params.typed::<MissingQuery>()?.question(&params.typed()?)).await?;
     let expiry = site.app.expiry(stored.record.created_at).map(super::date);
     let frame = SuiteFrame { urls: site.urls.clone(), stored: Arc::new(stored), params };

@@ -31,7 +31,8 @@ fn back(site: &State, id: &str, params: &Params) -> Redirect {
 
 /// The form without JavaScript. With it, the page calls the API.
 pub async fn create(site: State, visitor: Visitor, multipart: Multipart) -> Reply<(SetCookie, Redirect)> {
-    let (upload, (browser, cookie)) = (suite_upload::read(multipart, &site.app).await?, site.identify(&visitor)?);
+    let upload = suite_upload::read(multipart, &site.app).await?;
+    let (browser, cookie) = site.identify(&visitor)?;
     let (stored, _) = site.app.create_suite(upload, browser.as_deref()).await?;
     Ok((cookie, back(&site, &stored.record.id, &Params::default())))
 }
@@ -44,7 +45,8 @@ pub async fn unlock(
     params: Params,
     body: Bytes,
 ) -> Reply<(SetCookie, Redirect)> {
-    let ((browser, cookie), form) = (site.identify(&visitor)?, Params::parse(&body));
+    let (browser, cookie) = site.identify(&visitor)?;
+    let form = Params::parse(&body);
     if let Some(browser) = browser
         && !site.app.unlock(&id, form.get("token").unwrap_or_default().trim(), &browser).await?
     {

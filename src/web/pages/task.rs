@@ -157,7 +157,8 @@ pub async fn hand_in(
     Extension(arrival): Extension<Arrival>,
     multipart: Multipart,
 ) -> Reply<Response> {
-    let (task, mut typed) = (site.app.blind_task(&id).await?, Params::default());
+    let task = site.app.blind_task(&id).await?;
+    let mut typed = Params::default();
     let stored = async {
         let mut form = hand_in::read(multipart, &task, &site.app.limits).await?;
         typed = typed.with("name", &form.name);

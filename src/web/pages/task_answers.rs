@@ -31,12 +31,15 @@ struct Answers<'a> {
 }
 
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
-    let (rules, evaluation) =
-        (site.app.blind_task(&id).await?.rules, site.app.task_answers(&id, visitor.entry.as_deref()).await?);
-    let (urls, limits, number) = (site.urls.clone(), site.app.limits, params.number::<usize>("n")?.unwrap_or(1));
+    let rules = site.app.blind_task(&id).await?.rules;
+    let evaluation = site.app.task_answers(&id, visitor.entry.as_deref()).await?;
+    let urls = site.urls.clone();
+    let limits = site.app.limits;
+    let number = params.number::<usize>("n")?.unwrap_or(1);
     site.compute(move || {
         let view = pipeline::view(&evaluation, number.wrapping_sub(1), false, &limits).map_err(Error::from)?;
-        let (view, total) = (view.ok_or(Error::NotFound("sentence"))?, evaluation.gold().sentence_count());
+        let view = view.ok_or(Error::NotFound("sentence"))?;
+        let total = evaluation.gold().sentence_count();
         let metric = evaluation.usable(rules.metric.for_words());
         let has_error =
             |&number: &usize| evaluation.systems.iter().any(|own| !own.tallies[number - 1].is_exact(metric));

@@ -39,7 +39,8 @@ impl Results<'_> {
     }
 
     fn summary(&self) -> String {
-        let (count, metric) = (self.entries.len(), self.task.rules.metric.title());
+        let count = self.entries.len();
+        let metric = self.task.rules.metric.title();
         let who = format!("{} {} handed in", counted(count, self.who()), if count == 1 { "has" } else { "have" });
         match self.entries.as_slice() {
             [] => "Nobody has handed in yet.".to_owned(),
@@ -113,7 +114,8 @@ pub async fn show(site: State, Path(ids): Path<(String, String)>, visitor: Visit
         &settings,
         &format!("/tasks/{}", task.record.id),
     );
-    let (entries, hardest) = (site.app.entries(&task).await?, site.app.hardest_words(&task).await?);
+    let entries = site.app.entries(&task).await?;
+    let hardest = site.app.hardest_words(&task).await?;
     render(&Results {
         urls: &site.urls,
         frame: &frame,
@@ -128,7 +130,8 @@ pub async fn show(site: State, Path(ids): Path<(String, String)>, visitor: Visit
 }
 
 pub async fn edit(site: State, Path(ids): Path<(String, String)>, visitor: Visitor, body: Bytes) -> Reply<Response> {
-    let (task, form) = (find(&site, &ids).await?, Params::parse(&body));
+    let task = find(&site, &ids).await?;
+    let form = Params::parse(&body);
     let edited = async {
         let (changes, settings) = task_rules::read(&form)?;
         Reply::Ok(site.app.edit_task(&task.record.id, changes, settings).await?)
@@ -143,7 +146,8 @@ pub async fn edit(site: State, Path(ids): Path<(String, String)>, visitor: Visit
 
 /// Reopening lifts a deadline that has passed.
 pub async fn set_state(site: State, Path(ids): Path<(String, String)>, body: Bytes) -> Reply<Redirect> {
-    let (task, state) = (find(&site, &ids).await?, Params::parse(&body).choice::<TaskState>("state")?);
+    let task = find(&site, &ids).await?;
+    let state = Params::parse(&body).choice::<TaskState>("state")?;
     let is_lifted = state == Some(TaskState::Open) && task.rules.is_past_deadline(jiff::Timestamp::now());
     let changes = RuleChanges { state, deadline: is_lifted.then_some(None), ..RuleChanges::default() };
     site.app.edit_task(&task.record.id, changes, None).await?;

@@ -146,7 +146,8 @@ struct NewTask<'a> {
 
 pub async fn new(site: State, Path(id): Path<String>, params: Params) -> Page {
     let frame = Frame::new(&site.urls, &site.open_page(&id, &params).await?, &params, "/tasks");
-    let (gold, answer) = (frame.comparison().gold(), params.choice("answer")?.unwrap_or_default());
+    let gold = frame.comparison().gold();
+    let answer = params.choice("answer")?.unwrap_or_default();
     let mut settings = params.shared_and(&[]);
     // A student need not know subtypes, and a class's marks are not for each other.
     let is_for_class = answer != AnswerKind::File;

@@ -147,7 +147,9 @@ pub async fn show(site: State) -> Page {
     let reading = sentence_view(&demo, 0, false).map(|view| SentenceView { trees: view.trees[..1].to_vec(), ..view });
     let has_both_kinds = pairs(&demo).filter(|view| !errors(view).contains(&0));
     let scoring = has_both_kinds.min_by_key(|view| (errors(view).iter().sum::<usize>(), view.trees[0].words.len()));
-    let (roles, ranked, oracles) = (role_example(&site, &demo).await, demo.ranked(Metric::Las), oracle(&demo));
+    let roles = role_example(&site, &demo).await;
+    let ranked = demo.ranked(Metric::Las);
+    let oracles = oracle(&demo);
     render(&Tour {
         urls: &site.urls,
         demo: &demo,

@@ -170,7 +170,8 @@ pub async fn show(
 ) -> Reply<Response> {
     let (opened, sentence) = site.sentence_page(&id, number, &params).await?;
     let mut frame = Frame::new(&site.urls, &opened, &params, &format!("/sentences/{}", sentence.number));
-    let (models, mut status) = (Models::new(&site, &params), StatusCode::OK);
+    let models = Models::new(&site, &params);
+    let mut status = StatusCode::OK;
     if let Some(framed) = with_typed_frame(&params, &models) {
         match shown_roles(&site, &opened, &sentence, &framed).await? {
             (_, None) => return Ok(Redirect::to(&frame.here(&framed)).into_response()),
@@ -181,7 +182,8 @@ pub async fn show(
         }
     }
     let (roles, problem) = shown_roles(&site, &opened, &sentence, &params).await?;
-    let (mut tags, may_change) = (site.app.error_tags(&id).await?, site.may_change(&id, &visitor).await?);
+    let mut tags = site.app.error_tags(&id).await?;
+    let may_change = site.may_change(&id, &visitor).await?;
     site.compute(move || {
         let stepping = Stepping::new(&frame, sentence.number, &tags, "")?;
         let all = frame.comparison().warnings();

@@ -35,7 +35,8 @@ pub fn tree(forms: Vec<String>, random: &mut impl Rng) -> Vec<Token> {
     order.shuffle(random);
     let token = |(id, form): (usize, String)| {
         let earlier = &order[..order.iter().position(|&own| own == id).unwrap()];
-        let (head, &(upos, xpos)) = (earlier.choose(random).copied().unwrap_or(0), TAGS.choose(random).unwrap());
+        let head = earlier.choose(random).copied().unwrap_or(0);
+        let &(upos, xpos) = TAGS.choose(random).unwrap();
         Token { form, upos, xpos, head, label: if head == 0 { "root" } else { LABELS.choose(random).unwrap() } }
     };
     (1..).zip(forms).map(token).collect()
@@ -69,7 +70,9 @@ pub fn with_errors(gold: &Sentences, rate: f64, random: &mut impl Rng) -> Senten
 
 /// The same text, with some words split or merged and some sentence breaks moved.
 pub fn retokenised(gold: &Sentences, random: &mut impl Rng) -> Sentences {
-    let (mut sentences, mut forms, mut form) = (Vec::new(), Vec::new(), String::new());
+    let mut sentences = Vec::new();
+    let mut forms = Vec::new();
+    let mut form = String::new();
     let letters = gold.iter().flat_map(|sentence| {
         sentence.iter().enumerate().flat_map(move |(index, token)| {
             token
@@ -94,7 +97,8 @@ pub fn retokenised(gold: &Sentences, random: &mut impl Rng) -> Sentences {
 
 /// A table with a blank line after each sentence. `row` gets a word's id, the words before its sentence, and the word.
 pub fn table(sentences: &Sentences, row: impl Fn(usize, usize, &Token) -> String) -> String {
-    let (mut text, mut before) = (String::new(), 0);
+    let mut text = String::new();
+    let mut before = 0;
     for sentence in sentences {
         text.extend((1..).zip(sentence).map(|(id, token)| row(id, before, token) + "\n"));
         text.push('\n');

@@ -40,7 +40,8 @@ impl Server {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let (mut errors, mut log) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        let mut errors = BufReader::new(child.stderr.take().unwrap());
+        let mut log = String::new();
         let port = loop {
             assert!(errors.read_line(&mut log).unwrap() > 0, "the server did not start: {log}");
             if let Some((_, address)) = log.split_once("is ready at http://") {
@@ -61,7 +62,8 @@ impl Server {
 
     /// Waits for a clean exit, and returns the log.
     pub fn finish(mut self) -> String {
-        let (status, log) = (self.child.wait().unwrap(), self.log.take().unwrap().join().unwrap());
+        let status = self.child.wait().unwrap();
+        let log = self.log.take().unwrap().join().unwrap();
         assert!(status.success(), "{log}");
         log
     }

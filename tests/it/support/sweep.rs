@@ -56,8 +56,8 @@ impl Target {
         let own =
             Self::of(&app.multipart(&format!("{prefix}/api/v1/comparisons"), &parts, &[]).await.expect(201), prefix);
         let headers = [("content-type", "application/json"), ("authorization", &own.token)];
-        let (path, tag) =
-            (format!("{prefix}/api/v1/comparisons/{}/tags", own.id), json!({"sentence": 1, "category": "odd"}));
+        let path = format!("{prefix}/api/v1/comparisons/{}/tags", own.id);
+        let tag = json!({"sentence": 1, "category": "odd"});
         Self {
             tag: app.send("POST", &path, &headers, tag.to_string()).await.expect(201).json()["id"].to_string(),
             ..own
@@ -76,11 +76,12 @@ impl Target {
     }
 
     async fn with_task(self, app: &TestApp, is_revealed: bool) -> Self {
-        let (api, headers) =
-            (format!("{}/api/v1", self.prefix), [("content-type", "application/json"), ("authorization", &self.token)]);
+        let api = format!("{}/api/v1", self.prefix);
+        let headers = [("content-type", "application/json"), ("authorization", &self.token)];
         let field = |reply: Reply, name: &str| reply.expect(201).json()[name].as_str().unwrap().to_owned();
         let task = field(app.send("POST", &format!("{api}/comparisons/{}/tasks", self.id), &headers, "{}").await, "id");
-        let (path, file) = (format!("{api}/tasks/{task}/submissions"), conllu("two", TREE));
+        let path = format!("{api}/tasks/{task}/submissions");
+        let file = conllu("two", TREE);
         let entry = field(app.multipart(&path, &[("system", &file)], &[("name", "two")]).await, "token");
         if is_revealed {
             app.send("PATCH", &format!("{api}/tasks/{task}"), &headers, r#"{"state": "revealed"}"#).await.expect(200);
@@ -130,7 +131,8 @@ impl Target {
 
     /// Its type and its bytes.
     fn body(&self, route: &Route) -> (&'static str, Vec<u8>) {
-        let (gold, system) = (conllu("gold", TREE), conllu("new", TREE));
+        let gold = conllu("gold", TREE);
+        let system = conllu("new", TREE);
         let fields = match route.path.rsplit('/').next().unwrap() {
             _ if route.method.is_safe() || route.method == "DELETE" => json!({}),
             "gold" | "t" => return (TestApp::FORM_DATA, form_data(&[("gold", &gold)], &[])),
@@ -159,7 +161,8 @@ impl Target {
 
     pub async fn send(&self, app: &TestApp, route: &Route, headers: &[(&str, &str)]) -> Reply {
         let (kind, body) = self.body(route);
-        let (entry, mut headers) = (format!("Bearer {}", self.entry), [headers, &[("content-type", kind)]].concat());
+        let entry = format!("Bearer {}", self.entry);
+        let mut headers = [headers, &[("content-type", kind)]].concat();
         if route.method.is_safe() && route.path.ends_with("/submissions") {
             headers.insert(0, ("authorization", &entry));
         }

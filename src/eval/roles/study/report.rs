@@ -100,12 +100,14 @@ fn raw_f1(counts: SpanCounts) -> f64 {
 
 impl Study {
     pub fn report(&self) -> StudyReport {
-        let (comparison, reference) = (&self.evaluation.comparison, &self.members()[self.reference]);
+        let comparison = &self.evaluation.comparison;
+        let reference = &self.members()[self.reference];
         let systems: Vec<usize> = self.systems().filter(|_| !self.sentences.is_empty()).collect();
         let interrupt = Interrupt::current();
         let (systems, rows): (Vec<SystemRoles>, Vec<_>) =
             systems.into_par_iter().map(|member| self.system(member, &interrupt)).unzip();
-        let (model, trust) = (self.has_model().then(|| self.choice.model.clone()), self.choice.trust);
+        let model = self.has_model().then(|| self.choice.model.clone());
+        let trust = self.choice.trust;
         let how = model.as_ref().map_or(String::new(), |model| format!("|model:{model}|trust:{}", trust.name()));
         let files = comparison.layers.iter().filter(|layer| layer.source.kind == Kind::Roles || self.has_model());
         let is_gold = reference.is_gold && reference.basis() == Basis::Roles;
@@ -127,7 +129,8 @@ impl Study {
     }
 
     fn notes(&self) -> Vec<String> {
-        let (evaluation, mut notes) = (&self.evaluation, Vec::new());
+        let evaluation = &self.evaluation;
+        let mut notes = Vec::new();
         let is_uploaded = self.members()[self.reference].basis() == Basis::Roles;
         let is_due = |at: usize| !is_uploaded || self.uploaded(self.reference, at).is_some();
         let left_out =
@@ -168,14 +171,17 @@ impl Study {
 
     /// A system's figures, and its counts for each sentence.
     fn system(&self, member: usize, interrupt: &Interrupt) -> (SystemRoles, Vec<[u32; 2]>) {
-        let (mut overall, mut rows) = (SpanCounts::default(), Vec::new());
+        let mut overall = SpanCounts::default();
+        let mut rows = Vec::new();
         let (mut lengths, mut distances) = <([SpanCounts; LENGTHS.len()], [SpanCounts; DISTANCES.len()])>::default();
         let mut labels: BTreeMap<String, SpanCounts> = BTreeMap::new();
         let mut confusion: BTreeMap<[Option<String>; 2], usize> = BTreeMap::new();
         for &at in &self.sentences {
             interrupt.check();
-            let (expected, found) = (self.frames(self.reference, at), self.frames(member, at));
-            let (judged, predicates) = (outcomes(&expected, &found), self.predicates(at));
+            let expected = self.frames(self.reference, at);
+            let found = self.frames(member, at);
+            let judged = outcomes(&expected, &found);
+            let predicates = self.predicates(at);
             for (place, outcome) in &judged {
                 distances[bin(&DISTANCES, distance(outcome, predicates[*place]))] += outcome.fate.counts();
                 *labels.entry(outcome.role.to_owned()).or_default() += outcome.fate.counts();
@@ -216,7 +222,8 @@ impl Study {
     fn corrections(&self, member: usize, interrupt: &Interrupt) -> Vec<Correction> {
         let mut steps = [(0, SpanCounts::default()); oracle::STEPS.len()];
         for &at in &self.sentences {
-            let (expected, mut found) = (self.frames(self.reference, at), self.frames(member, at).into_owned());
+            let expected = self.frames(self.reference, at);
+            let mut found = self.frames(member, at).into_owned();
             let mut counts = total(&outcomes(&expected, &found));
             for (step, (changed, score)) in steps.iter_mut().enumerate() {
                 let mut own = 0;
@@ -245,12 +252,14 @@ impl Study {
         let (mut costs, mut unmended): (Vec<_>, _) =
             (ErrorClass::ALL.iter().map(cost).collect(), SpanCounts::default());
         for &at in self.sentences.iter().take_while(|&&at| at < self.predictions.repairs.len()) {
-            let (expected, found) = (self.frames(self.reference, at), self.frames(member, at));
+            let expected = self.frames(self.reference, at);
+            let found = self.frames(member, at);
             let before = outcomes(&expected, &found);
             let mut counts = vec![total(&before); costs.len()];
             unmended += counts[0];
             for repair in self.repairs(member, at) {
-                let (after, (cost, _)) = (outcomes(&expected, &repair.frames), &mut costs[repair.class as usize]);
+                let after = outcomes(&expected, &repair.frames);
+                let (cost, _) = &mut costs[repair.class as usize];
                 cost.arcs += repair.words.len();
                 cost.returned += newly_right(&before, &after).count();
                 cost.lost += newly_right(&after, &before).count();

@@ -11,12 +11,16 @@ impl Study {
         let find = |name: &str| {
             self.evaluation.comparison.member(name).filter(|&index| self.systems().any(|own| own == index))
         };
-        let (member, detail) = (find(&selection.of)?, selection.detail.as_deref());
+        let member = find(&selection.of)?;
+        let detail = selection.detail.as_deref();
         let rival = if selection.filter == SpanFilter::Ahead { find(detail?)? } else { member };
-        let (evaluation, mut selected) = (&**self.evaluation, SelectedSpans::new(&self.evaluation, selection));
+        let evaluation = &**self.evaluation;
+        let mut selected = SelectedSpans::new(&self.evaluation, selection);
         for &at in &self.sentences {
-            let (expected, found) = (self.frames(self.reference, at), self.frames(member, at));
-            let (judged, predicates) = (outcomes(&expected, &found), self.predicates(at));
+            let expected = self.frames(self.reference, at);
+            let found = self.frames(member, at);
+            let judged = outcomes(&expected, &found);
+            let predicates = self.predicates(at);
             let mut add = |(place, outcome): &(usize, Outcome<'_>)| {
                 let length = LENGTHS[bin(&LENGTHS, evaluation.gold().sentence(at).len())].1;
                 let distance = DISTANCES[bin(&DISTANCES, distance(outcome, predicates[*place]))].1;
