@@ -15,17 +15,14 @@ pub mod eval;
 pub mod formats;
 #[doc(hidden)]
 pub mod memory;
-#[cfg(feature = "srl")]
 #[doc(hidden)]
 pub mod nn;
-#[cfg(feature = "srl")]
 #[doc(hidden)]
 pub mod parser;
 #[doc(hidden)]
 pub mod pipeline;
 #[doc(hidden)]
 pub mod render;
-#[cfg(feature = "srl")]
 #[doc(hidden)]
 pub mod srl;
 #[doc(hidden)]

@@ -5,7 +5,6 @@ static ALLOCATOR: parselens::memory::Allocator = parselens::memory::Allocator;
 
 fn main() -> ExitCode {
     // SAFETY: no other thread has been started yet.
-    #[cfg(feature = "srl")]
     unsafe {
         parselens::nn::use_one_thread_per_batch();
     }

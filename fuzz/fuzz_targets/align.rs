@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use parselens_fuzz::corpus::{Head, MultiwordToken, Treebank, Word};
-use parselens_fuzz::eval::view::sentence::sentence_view;
-use parselens_fuzz::eval::{
+use parselens_core::corpus::{Head, MultiwordToken, Treebank, Word};
+use parselens_core::eval::view::sentence::sentence_view;
+use parselens_core::eval::{
     Analysed, Comparison, Metric, Options, Preset, QueryLimits, Report, Section, Source, System,
 };
 

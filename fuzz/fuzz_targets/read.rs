@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use parselens_fuzz::formats::{self, Choices, Content, InputFile, Limits, MIB, Side};
+use parselens_core::formats::{self, Choices, Content, InputFile, Limits, MIB, Side};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let limits = Limits { file_bytes: MIB, comparison_bytes: 2 * MIB, ..Limits::DEFAULT };

@@ -9,7 +9,7 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use parselens::corpus::Interrupt;
+use parselens_core::corpus::Interrupt;
 use pyo3::prelude::*;
 
 use crate::errors::to_python;

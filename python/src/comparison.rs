@@ -3,16 +3,16 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use parselens::corpus::listed;
-use parselens::eval::query::search::{Filter, search};
-use parselens::eval::{Analysed, Judged, Measure, Report, Section};
+use parselens_core::corpus::listed;
+use parselens_core::eval::query::search::{Filter, search};
+use parselens_core::eval::{Analysed, Judged, Measure, Report, Section};
 use parselens::pipeline::{self, Upload, gather};
-use parselens::render::answer::answer;
-use parselens::render::chart::chart;
-use parselens::render::diff::{self, Diff, Style};
-use parselens::render::export;
-use parselens::render::table::Table;
-use parselens::render::tables::{Focus, TableKind};
+use parselens_core::render::answer::answer;
+use parselens_core::render::chart::chart;
+use parselens_core::render::diff::{self, Diff, Style};
+use parselens_core::render::export;
+use parselens_core::render::table::Table;
+use parselens_core::render::tables::{Focus, TableKind};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 

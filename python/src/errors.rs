@@ -1,7 +1,7 @@
 //! Rust's errors as Python's exceptions.
 
-use parselens::corpus::{Choice, Refusal};
-use parselens::eval::query::QueryError;
+use parselens_core::corpus::{Choice, Refusal};
+use parselens_core::eval::query::QueryError;
 use parselens::pipeline::Error;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::{PyErr, import_exception};

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use parselens::formats::Limits;
+use parselens_core::formats::Limits;
 use parselens::pipeline::figures::{FigureFormat, figure};
-use parselens::render::Drawing;
+use parselens_core::render::Drawing;
 use pyo3::prelude::*;
 
 use crate::calls::run;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use parselens::corpus::{Code, Head, Refusal, Symbol, Symbols, Treebank, Warning, counted, excerpt};
-use parselens::eval::{Analysed, ByMetric, Comparison, Settings, Source, System};
-use parselens::formats::{self, Side};
+use parselens_core::corpus::{Code, Head, Refusal, Symbol, Symbols, Treebank, Warning, counted, excerpt};
+use parselens_core::eval::{Analysed, ByMetric, Comparison, Settings, Source, System};
+use parselens_core::formats::{self, Side};
 use parselens::pipeline::{self, FileReader, query_limits};
 use pyo3::prelude::*;
 use serde_json::json;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use parselens::eval::suite::Missing;
-use parselens::eval::{LabelMap, Measure, Options, PresetChoice, Settings};
-use parselens::formats::{Choices, InputFile, Limits};
+use parselens_core::eval::suite::Missing;
+use parselens_core::eval::{LabelMap, Measure, Options, PresetChoice, Settings};
+use parselens_core::formats::{Choices, InputFile, Limits};
 use parselens::pipeline::{self, FileChoices};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use parselens::corpus::{Treebank, Trust, Warning};
-use parselens::eval::view::roles::SentenceRoles;
-use parselens::eval::view::sentence::SentenceView;
-use parselens::formats::{self, Side};
-use parselens::nn::Device;
-use parselens::nn::folder::Folder;
+use parselens_core::corpus::{Treebank, Trust, Warning};
+use parselens_core::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::formats::{self, Side};
+use parselens_models::nn::Device;
+use parselens_models::nn::folder::Folder;
 use parselens::pipeline::FileReader;
 use parselens::pipeline::parse::card::usual_model;
 use parselens::pipeline::parse::document::{self, Labelling};
@@ -30,7 +30,7 @@ const BATCH_SENTENCES: usize = 400;
 
 #[pyfunction]
 pub fn settle_threads() {
-    parselens::nn::settle_threads();
+    parselens_models::nn::settle_threads();
 }
 
 fn open_device(name: &str) -> Result<Device> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parselens::app::{App, Config, NewComparison};
-use parselens::formats::Limits;
+use parselens_core::formats::Limits;
 use parselens::pipeline::Upload;
 use parselens::web::{self, Options, Site};
 use pyo3::prelude::*;

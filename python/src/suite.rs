@@ -4,11 +4,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
-use parselens::eval::suite::report::SuiteReport;
-use parselens::eval::suite::{self as scored, Groups, Question};
+use parselens_core::eval::suite::report::SuiteReport;
+use parselens_core::eval::suite::{self as scored, Groups, Question};
 use parselens::pipeline::suite::{Plan, Reading};
-use parselens::render::suite::{SuiteTable, SuiteView};
-use parselens::render::table::Table;
+use parselens_core::render::suite::{SuiteTable, SuiteView};
+use parselens_core::render::table::Table;
 use pyo3::prelude::*;
 
 use crate::calls::{run, watched};

@@ -1,8 +1,8 @@
 //! Tables, and the answer above them, as plain data.
 
-use parselens::corpus::Warning;
-use parselens::render::answer::Answer;
-use parselens::render::table::{Cell, Column, Table};
+use parselens_core::corpus::Warning;
+use parselens_core::render::answer::Answer;
+use parselens_core::render::table::{Cell, Column, Table};
 use serde_json::{Value, json};
 
 fn cell(cell: &Cell) -> Value {

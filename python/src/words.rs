@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use parselens::eval::align::Target;
-use parselens::eval::{Evaluation, Judged, Metric};
+use parselens_core::eval::align::Target;
+use parselens_core::eval::{Evaluation, Judged, Metric};
 use serde_json::{Map, Value, json};
 
 /// The head that a system chose, as an id in gold's sentence.

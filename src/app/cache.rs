@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use moka::future::Cache;
 use moka::policy::EvictionPolicy;
 
-use crate::eval::roles::study::ModelChoice;
-use crate::eval::roles::study::report::StudyReport;
-use crate::eval::{Analysed, Comparison, Evaluation, Settings};
+use parselens_core::eval::roles::study::ModelChoice;
+use parselens_core::eval::roles::study::report::StudyReport;
+use parselens_core::eval::{Analysed, Comparison, Evaluation, Settings};
 
 /// The settings under which one comparison stays judged.
 const SETTINGS_KEPT: usize = 6;

@@ -6,10 +6,10 @@ use super::access::{hash, keys, secret};
 use super::cache::Loaded;
 use super::files::{for_storing, rebuild, restore};
 use super::{App, Error, Record, Result, StoredSettings};
-use crate::corpus::listed;
-use crate::eval::query::selection::SelectedSpans;
-use crate::eval::{Analysed, Comparison, Settings};
-use crate::formats::InputFile;
+use parselens_core::corpus::listed;
+use parselens_core::eval::query::selection::SelectedSpans;
+use parselens_core::eval::{Analysed, Comparison, Settings};
+use parselens_core::formats::InputFile;
 use crate::pipeline::parse::is_text_file;
 use crate::pipeline::{Ingested, Upload, evaluate, ingest_keeping, names, query_limits};
 use crate::store::NewFile;
@@ -210,7 +210,6 @@ impl App {
         }
         self.forget(id).await;
         self.tasks.forget(id).await;
-        #[cfg(feature = "srl")]
         self.parsers.forget(id);
         Ok(())
     }
@@ -221,7 +220,6 @@ impl App {
             self.comparisons.invalidate(&*key).await;
         }
         self.comparisons.run_pending_tasks().await;
-        #[cfg(feature = "srl")]
         self.roles.forget(id);
     }
 }

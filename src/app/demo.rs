@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{App, Error, NewComparison, Record, Result};
-use crate::eval::{Analysed, Comparison, Settings};
-use crate::formats::{InputFile, Limits};
+use parselens_core::eval::{Analysed, Comparison, Settings};
+use parselens_core::formats::{InputFile, Limits};
 use crate::pipeline::{Upload, ingest, query_limits};
 
 macro_rules! demo_file {

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::files::for_storing;
 use super::{App, Error, FileRecord, Record, Result, StoredSettings};
-use crate::corpus::{Kind, excerpt};
+use parselens_core::corpus::{Kind, excerpt};
 use crate::pipeline::{Upload, further, names};
 use crate::store::Change;
 

@@ -6,8 +6,8 @@ use utoipa::ToSchema;
 
 use super::study::JobState;
 use super::{App, Error, Result};
-use crate::nn::encoder::ROBERTA;
-use crate::nn::hub::Hub;
+use parselens_models::nn::encoder::ROBERTA;
+use parselens_models::nn::hub::Hub;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct EncoderStatus {

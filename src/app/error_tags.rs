@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::{App, Error, ErrorTag, Result};
-use crate::corpus::excerpt;
-use crate::eval::Evaluation;
+use parselens_core::corpus::excerpt;
+use parselens_core::eval::Evaluation;
 use crate::pipeline::names;
-use crate::render::table::{Cell, Column, Link, Table};
+use parselens_core::render::table::{Cell, Column, Link, Table};
 
 const LONGEST_NOTE: usize = 2000;
 

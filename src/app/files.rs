@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 
 use super::{Error, FileRecord, Record, Result};
-use crate::corpus::Interrupt;
-use crate::eval::Comparison;
-use crate::formats::{self, InputFile};
+use parselens_core::corpus::Interrupt;
+use parselens_core::eval::Comparison;
+use parselens_core::formats::{self, InputFile};
 use crate::pipeline::Accepted;
 use crate::pipeline::assembly::{Reread, reassemble};
 use crate::store::NewFile;

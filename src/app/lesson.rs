@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::corpus::{
+use parselens_core::corpus::{
     Attachment, Choice, DependencyTree, Head, ParsedSentence, ParsedWord, PhraseTree, Treebank, Word, choice,
     find_cycles, listed,
 };
-use crate::eval::view::sentence::SentenceView;
-use crate::eval::{Comparison, Evaluation, LabelDetail, Measure, QueryLimits, Settings, Source, System};
-use crate::formats::write;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::eval::{Comparison, Evaluation, LabelDetail, Measure, QueryLimits, Settings, Source, System};
+use parselens_core::formats::write;
 
 choice! {
     /// What a link is for.
@@ -203,7 +203,7 @@ impl Copied {
 
     /// Why the arcs are not a tree, for someone who is learning what one is.
     pub fn faults(&self, tree: &DependencyTree) -> Vec<String> {
-        let quoted = |word: usize| format!("“{}”", crate::corpus::excerpt(&self.words[word].form));
+        let quoted = |word: usize| format!("“{}”", parselens_core::corpus::excerpt(&self.words[word].form));
         let having =
             |head: Head| (0..self.words.len()).filter(|&word| tree.heads[word] == head).map(quoted).collect::<Vec<_>>();
         let cycle = |first: usize| {

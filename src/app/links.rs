@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 use super::access::{hash, keys, secret};
 use super::{App, Error, Result, pristine_demo};
 use crate::app::lesson::{Copied, Purpose, exercise_settings};
-use crate::corpus::{excerpt, grouped};
-use crate::eval::view::sentence::sentence_view;
-use crate::eval::{Evaluation, Metric, Settings};
-use crate::formats::{InputFile, Limits, Side, is_running_text};
+use parselens_core::corpus::{excerpt, grouped};
+use parselens_core::eval::view::sentence::sentence_view;
+use parselens_core::eval::{Evaluation, Metric, Settings};
+use parselens_core::formats::{InputFile, Limits, Side, is_running_text};
 use crate::pipeline::{FileChoices, FileReader};
 use crate::store::LinkRecord;
 

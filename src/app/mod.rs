@@ -5,7 +5,6 @@ mod cache;
 mod comparisons;
 mod demo;
 mod edits;
-#[cfg(feature = "srl")]
 pub mod encoder;
 mod error_tags;
 mod files;
@@ -13,14 +12,9 @@ mod gate;
 mod gold;
 pub mod lesson;
 pub mod links;
-#[cfg(feature = "srl")]
 mod models;
-#[cfg(feature = "srl")]
 pub mod parsing;
-#[cfg(not(feature = "srl"))]
-mod parsing_absent;
 mod rewording;
-#[cfg(feature = "srl")]
 pub mod roles;
 mod settings;
 pub mod settings_query;
@@ -40,9 +34,9 @@ pub use self::gate::{Client, Gate};
 pub use self::gold::NewGold;
 pub use self::settings::{Spelt, StoredSettings};
 use self::workers::Workers;
-use crate::corpus::Refusal;
-use crate::eval::query::QueryError;
-use crate::formats::Limits;
+use parselens_core::corpus::Refusal;
+use parselens_core::eval::query::QueryError;
+use parselens_core::formats::Limits;
 use crate::pipeline;
 use crate::store::{self, Store};
 pub use crate::store::{DATABASE_FILE, EntryRecord, ErrorTag, FileRecord, Record, backup, check_version};
@@ -138,11 +132,8 @@ pub struct App {
     comparisons: moka::future::Cache<(String, i64), Arc<Loaded>>,
     /// What marking needs of each task, which outlasts the changes that handing in makes to its comparison.
     tasks: tasks::Materials,
-    #[cfg(feature = "srl")]
     pub roles: roles::Roles,
-    #[cfg(feature = "srl")]
     parsers: parsing::Parsers,
-    #[cfg(feature = "srl")]
     download: encoder::Download,
     stopping: tokio::sync::watch::Sender<bool>,
 }
@@ -154,17 +145,13 @@ pub struct Config {
     pub cache_bytes: usize,
     pub quota_bytes: Option<u64>,
     pub expire_days: Option<u32>,
-    #[cfg(feature = "srl")]
-    pub device: crate::nn::Device,
+    pub device: parselens_models::nn::Device,
     /// Model folders to offer beside the shipped models.
-    #[cfg(feature = "srl")]
     pub models: Vec<std::path::PathBuf>,
     /// Folders or shipped names, to offer before the other shipped parsers.
-    #[cfg(feature = "srl")]
     pub parsers: Vec<String>,
     /// Where the encoder is downloaded from and to.
-    #[cfg(feature = "srl")]
-    pub hub: crate::nn::hub::Hub,
+    pub hub: parselens_models::nn::hub::Hub,
 }
 
 impl Config {
@@ -177,14 +164,10 @@ impl Config {
             cache_bytes: Self::DEFAULT_CACHE_MIB << 20,
             quota_bytes: None,
             expire_days: None,
-            #[cfg(feature = "srl")]
-            device: crate::nn::Device::CPU,
-            #[cfg(feature = "srl")]
+            device: parselens_models::nn::Device::CPU,
             models: Vec::new(),
-            #[cfg(feature = "srl")]
             parsers: Vec::new(),
-            #[cfg(feature = "srl")]
-            hub: crate::nn::hub::Hub::from_environment(),
+            hub: parselens_models::nn::hub::Hub::from_environment(),
         }
     }
 }
@@ -206,11 +189,8 @@ impl App {
             tasks: tasks::Materials::new(for_tasks),
             comparisons: cache::within(comparison_bytes, |_, loaded| Loaded::heap_size(Arc::as_ref(loaded))),
             // The roles come first, since they set the size of the cache that a parser's encoder uses too.
-            #[cfg(feature = "srl")]
             roles: roles::Roles::start(config.device.clone(), &config.models, for_roles)?,
-            #[cfg(feature = "srl")]
             parsers: parsing::Parsers::start(config.device, &config.parsers)?,
-            #[cfg(feature = "srl")]
             download: encoder::Download::new(config.hub),
             stopping: tokio::sync::watch::Sender::new(false),
         })

@@ -2,7 +2,7 @@
 
 use super::links::Lesson;
 use super::{App, Error, Result};
-use crate::formats::InputFile;
+use parselens_core::formats::InputFile;
 use crate::pipeline::parse::card::ParserCard;
 
 impl App {

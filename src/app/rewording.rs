@@ -3,7 +3,7 @@
 use super::Result;
 use super::lesson::{Arcs, Copied, arcs};
 use super::links::check_playable;
-use crate::corpus::DependencyTree;
+use parselens_core::corpus::DependencyTree;
 
 /// For each old word, the new word that it is or has become a part of.
 fn successors(old: &[String], new: &[&str]) -> Vec<Option<usize>> {

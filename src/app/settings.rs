@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::lesson::{Purpose, exercise_settings};
 use super::{App, Error, Record, Result};
-use crate::corpus::{Choice, excerpt};
-use crate::eval::query::names_system;
-use crate::eval::{Analysed, Comparison, Measure, Options, Preset, Settings};
-use crate::formats::Limits;
+use parselens_core::corpus::{Choice, excerpt};
+use parselens_core::eval::query::names_system;
+use parselens_core::eval::{Analysed, Comparison, Measure, Options, Preset, Settings};
+use parselens_core::formats::Limits;
 use crate::pipeline::{self, query_limits};
 
 #[derive(Debug, Clone, Default)]

@@ -6,8 +6,8 @@ use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use utoipa::IntoParams;
 
-use crate::corpus::Choice;
-use crate::eval::{LabelDetail, LabelMap, Measure, Metric, Options, PresetChoice, RootCase, Settings, Trees, Words};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::{LabelDetail, LabelMap, Measure, Metric, Options, PresetChoice, RootCase, Settings, Trees, Words};
 
 /// Reads a parameter with a parser of its own, whose message is the user's.
 pub fn parsed<'de, D: Deserializer<'de>, T, E: Display>(

@@ -6,11 +6,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::{App, Error, Opened, Result};
-use crate::corpus::{choice, excerpt};
-use crate::eval::query::selection::{SelectedSpans, Selection};
-use crate::eval::roles::study::report::StudyReport;
-use crate::eval::roles::study::{ModelChoice, Study};
-use crate::eval::spans::brackets;
+use parselens_core::corpus::{choice, excerpt};
+use parselens_core::eval::query::selection::{SelectedSpans, Selection};
+use parselens_core::eval::roles::study::report::StudyReport;
+use parselens_core::eval::roles::study::{ModelChoice, Study};
+use parselens_core::eval::spans::brackets;
 use crate::pipeline::roles::report;
 
 choice! {
@@ -48,19 +48,7 @@ impl JobStatus {
 }
 
 impl App {
-    #[cfg(not(feature = "srl"))]
-    pub fn models(&self) -> Vec<crate::pipeline::roles::card::ModelCard> {
-        Vec::new()
-    }
 
-    #[cfg(not(feature = "srl"))]
-    async fn labels(
-        &self,
-        opened: &Opened,
-        _: &ModelChoice,
-    ) -> Result<(JobStatus, i64, Arc<crate::eval::roles::study::Predictions>)> {
-        Ok((JobStatus::none(opened), 0, Arc::default()))
-    }
 
     /// The report on whatever has been labelled so far.
     pub async fn study(&self, opened: &Opened, choice: &ModelChoice) -> Result<(JobStatus, Arc<StudyReport>)> {

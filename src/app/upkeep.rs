@@ -79,12 +79,9 @@ impl App {
 
     /// Runs until [`Self::stop`].
     pub async fn keep_up(&self) {
-        #[cfg(feature = "srl")]
         let jobs = async {
             tokio::join!(self.run_role_jobs(), self.run_parse_jobs());
         };
-        #[cfg(not(feature = "srl"))]
-        let jobs = std::future::pending();
         let mut stopping = self.stopping.subscribe();
         let stopped = async { drop(stopping.wait_for(|&is_stopping| is_stopping).await) };
         let chores = async {
@@ -97,7 +94,6 @@ impl App {
         let (comparisons, stored_bytes) = self.store.usage().await?;
         self.weigh_cache().await;
         let cached_bytes = (self.comparisons.weighted_size() << 10) + self.tasks.cached_bytes();
-        #[cfg(feature = "srl")]
         let cached_bytes = cached_bytes + self.roles.cached_bytes();
         Ok(Usage { comparisons, stored_bytes, cached_bytes })
     }

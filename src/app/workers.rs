@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::gate::{Client, Gate};
 use super::{Error, Result};
-use crate::corpus::Interrupt;
+use parselens_core::corpus::Interrupt;
 
 const WAITING: usize = 256;
 /// Reading whole files may take this many times as long as other work.

@@ -7,10 +7,10 @@ use anyhow::Result;
 use super::inputs::Reading;
 use super::spans::Output;
 use super::warn;
-use crate::corpus::{Kind, Refusal};
-use crate::eval::Settings;
-use crate::eval::spans::brackets;
-use crate::render::spans::{Brackets, SpanTable};
+use parselens_core::corpus::{Kind, Refusal};
+use parselens_core::eval::Settings;
+use parselens_core::eval::spans::brackets;
+use parselens_core::render::spans::{Brackets, SpanTable};
 
 #[derive(clap::Args)]
 pub struct Arguments {

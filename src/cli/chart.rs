@@ -6,11 +6,11 @@ use anyhow::Result;
 
 use super::inputs::Inputs;
 use super::{Usage, emit, warn};
-use crate::eval::Measure;
-use crate::eval::analysis::breakdown::Facet;
+use parselens_core::eval::Measure;
+use parselens_core::eval::analysis::breakdown::Facet;
 use crate::pipeline::figures::{FigureFormat, figure};
-use crate::render::chart::{ChartKind, chart};
-use crate::render::tables::{Figures, Focus};
+use parselens_core::render::chart::{ChartKind, chart};
+use parselens_core::render::tables::{Figures, Focus};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::inputs::Reading;
 use super::{emit, tell, warn};
-use crate::formats::{self, Side};
+use parselens_core::formats::{self, Side};
 use crate::pipeline::FileReader;
 
 #[derive(clap::Args)]

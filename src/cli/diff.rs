@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::inputs::{Inputs, optional};
 use super::{emit, json, tell, warn};
-use crate::corpus::Choice;
+use parselens_core::corpus::Choice;
 use crate::pipeline;
 use crate::pipeline::figures::{FigureFormat, diff_figure};
-use crate::render::diff::{self, Diff, Style, View};
+use parselens_core::render::diff::{self, Diff, Style, View};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {

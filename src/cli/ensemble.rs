@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::inputs::Reading;
 use super::{Usage, emit, warn};
-use crate::eval::judge::ensemble::vote;
-use crate::formats::{self, Side};
+use parselens_core::eval::judge::ensemble::vote;
+use parselens_core::formats::{self, Side};
 use crate::pipeline::{FileReader, skipped_warning, source};
 
 #[derive(clap::Args)]

@@ -7,13 +7,13 @@ use anyhow::Result;
 use super::gates::{Gates, Scored};
 use super::inputs::Inputs;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
-use crate::corpus::Choice;
-use crate::eval::analysis::breakdown::Facet;
-use crate::eval::{Measure, Report, Section};
-use crate::render::answer::answer;
-use crate::render::export;
-use crate::render::table::Table;
-use crate::render::tables::{Figures, Focus, TableKind};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::{Measure, Report, Section};
+use parselens_core::render::answer::answer;
+use parselens_core::render::export;
+use parselens_core::render::table::Table;
+use parselens_core::render::tables::{Figures, Focus, TableKind};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::tell;
-use crate::nn::encoder::ROBERTA;
-use crate::nn::hub::Hub;
+use parselens_models::nn::encoder::ROBERTA;
+use parselens_models::nn::hub::Hub;
 
 pub fn fetch(hub: &Hub) -> Result<()> {
     let name = ROBERTA.repository;

@@ -1,10 +1,10 @@
 //! The checks that let `parselens eval` and `parselens suite` fail a user's own CI.
 
 use super::Usage;
-use crate::corpus::Choice;
-use crate::eval::stats::mcnemar::ALPHA;
-use crate::eval::{Analysed, Judged, Measure};
-use crate::render::table::p_text;
+use parselens_core::corpus::Choice;
+use parselens_core::eval::stats::mcnemar::ALPHA;
+use parselens_core::eval::{Analysed, Judged, Measure};
+use parselens_core::render::table::p_text;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Checks (exit status 3 when one fails)")]

@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::limits::LimitArguments;
 use super::settings::SettingArguments;
 use super::{Usage, tell};
-use crate::corpus::Kind;
-use crate::eval::{Analysed, Judged, Settings};
-use crate::formats::{Choices, InputFile, Limits};
+use parselens_core::corpus::Kind;
+use parselens_core::eval::{Analysed, Judged, Settings};
+use parselens_core::formats::{Choices, InputFile, Limits};
 use crate::pipeline::names::stem;
 use crate::pipeline::{self, FileChoices, Upload};
 
@@ -46,7 +46,6 @@ impl Reading {
         [&self.columns, &self.encoding, &self.separator, &self.counting, &self.on_mismatch]
     }
 
-    #[cfg(feature = "srl")]
     pub fn has_choices(&self) -> bool {
         self.given().iter().any(|values| !values.is_empty())
     }

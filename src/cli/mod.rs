@@ -8,14 +8,11 @@ mod diff;
 mod doctor;
 mod ensemble;
 mod eval;
-#[cfg(feature = "srl")]
 mod fetch;
 mod gates;
 mod inputs;
 mod limits;
-#[cfg(feature = "srl")]
 mod parse;
-#[cfg(feature = "srl")]
 mod parser;
 mod search;
 mod serve;
@@ -23,7 +20,6 @@ mod settings;
 mod spans;
 mod srl;
 mod suite;
-#[cfg(feature = "srl")]
 mod training;
 
 use std::borrow::Cow;
@@ -34,9 +30,9 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::corpus::Warning;
+use parselens_core::corpus::Warning;
 use crate::pipeline;
-use crate::render::export::printable;
+use parselens_core::render::export::printable;
 
 const DONE: u8 = 0;
 const REFUSED: u8 = 1;
@@ -81,10 +77,8 @@ enum Command {
     #[command(subcommand)]
     Srl(srl::Command),
     /// Parse plain text into words, tags, trees and semantic roles
-    #[cfg(feature = "srl")]
     Parse(parse::Arguments),
     /// List the built-in parsers, or train your own
-    #[cfg(feature = "srl")]
     #[command(subcommand)]
     Parser(parser::Command),
     /// Check this installation, and hold a GPU's results against the CPU's
@@ -118,9 +112,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Ensemble(arguments) => done(ensemble::run(&arguments)),
         Command::Convert(arguments) => done(convert::run(&arguments)),
         Command::Srl(command) => done(srl::run(command)),
-        #[cfg(feature = "srl")]
         Command::Parse(arguments) => done(parse::run(&arguments)),
-        #[cfg(feature = "srl")]
         Command::Parser(command) => done(parser::run(&command)),
         Command::Doctor(arguments) => doctor::run(&arguments),
         Command::Completions { shell } => done(completions(shell)),

@@ -12,15 +12,15 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::inputs::Reading;
 use super::srl::model::ModelArguments;
 use super::{Usage, print, tell, warn};
-use crate::corpus::{Trust, Warning, counted};
-use crate::formats::{self, write};
-use crate::nn::folder::Folder;
-use crate::nn::{Device, DeviceChoice};
-use crate::parser::{DEFAULT_PARSER, Parser, SHIPPED};
+use parselens_core::corpus::{Trust, Warning, counted};
+use parselens_core::formats::{self, write};
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::{Device, DeviceChoice};
+use parselens_models::parser::{DEFAULT_PARSER, Parser, SHIPPED};
 use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
-use crate::srl::Model;
+use parselens_models::srl::Model;
 
 /// Large enough to keep every core busy, and small enough that output starts at once.
 const BATCH_WORDS: usize = 8_000;

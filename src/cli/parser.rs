@@ -5,14 +5,14 @@ use anyhow::Result;
 use super::fetch::fetch;
 use super::training::{self, progress};
 use super::{emit, json, tell, warn};
-use crate::corpus::{counted, grouped};
-use crate::nn::Device;
-use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
-use crate::parser::train::{ROLES_FOLDER, Recipe, Stage, Trainer};
-use crate::parser::{Figures, SHIPPED};
+use parselens_core::corpus::{counted, grouped};
+use parselens_models::nn::Device;
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::hub::Hub;
+use parselens_models::parser::train::{ROLES_FOLDER, Recipe, Stage, Trainer};
+use parselens_models::parser::{Figures, SHIPPED};
 use crate::pipeline::parse::card::{ParserCard, ParserList};
-use crate::render::export::printable;
+use parselens_core::render::export::printable;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

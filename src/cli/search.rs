@@ -5,12 +5,13 @@ use serde_json::json;
 
 use super::inputs::{Inputs, optional};
 use super::{emit, json, tell, warn};
-use crate::corpus::counted;
-use crate::eval::Metric;
-use crate::eval::query::search::{Filter, Sort, search};
-use crate::eval::query::suggestions;
-use crate::render::export::printable;
-use crate::{formats, pipeline};
+use parselens_core::corpus::counted;
+use parselens_core::eval::Metric;
+use parselens_core::eval::query::search::{Filter, Sort, search};
+use parselens_core::eval::query::suggestions;
+use parselens_core::render::export::printable;
+use parselens_core::formats;
+use crate::pipeline;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {

@@ -13,7 +13,7 @@ use ipnet::IpNet;
 use super::Usage;
 use super::limits::LimitArguments;
 use crate::app::{App, Config};
-use crate::formats::MIB;
+use parselens_core::formats::MIB;
 use crate::web::{self, Options, Site};
 
 /// A hosted server takes uploads from strangers, so it has a quota unless told otherwise.
@@ -94,15 +94,12 @@ pub struct Arguments {
     #[arg(long, env = "PARSELENS_ALLOW_HOST", value_name = "HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
     /// Where the parser and the role labeller run
-    #[cfg(feature = "srl")]
     #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
-    device: crate::nn::DeviceChoice,
+    device: parselens_models::nn::DeviceChoice,
     /// Folders that `srl train` wrote, with commas between, to offer under their names beside the shipped models
-    #[cfg(feature = "srl")]
     #[arg(long, env = "PARSELENS_MODEL", value_name = "DIR", value_delimiter = ',')]
     model: Vec<PathBuf>,
     /// Folders that `parser train` wrote, or shipped parsers, with commas between. The first becomes the default parser
-    #[cfg(feature = "srl")]
     #[arg(long, env = "PARSELENS_PARSER", value_name = "NAME|DIR", value_delimiter = ',')]
     parser: Vec<String>,
     /// Roughly how much memory the caches may hold
@@ -169,14 +166,10 @@ impl Arguments {
             cache_bytes: self.cache_mib.max(1).saturating_mul(MIB),
             quota_bytes: quota.map(|quota| quota.saturating_mul(MIB as u64)),
             expire_days: self.hosting.expire_days,
-            #[cfg(feature = "srl")]
-            device: crate::nn::Device::open(self.device)?,
-            #[cfg(feature = "srl")]
+            device: parselens_models::nn::Device::open(self.device)?,
             models: self.model.clone(),
-            #[cfg(feature = "srl")]
             parsers: self.parser.clone(),
-            #[cfg(feature = "srl")]
-            hub: crate::nn::hub::Hub::from_environment(),
+            hub: parselens_models::nn::hub::Hub::from_environment(),
         })
     }
 
@@ -220,7 +213,6 @@ fn most_connections() -> Result<usize> {
 
 async fn serve(arguments: &Arguments) -> Result<()> {
     let config = arguments.config()?;
-    #[cfg(feature = "srl")]
     tracing::info!("Roles are labelled on the device {}", config.device.name());
     let listener = tokio::net::TcpListener::bind(arguments.addr)
         .await

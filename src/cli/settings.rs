@@ -2,19 +2,19 @@
 
 use clap::builder::PossibleValue;
 
-use crate::corpus::{Choice, Trust};
-use crate::eval::analysis::breakdown::Facet;
-use crate::eval::query::search::Sort;
-use crate::eval::suite::Missing;
-use crate::eval::{
+use parselens_core::corpus::{Choice, Trust};
+use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::query::search::Sort;
+use parselens_core::eval::suite::Missing;
+use parselens_core::eval::{
     LabelDetail, LabelMap, Measure, Metric, Options, PresetChoice, RootCase, Section, Settings, Trees, Words,
 };
 use crate::pipeline::figures::FigureFormat;
-use crate::render::chart::ChartKind;
-use crate::render::diff::View;
-use crate::render::spans::SpanTable;
-use crate::render::suite::SuiteTable;
-use crate::render::tables::{Figures, TableKind};
+use parselens_core::render::chart::ChartKind;
+use parselens_core::render::diff::View;
+use parselens_core::render::spans::SpanTable;
+use parselens_core::render::suite::SuiteTable;
+use parselens_core::render::tables::{Figures, TableKind};
 
 macro_rules! offer {
     ($($name:ty),*) => {$(
@@ -53,8 +53,7 @@ offer!(
     Trust,
     Words
 );
-#[cfg(feature = "srl")]
-offer!(crate::nn::DeviceChoice, crate::pipeline::parse::ParseFrom);
+offer!(parselens_models::nn::DeviceChoice, crate::pipeline::parse::ParseFrom);
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Settings")]

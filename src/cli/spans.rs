@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{emit, json, tell};
-use crate::corpus::Choice;
-use crate::render::answer::Answer;
-use crate::render::export::{self, printable};
-use crate::render::spans::SpanTable;
-use crate::render::table::Table;
+use parselens_core::corpus::Choice;
+use parselens_core::render::answer::Answer;
+use parselens_core::render::export::{self, printable};
+use parselens_core::render::spans::SpanTable;
+use parselens_core::render::table::Table;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 enum Format {

@@ -10,15 +10,15 @@ use super::gates::{Gates, Scored};
 use super::inputs::{Reading, named};
 use super::settings::SettingArguments;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
-use crate::corpus::{Choice, counted, listed};
-use crate::eval::Measure;
-use crate::eval::suite::report::{SuiteReport, rounded};
-use crate::eval::suite::{Groups, Missing, Question, Suite};
-use crate::formats::InputFile;
+use parselens_core::corpus::{Choice, counted, listed};
+use parselens_core::eval::Measure;
+use parselens_core::eval::suite::report::{SuiteReport, rounded};
+use parselens_core::eval::suite::{Groups, Missing, Question, Suite};
+use parselens_core::formats::InputFile;
 use crate::pipeline::suite::{self, Plan};
-use crate::render::export;
-use crate::render::suite::{SuiteTable, SuiteView};
-use crate::render::table::Table;
+use parselens_core::render::export;
+use parselens_core::render::suite::{SuiteTable, SuiteView};
+use parselens_core::render::table::Table;
 
 #[derive(clap::Args)]
 pub struct Arguments {

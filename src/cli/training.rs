@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::tell;
-use crate::nn::train::Event;
-use crate::nn::{Device, DeviceChoice};
+use parselens_models::nn::train::Event;
+use parselens_models::nn::{Device, DeviceChoice};
 
 #[derive(clap::Args)]
 pub struct Arguments {

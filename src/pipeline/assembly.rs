@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::parse::output_warnings;
-use crate::corpus::{Code, Kind, Refusal, Treebank, Warning, listed};
-use crate::eval::judge::layers::{Layer, SpanSource, words_of};
-use crate::eval::{Comparison, Source, System};
-use crate::formats::{Content, Read};
+use parselens_core::corpus::{Code, Kind, Refusal, Treebank, Warning, listed};
+use parselens_core::eval::judge::layers::{Layer, SpanSource, words_of};
+use parselens_core::eval::{Comparison, Source, System};
+use parselens_core::formats::{Content, Read};
 
 /// Any file but gold's dependency trees.
 pub enum Part {

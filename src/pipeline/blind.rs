@@ -4,10 +4,10 @@
 
 use super::assembly::source;
 use super::{FileChoices, FileReader};
-use crate::corpus::spelling::canonical;
-use crate::corpus::{MultiwordToken, Refusal, RefusalKind, SplitSentence, Treebank, Warning, Word, excerpt};
-use crate::eval::{Source, System};
-use crate::formats::{self, InputFile, Limits, MIB, Settled, Side, write};
+use parselens_core::corpus::spelling::canonical;
+use parselens_core::corpus::{MultiwordToken, Refusal, RefusalKind, SplitSentence, Treebank, Warning, Word, excerpt};
+use parselens_core::eval::{Source, System};
+use parselens_core::formats::{self, InputFile, Limits, MIB, Settled, Side, write};
 
 pub enum BlindInput {
     /// Words, tokens, spacing and sentence breaks.

@@ -2,8 +2,8 @@
 
 use super::names::{GOLD, stem, system_name};
 use super::{Error, Result};
-use crate::corpus::{OnMismatch, excerpt, listed};
-use crate::formats::{Choices, InputFile};
+use parselens_core::corpus::{OnMismatch, excerpt, listed};
+use parselens_core::formats::{Choices, InputFile};
 
 #[derive(Debug, Clone, Default)]
 pub struct FileChoices(Vec<(Option<String>, &'static str, String)>);

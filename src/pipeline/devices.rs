@@ -9,12 +9,12 @@ use anyhow::{Result, ensure};
 use super::parse::{ParseFrom, Parsing};
 use super::roles::DEFAULT_MODEL;
 use super::roles::file::{check_lengths, label, sentences_of, with_predicates};
-use crate::corpus::{RoleSentence, Treebank, Trust};
-use crate::formats::Limits;
-use crate::nn::Device;
-use crate::nn::folder::Folder;
-use crate::parser::{self, DEFAULT_PARSER, Parser};
-use crate::srl::{self, Manifest, Model, Tree, trial};
+use parselens_core::corpus::{RoleSentence, Treebank, Trust};
+use parselens_core::formats::Limits;
+use parselens_models::nn::Device;
+use parselens_models::nn::folder::Folder;
+use parselens_models::parser::{self, DEFAULT_PARSER, Parser};
+use parselens_models::srl::{self, Manifest, Model, Tree, trial};
 
 /// Sums round differently on each device, which can tip a near tie. Percentages, but for the confidence.
 const MOST_OTHER_ARGUMENTS: f64 = 0.2;
@@ -143,7 +143,7 @@ impl Outcome {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::{InputFile, Side, read_treebank};
+    use parselens_core::formats::{InputFile, Side, read_treebank};
 
     #[test]
     fn each_kind_of_difference_is_caught() {

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::{Error, Result};
-use crate::corpus::{MISMATCH_ADVICE, Refusal, RefusalKind, Treebank, counted};
-use crate::eval::align::align;
+use parselens_core::corpus::{MISMATCH_ADVICE, Refusal, RefusalKind, Treebank, counted};
+use parselens_core::eval::align::align;
 
 /// The refusals of two or more files.
 #[derive(Debug, Clone, thiserror::Error)]

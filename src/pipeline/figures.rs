@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::{Error, Result};
-use crate::corpus::{Choice, choice, grouped};
-use crate::formats::Limits;
-use crate::render::diff::Diff;
-use crate::render::{Drawing, pdf, png};
+use parselens_core::corpus::{Choice, choice, grouped};
+use parselens_core::formats::Limits;
+use parselens_core::render::diff::Diff;
+use parselens_core::render::{Drawing, pdf, png};
 
 choice! {
     pub enum FigureFormat {

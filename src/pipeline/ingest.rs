@@ -11,10 +11,10 @@ use super::faults::{blame_gold, gather};
 use super::members::{Fate, Members};
 use super::names::{GOLD, checked_speed, name_systems, stem};
 use super::{Error, NO_SYSTEM, Result};
-use crate::corpus::{Interrupt, Kind, Refusal, RefusalKind, Treebank, excerpt};
-use crate::eval::judge::layers::Layer;
-use crate::eval::{Comparison, Source};
-use crate::formats::{self, Content, InputFile, Limits, Read, Settled, Side, SpanFormat, Spent};
+use parselens_core::corpus::{Interrupt, Kind, Refusal, RefusalKind, Treebank, excerpt};
+use parselens_core::eval::judge::layers::Layer;
+use parselens_core::eval::{Comparison, Source};
+use parselens_core::formats::{self, Content, InputFile, Limits, Read, Settled, Side, SpanFormat, Spent};
 
 #[derive(Debug, Clone, Default)]
 pub struct Upload {

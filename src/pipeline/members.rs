@@ -1,8 +1,8 @@
 //! What the user says about the members of an archive, in place of the rule that goes by their names.
 
 use super::{Error, Result};
-use crate::corpus::{Choice, choice, excerpt};
-use crate::formats::InputFile;
+use parselens_core::corpus::{Choice, choice, excerpt};
+use parselens_core::formats::InputFile;
 
 choice! {
     pub enum Fate {

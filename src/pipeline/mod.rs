@@ -6,7 +6,6 @@
 pub mod assembly;
 pub mod blind;
 mod choices;
-#[cfg(feature = "srl")]
 pub mod devices;
 mod faults;
 pub mod figures;
@@ -24,11 +23,11 @@ pub use self::choices::FileChoices;
 pub use self::faults::{Refusals, gather};
 pub use self::ingest::{Accepted, FileReader, Ingested, Upload, further, ingest, ingest_keeping};
 pub use self::members::{Fate, Members};
-use crate::corpus::{Refusal, counted, excerpt, grouped};
-use crate::eval::query::QueryError;
-use crate::eval::view::sentence::{SentenceView, sentence_view};
-use crate::eval::{Analysed, Evaluation, QueryLimits, Settings};
-use crate::formats::Limits;
+use parselens_core::corpus::{Refusal, counted, excerpt, grouped};
+use parselens_core::eval::query::QueryError;
+use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
+use parselens_core::eval::{Analysed, Evaluation, QueryLimits, Settings};
+use parselens_core::formats::Limits;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

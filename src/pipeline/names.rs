@@ -1,8 +1,8 @@
 //! What systems and comparisons may be called.
 
 use super::{Error, Result};
-use crate::corpus::excerpt;
-use crate::formats::InputFile;
+use parselens_core::corpus::excerpt;
+use parselens_core::formats::InputFile;
 
 pub const GOLD: &str = "gold";
 const RESERVED: [&str; 5] = [GOLD, "gold-phrases", "gold-roles", ".", ".."];

@@ -3,7 +3,7 @@
 use sqlx::{Row, SqliteConnection};
 
 use super::{Keys, Result, Store};
-use crate::corpus::Kind;
+use parselens_core::corpus::Kind;
 
 /// A stored file, without its bytes.
 #[derive(Debug, Clone)]

@@ -6,7 +6,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteConnection};
 
 use super::{FileRecord, NewFile, Result, Store, TaskRecord};
-use crate::corpus::Kind;
+use parselens_core::corpus::Kind;
 
 /// So many of the best entries are systems, where not all can be and the owner has chosen none.
 const FEW: usize = 8;

@@ -6,7 +6,6 @@ mod erasing;
 mod error_tags;
 mod links;
 mod owners;
-#[cfg(feature = "srl")]
 mod role_jobs;
 mod suites;
 mod tasks;
@@ -27,7 +26,6 @@ use self::erasing::Eraser;
 pub use self::error_tags::ErrorTag;
 pub use self::links::LinkRecord;
 pub use self::owners::Keys;
-#[cfg(feature = "srl")]
 pub use self::role_jobs::JobRecord;
 pub use self::suites::{SuiteRecord, SuiteWriter};
 pub use self::tasks::TaskRecord;

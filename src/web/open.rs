@@ -6,11 +6,11 @@ use super::problem::{Problem, Reply};
 use super::query::{FilterQuery, ModelQuery, RolesQuery, SettingsQuery};
 use super::trees_query::TreesQuery;
 use crate::app::{Error, Opened};
-use crate::eval::Evaluation;
-use crate::eval::query::names_ensemble;
-use crate::eval::view::roles::SentenceRoles;
-use crate::eval::view::sentence::SentenceView;
-use crate::formats::Limits;
+use parselens_core::eval::Evaluation;
+use parselens_core::eval::query::names_ensemble;
+use parselens_core::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::formats::Limits;
 use crate::pipeline;
 
 /// Refuses what needs gold's dependency trees and a parser's, where one of them is missing.
@@ -104,7 +104,6 @@ impl Site {
     }
 
     /// A sentence's roles, as the request asks for them. `id` is that of its comparison or link.
-    #[cfg(feature = "srl")]
     pub(super) async fn roles(
         &self,
         id: &str,
@@ -115,15 +114,4 @@ impl Site {
         Ok(self.app.roles(id, evaluation, sentence, &asked.options()?).await?)
     }
 
-    /// Without a model, there are only the roles that were uploaded.
-    #[cfg(not(feature = "srl"))]
-    pub(super) async fn roles(
-        &self,
-        _: &str,
-        _: &Evaluation,
-        sentence: &SentenceView,
-        _: &RolesQuery,
-    ) -> Reply<SentenceRoles> {
-        SentenceRoles::uploaded(sentence).ok_or_else(|| Problem::invalid("this build has no role labeller"))
-    }
 }

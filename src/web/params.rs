@@ -14,12 +14,12 @@ use serde::de::DeserializeOwned;
 use super::problem::{Details, Problem};
 use super::query::{FilterQuery, FocusQuery, ModelQuery, PagingQuery, items, parse_flag, parse_number};
 use crate::app::Opened;
-use crate::corpus::Choice;
-use crate::eval::query::search::Filter;
-use crate::eval::query::selection::Selection;
-use crate::eval::roles::study::ModelChoice;
-use crate::eval::{Analysed, Measure, Metric, Options};
-use crate::render::tables::Focus;
+use parselens_core::corpus::Choice;
+use parselens_core::eval::query::search::Filter;
+use parselens_core::eval::query::selection::Selection;
+use parselens_core::eval::roles::study::ModelChoice;
+use parselens_core::eval::{Analysed, Measure, Metric, Options};
+use parselens_core::render::tables::Focus;
 
 /// The parameters that may be repeated, and then add to one list.
 const LISTS: [&str; 6] = ["include", "show", "unfold", "predicates", "rolesets", "frames"];

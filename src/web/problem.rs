@@ -6,8 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::app::Error;
-use crate::corpus::{Refusal, RefusalKind};
-use crate::eval::query::QueryError;
+use parselens_core::corpus::{Refusal, RefusalKind};
+use parselens_core::eval::query::QueryError;
 
 #[derive(Debug, Clone, Default, Serialize, ToSchema)]
 pub struct Details {

@@ -8,14 +8,14 @@ use utoipa::IntoParams;
 use super::problem::{Problem, Reply};
 use crate::app::Opened;
 pub use crate::app::settings_query::{SettingsQuery, parsed};
-use crate::corpus::{Trust, excerpt};
-use crate::eval::analysis::breakdown::Facet;
-use crate::eval::query::search::{Filter, Sort};
-use crate::eval::query::selection::{Selection, SpanFilter};
-use crate::eval::roles::study::ModelChoice;
-use crate::eval::{Analysed, Evaluation, Judged, Measure, Metric};
+use parselens_core::corpus::{Trust, excerpt};
+use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::query::search::{Filter, Sort};
+use parselens_core::eval::query::selection::{Selection, SpanFilter};
+use parselens_core::eval::roles::study::ModelChoice;
+use parselens_core::eval::{Analysed, Evaluation, Judged, Measure, Metric};
 use crate::pipeline::roles::{DEFAULT_MODEL, usual_trust};
-use crate::render::tables::{Figures, Focus};
+use parselens_core::render::tables::{Figures, Focus};
 
 /// Refuses `NaN` and `inf`, which have no digit.
 pub fn parse_number<T: FromStr>(text: &str) -> Result<T, String> {
@@ -223,7 +223,6 @@ pub struct RolesQuery {
     causes: Option<bool>,
 }
 
-#[cfg(feature = "srl")]
 impl RolesQuery {
     pub fn options(&self) -> Reply<crate::pipeline::roles::sentence::RoleOptions> {
         let id = |text: &str| {

@@ -97,9 +97,7 @@ fn pages() -> Vec<Route> {
         get("/c/{id}/agreement", pages::analyses::agreement),
         get("/c/{id}/conventions", pages::analyses::conventions),
         get("/c/{id}/roles", pages::roles::show),
-        #[cfg(feature = "srl")]
         post("/c/{id}/roles/start", pages::roles::start),
-        #[cfg(feature = "srl")]
         post("/c/{id}/roles/cancel", pages::roles::cancel),
         get("/c/{id}/phrases", pages::phrases::show),
         get("/c/{id}/review", pages::review::show),
@@ -118,15 +116,10 @@ fn pages() -> Vec<Route> {
         post("/c/{id}/gold", pages::files::add_gold).taking_files(),
         post("/c/{id}/systems/{name}", pages::files::edit_system),
         post("/c/{id}/systems/{name}/delete", pages::files::remove_system),
-        #[cfg(feature = "srl")]
         get("/c/{id}/parses", pages::parser::show),
-        #[cfg(feature = "srl")]
         post("/c/{id}/parses", pages::parser::start),
-        #[cfg(feature = "srl")]
         post("/c/{id}/parses/cancel", pages::parser::cancel),
-        #[cfg(feature = "srl")]
         get("/encoder", pages::encoder::show).open_to(Access::Personal),
-        #[cfg(feature = "srl")]
         post("/encoder", pages::encoder::fetch).open_to(Access::Personal),
         get("/c/{id}/key", pages::keys::open),
         post("/c/{id}/key", pages::keys::replace),
@@ -198,15 +191,11 @@ fn api() -> Vec<Route> {
         api!(report::create).taking_files().open_to(Access::Anyone),
         api!(spans::brackets),
         api!(spans::roles),
-        #[cfg(feature = "srl")]
         api!(roles::job),
-        #[cfg(feature = "srl")]
         api!(roles::start),
-        #[cfg(feature = "srl")]
         api!(roles::cancel),
         api!(sentences::list),
         api!(sentences::show),
-        #[cfg(feature = "srl")]
         api!(roles::show),
         api!(exports::drawing),
         api!(exports::report),
@@ -244,21 +233,13 @@ fn api() -> Vec<Route> {
         api!(links::create).open_to(Access::Anyone),
         api!(links::delete),
         api!(previews::create).taking_files().open_to(Access::Anyone),
-        #[cfg(feature = "srl")]
         api!(roles::models),
-        #[cfg(feature = "srl")]
         api!(encoder::show).open_to(Access::Personal),
-        #[cfg(feature = "srl")]
         api!(encoder::fetch).open_to(Access::Personal),
-        #[cfg(feature = "srl")]
         api!(parses::parsers),
-        #[cfg(feature = "srl")]
         api!(parses::create).open_to(Access::Anyone),
-        #[cfg(feature = "srl")]
         api!(parses::start),
-        #[cfg(feature = "srl")]
         api!(parses::job),
-        #[cfg(feature = "srl")]
         api!(parses::cancel),
         get("/api/v1/openapi.json", api::description::document),
         get("/api/docs", api::description::viewer),

@@ -11,8 +11,8 @@ use super::params::Params;
 use super::problem::{Problem, Reply};
 use super::query::SettingsQuery;
 use crate::app::{Spelt, StoredSettings};
-use crate::corpus::excerpt;
-use crate::eval::Options;
+use parselens_core::corpus::excerpt;
+use parselens_core::eval::Options;
 
 /// Reads a query string of settings, or `official`.
 pub fn parse(text: &str) -> Reply<StoredSettings> {

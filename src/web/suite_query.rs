@@ -5,9 +5,9 @@ use utoipa::IntoParams;
 
 use super::problem::{Problem, Reply};
 use super::query::{SettingsQuery, number};
-use crate::corpus::excerpt;
-use crate::eval::suite::{Missing, Question, Suite};
-use crate::render::suite::SuiteView;
+use parselens_core::corpus::excerpt;
+use parselens_core::eval::suite::{Missing, Question, Suite};
+use parselens_core::render::suite::SuiteView;
 
 /// Besides the settings, these are what a suite's page passes on.
 pub const SUITE: [&str; 5] = ["missing", "baseline", "first", "second", "order"];

@@ -10,9 +10,9 @@ use super::stored;
 use super::upload::{add_choice, broken, optional_text, text, text_within};
 use crate::app::suites::{Given, SuiteUpload};
 use crate::app::{App, Error};
-use crate::corpus::excerpt;
-use crate::formats::listing::MOST_ENTRIES;
-use crate::formats::{Choices, Limits, MIB};
+use parselens_core::corpus::excerpt;
+use parselens_core::formats::listing::MOST_ENTRIES;
+use parselens_core::formats::{Choices, Limits, MIB};
 
 const LONGEST_PATH: usize = 1024;
 const LONGEST_GRID: usize = 16 * MIB;

@@ -21,7 +21,7 @@ use tokio::time::{Instant, timeout_at};
 use super::problem::{Problem, Reply};
 use super::{Options, State};
 use crate::app::{Client, Gate};
-use crate::formats::MIB;
+use parselens_core::formats::MIB;
 
 /// A client may use this many seconds' requests at once, as a class that opens one page together does.
 const BURST_SECONDS: u32 = 10;

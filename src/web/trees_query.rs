@@ -5,10 +5,10 @@ use utoipa::IntoParams;
 
 use super::problem::{Problem, Reply};
 use super::query::{flag, items, parse_number};
-use crate::corpus::excerpt;
-use crate::eval::Comparison;
-use crate::eval::view::sentence::SentenceView;
-use crate::render::diff::{Style, View};
+use parselens_core::corpus::excerpt;
+use parselens_core::eval::Comparison;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::render::diff::{Style, View};
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]

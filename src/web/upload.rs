@@ -7,8 +7,8 @@ use axum::http::StatusCode;
 use super::problem::Problem;
 use super::stored;
 use crate::app::{App, Error, NewComparison, NewGold, StoredSettings};
-use crate::corpus::excerpt;
-use crate::formats::{Choices, InputFile, Limits, MIB, is_archive};
+use parselens_core::corpus::excerpt;
+use parselens_core::formats::{Choices, InputFile, Limits, MIB, is_archive};
 use crate::pipeline::{FileChoices, Upload};
 
 const LONGEST_TEXT: usize = 4096;

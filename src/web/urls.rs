@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::assets;
 use super::params::Params;
 use crate::app::lesson::Purpose;
-use crate::render::glossary::Entry;
+use parselens_core::render::glossary::Entry;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 

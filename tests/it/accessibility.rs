@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use parselens::web::routes;
 use serde_json::json;
 
@@ -12,7 +12,6 @@ use crate::support::{TestApp, items, project};
 /// An address for each page of the router's list, and for each further view that a page has.
 async fn pages(app: &TestApp) -> BTreeSet<String> {
     app.form("/demo", "").await.expect(303);
-    #[cfg(feature = "srl")]
     crate::downstream::finish(app, "/api/v1/comparisons/demo", "").await;
     let link = async |purpose: &str| {
         let request = json!({"purpose": purpose, "sentence": 1});

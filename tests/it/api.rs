@@ -1,6 +1,6 @@
 //! The JSON API, as a program uses it.
 
-use parselens::formats::{InputFile, Limits};
+use parselens_core::formats::{InputFile, Limits};
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, conllu, demo, gzip, items, run, zip};
@@ -272,7 +272,6 @@ async fn the_description_has_exactly_the_api_routes_and_no_dangling_schema() {
 
 /// What has been offered must be kept, so any change to it shows in review.
 #[tokio::test]
-#[cfg(feature = "srl")]
 async fn the_description_is_as_it_was() {
     let mut description = TestApp::new().await.json("/api/v1/openapi.json").await;
     description["info"]["version"].take();

@@ -1,6 +1,5 @@
 //! The pages in Chromium, with real files.
 
-#[cfg(feature = "srl")]
 use fantoccini::actions::{InputSource, MOUSE_BUTTON_LEFT, MouseActions, PointerAction};
 use fantoccini::key::Key;
 use serde_json::json;
@@ -132,7 +131,6 @@ async fn keys(browser: &Browser, keys: impl IntoIterator<Item = impl Into<char>>
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[cfg(feature = "srl")]
 #[ignore = "needs Chromium and chromedriver"]
 async fn a_model_and_a_frame_are_chosen_on_the_page() {
     let browser = Browser::start().await;
@@ -156,7 +154,6 @@ async fn a_model_and_a_frame_are_chosen_on_the_page() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[cfg(feature = "srl")]
 #[ignore = "needs Chromium and chromedriver"]
 async fn dragging_a_word_changes_the_score_and_the_roles() {
     let browser = Browser::start().await;
@@ -189,7 +186,6 @@ async fn dragging_a_word_changes_the_score_and_the_roles() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[cfg(feature = "srl")]
 #[ignore = "needs Chromium and chromedriver"]
 async fn the_same_edit_by_keyboard_alone() {
     let browser = Browser::start().await;
@@ -263,7 +259,6 @@ async fn an_exercise_and_a_presentation_by_keyboard_alone() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[cfg(feature = "srl")]
 #[ignore = "needs Chromium and chromedriver"]
 async fn the_roles_tab_fills_in_and_leads_to_the_arc_at_fault() {
     let browser = Browser::start().await;

@@ -1,6 +1,5 @@
 //! A hosted server in Chromium, with a browser for each person: a class hands in, and teams keep a leaderboard.
 
-#[cfg(feature = "srl")]
 use fantoccini::key::Key;
 use tempfile::TempDir;
 
@@ -206,7 +205,6 @@ async fn two_teams_on_a_leaderboard() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[cfg(feature = "srl")]
 #[ignore = "needs Chromium and chromedriver"]
 async fn typed_sentences_are_corrected_and_labelled_on_a_phone() {
     let folder = TempDir::new().unwrap();

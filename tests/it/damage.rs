@@ -1,7 +1,7 @@
 //! Output whose text is not gold's, and uploads with several faulty files.
 
-use parselens::eval::Options;
-use parselens::formats::{InputFile, Limits};
+use parselens_core::eval::Options;
+use parselens_core::formats::{InputFile, Limits};
 use parselens::pipeline::{Error, Upload, ingest};
 use rand::Rng;
 use serde_json::{Value, json};

@@ -1,6 +1,6 @@
 //! Roles across a whole comparison: the job, its figures, and the sentences behind them.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, conllu, data, demo, eventually, file, items, named, run, text};

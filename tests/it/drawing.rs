@@ -1,10 +1,10 @@
 //! The tree diff, judged by the SVG that it writes.
 
-use parselens::eval::view::sentence::sentence_view;
-use parselens::eval::{Comparison, Evaluation, System};
-use parselens::formats::{self, InputFile, Layout, Limits, Settled, Side};
+use parselens_core::eval::view::sentence::sentence_view;
+use parselens_core::eval::{Comparison, Evaluation, System};
+use parselens_core::formats::{self, InputFile, Layout, Limits, Settled, Side};
 use parselens::pipeline::source;
-use parselens::render::diff::{Diff, Style, View};
+use parselens_core::render::diff::{Diff, Style, View};
 
 use crate::support::random::{self, for_seeds, retokenised, treebank, with_errors};
 use crate::support::{conllu, evaluate};

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use parselens::corpus::Choice;
-use parselens::formats::InputFile;
-use parselens::render::tables::TableKind;
+use parselens_core::corpus::Choice;
+use parselens_core::formats::InputFile;
+use parselens_core::render::tables::TableKind;
 
 use crate::support::{TestApp, conllu, demo, evaluate, real_set, report, run, text};
 

@@ -1,8 +1,8 @@
 //! The first answer: stored settings, the official scorer's leader, and the test that fits the score.
 
-use parselens::eval::{Measure, Options, Preset};
-use parselens::formats::InputFile;
-use parselens::render::answer::answer;
+use parselens_core::eval::{Measure, Options, Preset};
+use parselens_core::formats::InputFile;
+use parselens_core::render::answer::answer;
 use serde_json::{Value, json};
 
 use crate::support::{self, Run, TestApp, demo, evaluate, judge, named, real_set, report, run, text, try_compare};

@@ -1,7 +1,7 @@
 //! Hosted mode: who may do what, on every route of the router's own list, and what one client may use up.
 
 use parselens::app::Config;
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use parselens::web::Options;
 use parselens::web::routes::{self, Access};
 use serde_json::json;

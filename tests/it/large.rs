@@ -1,6 +1,6 @@
 //! The parser and the role model `large`, their shared encoder, and its download.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 
 use crate::models::spans;
@@ -246,6 +246,6 @@ fn a_parser_and_a_role_model_learn_together_and_another_model_goes_on_from_them(
 
 /// Where the encoder is, for a command whose own cache is moved.
 fn hub_cache() -> String {
-    let snapshot = parselens::nn::hub::Hub::from_environment().folder(&parselens::nn::encoder::ROBERTA);
+    let snapshot = parselens_models::nn::hub::Hub::from_environment().folder(&parselens_models::nn::encoder::ROBERTA);
     text(snapshot.ancestors().nth(3).unwrap()).to_owned()
 }

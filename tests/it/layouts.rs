@@ -1,7 +1,7 @@
 //! Real trees in random layouts come back the same or are refused, and never come back as other trees.
 
-use parselens::corpus::Treebank;
-use parselens::formats::{Choices, InputFile, Limits, Side, read_treebank};
+use parselens_core::corpus::Treebank;
+use parselens_core::formats::{Choices, InputFile, Limits, Side, read_treebank};
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

@@ -1,6 +1,6 @@
 //! The playground, exercises, the tour, and comparisons without gold, all without JavaScript.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use regex::Regex;
 use serde_json::{Value, json};
 
@@ -37,7 +37,6 @@ async fn an_edit_shows_its_arithmetic_and_its_faults() {
 }
 
 #[tokio::test]
-#[cfg(feature = "srl")]
 async fn the_telescope_changes_hands_and_the_gates_with_it() {
     let app = TestApp::new().await;
     says(&app, "/playground/demo-1?h8=5&l8=nmod", &["new: thing viewed the comet with the telescope", "lost: "]).await;

@@ -1,6 +1,6 @@
 //! Input that is just within the default limits, and just past them. The benchmarks time the large refusals.
 
-use parselens::formats::{InputFile, Limits};
+use parselens_core::formats::{InputFile, Limits};
 
 use crate::support::{TestApp, conllu, zip};
 

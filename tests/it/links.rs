@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use parselens::corpus::Choice;
-use parselens::eval::analysis::breakdown::Facet;
-use parselens::formats::InputFile;
+use parselens_core::corpus::Choice;
+use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::formats::InputFile;
 use rand::SeedableRng;
 use regex::Regex;
 

@@ -10,28 +10,22 @@ mod cases;
 mod class;
 mod command;
 mod damage;
-#[cfg(feature = "srl")]
 mod downstream;
 mod drawing;
 mod exports;
 mod guards;
 mod headline;
 mod hosting;
-#[cfg(feature = "srl")]
 mod large;
 mod layouts;
 mod lessons;
 mod limits;
 mod links;
-#[cfg(feature = "srl")]
 mod models;
 mod notations;
 mod pages;
-#[cfg(feature = "srl")]
 mod parse_service;
-#[cfg(feature = "srl")]
 mod parser_training;
-#[cfg(feature = "srl")]
 mod parsing;
 #[cfg(unix)]
 mod places;
@@ -42,7 +36,6 @@ mod released;
 #[cfg(unix)]
 mod resilience;
 mod role_scores;
-#[cfg(feature = "srl")]
 mod roles;
 mod search;
 mod spans;
@@ -52,6 +45,5 @@ mod suite_service;
 mod suites;
 mod support;
 mod tasks;
-#[cfg(feature = "srl")]
 mod training;
 mod warnings;

@@ -1,6 +1,6 @@
 //! The choice of model: the list, FrameNet, RoBERTa, and two models side by side.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 
 use crate::downstream::finish;

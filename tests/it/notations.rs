@@ -1,6 +1,6 @@
 //! JSON, Markdown and Stanford's notation where they go wrong, formats that are not read, and readings in doubt.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use serde_json::json;
 
 use crate::support::{codes, conllu, evaluate, report, run_with_input, try_compare, zip};

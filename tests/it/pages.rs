@@ -1,6 +1,6 @@
 //! The pages without JavaScript.
 
-use parselens::formats::{InputFile, Limits};
+use parselens_core::formats::{InputFile, Limits};
 use parselens::web::routes;
 use regex::Regex;
 

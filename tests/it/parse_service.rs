@@ -1,6 +1,6 @@
 //! The built-in parser in the service: texts, the job on a comparison, and the playground.
 
-use parselens::formats::{InputFile, Limits, MIB};
+use parselens_core::formats::{InputFile, Limits, MIB};
 use regex::Regex;
 use serde_json::{Value, json};
 

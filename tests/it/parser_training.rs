@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use parselens::nn::Device;
-use parselens::parser::train::{Event, Recipe, Stage, Trainer};
+use parselens_models::nn::Device;
+use parselens_models::parser::train::{Event, Recipe, Stage, Trainer};
 use parselens::web::Options;
 use rand::{Rng, SeedableRng};
 use safetensors::tensor::{Dtype, TensorView};
@@ -200,7 +200,7 @@ fn a_faulty_recipe_is_refused_before_any_training() {
 #[test]
 fn the_shipped_parser_is_listed_and_fits_its_budget() {
     assert_eq!(run(&["parser", "models", "--format", "json"]).json()["parsers"][0]["name"], "small");
-    let size: usize = parselens::parser::SHIPPED[0].files.iter().map(|(_, bytes)| bytes.len()).sum();
+    let size: usize = parselens_models::parser::SHIPPED[0].files.iter().map(|(_, bytes)| bytes.len()).sum();
     assert!(size <= 24_000_000, "{size}");
     assert!(
         run(&["parser", "models", text(&project("models/compact"))]).err.contains("is not that of a Parselens parser")

@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use parselens::corpus::{Treebank, is_well_formed};
-use parselens::formats::{Choices, Content, InputFile, Limits, Side, read_any, read_treebank};
+use parselens_core::corpus::{Treebank, is_well_formed};
+use parselens_core::formats::{Choices, Content, InputFile, Limits, Side, read_any, read_treebank};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};

@@ -58,7 +58,6 @@ async fn the_errors_of_fifty_words_fit_one_screen() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-#[cfg(feature = "srl")]
 #[ignore = "needs Chromium, chromedriver and the real treebanks in PARSELENS_TEST_DATA"]
 async fn a_sense_is_chosen_by_its_predicate_and_a_tap_only_lights() {
     let (browser, page) = with_pud().await;

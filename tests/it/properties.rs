@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use parselens::corpus::{Choice, is_well_formed};
-use parselens::eval::analysis::breakdown::{Facet, breakdown};
-use parselens::eval::query::find;
-use parselens::eval::{LabelDetail, Metric, Options, Preset, Trees, Words, oracle};
-use parselens::formats::{Choices, InputFile, Limits, Side, read_treebank, write};
+use parselens_core::corpus::{Choice, is_well_formed};
+use parselens_core::eval::analysis::breakdown::{Facet, breakdown};
+use parselens_core::eval::query::find;
+use parselens_core::eval::{LabelDetail, Metric, Options, Preset, Trees, Words, oracle};
+use parselens_core::formats::{Choices, InputFile, Limits, Side, read_treebank, write};
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 

@@ -1,12 +1,12 @@
 //! Formats, the ways that people save files, and the faults that must not pass in silence.
 
-use parselens::corpus::{Refusal, RefusalKind};
-use parselens::formats::{Choices, InputFile, Limits, Side, read_treebank, write};
+use parselens_core::corpus::{Refusal, RefusalKind};
+use parselens_core::formats::{Choices, InputFile, Limits, Side, read_treebank, write};
 
 use crate::support::random::{Sentences, Token, for_seeds, table, treebank};
 use crate::support::{self, codes, evaluate, file, gzip, report};
 
-fn read(bytes: impl Into<Vec<u8>>) -> Result<parselens::formats::Read, Refusal> {
+fn read(bytes: impl Into<Vec<u8>>) -> Result<parselens_core::formats::Read, Refusal> {
     read_treebank(&InputFile::new("file", bytes), &Choices::default(), Side::System { gold: None }, &Limits::DEFAULT)
 }
 

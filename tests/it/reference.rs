@@ -1,7 +1,7 @@
 //! Every count that the established scorers give for real parser outputs.
 
-use parselens::corpus::Choice;
-use parselens::eval::{LabelDetail, Options, Preset, RootCase, Section, Trees, Words};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::{LabelDetail, Options, Preset, RootCase, Section, Trees, Words};
 use serde_json::{Value, json};
 
 use crate::support::{data, file, items, json_file, judge, named, real_set, report, try_compare};

@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::PathBuf;
 
-use parselens::formats::Limits;
+use parselens_core::formats::Limits;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, items, project, run};
@@ -62,7 +62,6 @@ fn assert_reply_kept(old: &Value, new: &Value, place: &str) {
 }
 
 /// Whether `new` describes all that `old` did. Prose may change, and lists may grow and change their order.
-#[cfg(feature = "srl")]
 fn describes(old: &Value, new: &Value) -> Result<(), String> {
     match (old, new) {
         (Value::Object(old), Value::Object(new)) => {
@@ -120,7 +119,6 @@ async fn a_released_edit_token_still_edits_on_a_hosted_server() {
 }
 
 // The recorded description is that of a build with the models.
-#[cfg(feature = "srl")]
 #[tokio::test]
 async fn the_api_describes_all_that_a_release_did() {
     let today = TestApp::new().await.json("/api/v1/openapi.json").await;
@@ -182,7 +180,6 @@ fn every_released_csv_column_keeps_its_name_and_place() {
     }
 }
 
-#[cfg(feature = "srl")]
 #[test]
 fn a_released_model_labels_as_it_did_and_its_recipe_still_trains() {
     use crate::support::text;
@@ -202,9 +199,8 @@ fn a_released_model_labels_as_it_did_and_its_recipe_still_trains() {
 }
 
 /// A role job is stored under its model's fingerprint, so a changed manifest needs a migration that renames it.
-#[cfg(feature = "srl")]
 #[test]
 fn the_migration_gives_framenets_jobs_its_present_fingerprint() {
-    let folder = parselens::nn::folder::Folder::find("framenet", parselens::srl::SHIPPED).unwrap();
+    let folder = parselens_models::nn::folder::Folder::find("framenet", parselens_models::srl::SHIPPED).unwrap();
     assert!(include_str!("../../migrations/0005_settings.sql").contains(&folder.fingerprint().unwrap()));
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use parselens::store::DATABASE_FILE;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};

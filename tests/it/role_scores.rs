@@ -14,7 +14,7 @@ fn score(gold: &str, predicted: &str) -> Run {
 }
 
 fn check(ours: &Value, theirs: &Value, name: &Value) {
-    let perfect = parselens::eval::percent(
+    let perfect = parselens_core::eval::percent(
         ours["perfect_propositions"].as_u64().unwrap() as usize,
         ours["propositions"].as_u64().unwrap() as usize,
     );

@@ -1,6 +1,6 @@
 //! The default model, in the product.
 
-use parselens::formats::Limits;
+use parselens_core::formats::Limits;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, conllu, demo, file, items, named, project, run, text};

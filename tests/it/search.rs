@@ -1,7 +1,7 @@
 //! The query language.
 
-use parselens::eval::query::{find, quote, suggestions};
-use parselens::eval::{Analysed, Options};
+use parselens_core::eval::query::{find, quote, suggestions};
+use parselens_core::eval::{Analysed, Options};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::{conllu, evaluate, judge};

@@ -1,6 +1,6 @@
 //! Phrase trees and other labellers' roles: reading them, scoring them, and refusing them.
 
-use parselens::formats::{Choices, Content, InputFile, Limits, Side, read_any};
+use parselens_core::formats::{Choices, Content, InputFile, Limits, Side, read_any};
 use rand::Rng;
 use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
@@ -207,7 +207,6 @@ fn a_damaged_file_is_read_or_refused_with_a_line_of_its_own() {
     });
 }
 
-#[cfg(feature = "srl")]
 #[tokio::test]
 async fn a_sentence_and_the_report_agree_that_half_an_argument_is_wrong() {
     let corpus = |last: &str| ROLES.replace("(ARGM-TMP*)", last);

@@ -1,10 +1,10 @@
 //! The bootstrap and a suite's tests, against theory and against SciPy.
 
-use parselens::eval::Measure;
-use parselens::eval::analysis::ranking::Method;
-use parselens::eval::stats::welch::Welch;
-use parselens::eval::stats::wilcoxon;
-use parselens::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
+use parselens_core::eval::Measure;
+use parselens_core::eval::analysis::ranking::Method;
+use parselens_core::eval::stats::welch::Welch;
+use parselens_core::eval::stats::wilcoxon;
+use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use parselens::store::DATABASE_FILE;
 use rand::{Rng, SeedableRng};
 use sqlx::migrate::{Migration, MigrationType};

@@ -1,6 +1,6 @@
 //! Stored suites: uploads, the grid, edits, further runs, the kept counts and the limits.
 
-use parselens::formats::{InputFile, Limits};
+use parselens_core::formats::{InputFile, Limits};
 use parselens::web::Options;
 use serde_json::{Value, json};
 use tempfile::TempDir;

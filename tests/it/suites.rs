@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 

@@ -1,6 +1,6 @@
 //! Tasks through the API, and what their links must never reach.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use parselens::web::Options;
 use parselens::web::routes::{self, Access};
 use serde_json::{Value, json};
@@ -133,7 +133,6 @@ async fn every_arc_that_needs_a_label_asks_for_one() {
 }
 
 #[tokio::test]
-#[cfg(feature = "srl")]
 async fn the_built_in_parser_reads_a_tasks_input() {
     let app = TestApp::new().await;
     let folder = tempfile::TempDir::new().unwrap();

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use parselens::nn::Device;
-use parselens::srl::train::{Event, Recipe, Trainer};
+use parselens_models::nn::Device;
+use parselens_models::srl::train::{Event, Recipe, Trainer};
 use parselens::web::Options;
 use safetensors::tensor::{Dtype, TensorView};
 use serde_json::{Value, json};
@@ -298,7 +298,7 @@ fn every_recipe_in_the_project_is_valid() {
     assert!(recipes.len() >= 20);
     for path in recipes {
         if path.starts_with(project("models/small")) || path.ends_with("large/recipe.toml") {
-            parselens::parser::train::Recipe::load(&path).unwrap();
+            parselens_models::parser::train::Recipe::load(&path).unwrap();
         } else {
             Recipe::load(&path).unwrap();
         }

@@ -1,7 +1,7 @@
 //! Scores that are correct and would mislead.
 
-use parselens::eval::{LabelMap, Options, Preset, Section, Words};
-use parselens::formats::InputFile;
+use parselens_core::eval::{LabelMap, Options, Preset, Section, Words};
+use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 
 use crate::support::{codes, conllu, judge, report, try_compare};

@@ -6,12 +6,12 @@ use anyhow::ensure;
 
 use crate::app::models::{Lazy, served_name};
 use crate::app::{Error, Result};
-use crate::corpus::{excerpt, listed};
-use crate::nn::Device;
-use crate::nn::encoder::ROBERTA;
-use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
-use crate::parser::{Parser, SHIPPED};
+use parselens_core::corpus::{excerpt, listed};
+use parselens_models::nn::Device;
+use parselens_models::nn::encoder::ROBERTA;
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::hub::Hub;
+use parselens_models::parser::{Parser, SHIPPED};
 use crate::pipeline::parse::card::ParserCard;
 
 struct Entry {

@@ -9,10 +9,10 @@ use utoipa::ToSchema;
 
 use crate::app::study::JobState;
 use crate::app::{App, Error, Result};
-use crate::corpus::{Choice, Warning};
-use crate::eval::Comparison;
-use crate::formats::InputFile;
-use crate::parser::Parser;
+use parselens_core::corpus::{Choice, Warning};
+use parselens_core::eval::Comparison;
+use parselens_core::formats::InputFile;
+use parselens_models::parser::Parser;
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
 use crate::pipeline::{self, Upload};
 

@@ -11,7 +11,7 @@ pub use self::jobs::{ParseJob, ParseJobRequest};
 use self::queue::Queue;
 pub use self::texts::{ParseRequest, Parsed};
 use super::App;
-use crate::nn::Device;
+use parselens_models::nn::Device;
 use crate::pipeline::parse::card::ParserCard;
 
 pub struct Parsers {

@@ -11,14 +11,14 @@ use crate::app::lesson::{Copied, Purpose};
 use crate::app::links::{Lesson, MOST_SENTENCES, check_playable};
 use crate::app::workers::{READING_DEADLINES, within};
 use crate::app::{App, Error, Result};
-use crate::corpus::{ParsedSentence, Refusal, RefusalKind, Trust, Warning};
-use crate::formats::{InputFile, MIB};
-use crate::parser::Parser;
+use parselens_core::corpus::{ParsedSentence, Refusal, RefusalKind, Trust, Warning};
+use parselens_core::formats::{InputFile, MIB};
+use parselens_models::parser::Parser;
 use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, DocumentSentence, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
 use crate::pipeline::{self, FileChoices, names};
-use crate::srl::Model;
+use parselens_models::srl::Model;
 
 #[derive(Debug, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]

@@ -7,13 +7,13 @@ use anyhow::{bail, ensure};
 
 use crate::app::models::{Lazy, served_name};
 use crate::app::{Error, Result};
-use crate::corpus::{excerpt, listed};
-use crate::nn::Device;
-use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
+use parselens_core::corpus::{excerpt, listed};
+use parselens_models::nn::Device;
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::hub::Hub;
 use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::pipeline::roles::card::ModelCard;
-use crate::srl::{Manifest, Model, SHIPPED};
+use parselens_models::srl::{Manifest, Model, SHIPPED};
 
 pub struct Entry {
     pub name: String,

@@ -2,12 +2,12 @@
 
 use super::queue::Asker;
 use crate::app::{App, Result};
-use crate::corpus::{Argument, Trust};
-use crate::eval::roles::repair::{ErrorClass, corrected};
-use crate::eval::view::roles::{ArgumentView, Cause, PropositionView, SentenceRoles};
-use crate::eval::view::sentence::SentenceView;
+use parselens_core::corpus::{Argument, Trust};
+use parselens_core::eval::roles::repair::{ErrorClass, corrected};
+use parselens_core::eval::view::roles::{ArgumentView, Cause, PropositionView, SentenceRoles};
+use parselens_core::eval::view::sentence::SentenceView;
 use crate::pipeline::roles::plan::{self, Plan, cost};
-use crate::srl::Tree;
+use parselens_models::srl::Tree;
 
 /// About a second of the model's time. Trees beyond it get no causes.
 const MOST_WORDS: usize = 15_000;

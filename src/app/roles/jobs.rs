@@ -9,11 +9,11 @@ use tokio::sync::Notify;
 use crate::app::models::lower_priority;
 use crate::app::study::{JobState, JobStatus};
 use crate::app::{App, Error, Opened, Result, cache};
-use crate::corpus::{Choice, Trust};
-use crate::eval::Settings;
-use crate::eval::roles::study::{ModelChoice, Predictions};
+use parselens_core::corpus::{Choice, Trust};
+use parselens_core::eval::Settings;
+use parselens_core::eval::roles::study::{ModelChoice, Predictions};
 use crate::pipeline::roles::bulk::{self, Batch, Bulk};
-use crate::srl::Model;
+use parselens_models::srl::Model;
 use crate::store::JobRecord;
 
 /// How long to wait before trying again when the server is busy or has no room.

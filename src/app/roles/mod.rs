@@ -12,7 +12,7 @@ use self::catalogue::Catalogue;
 use self::jobs::Jobs;
 use self::queue::Queue;
 use super::App;
-use crate::nn::{Device, recent};
+use parselens_models::nn::{Device, recent};
 use crate::pipeline::roles::card::ModelCard;
 
 pub struct Roles {

@@ -7,7 +7,7 @@ use tokio::sync::oneshot;
 
 use crate::app::{Error, Result, cache};
 use crate::pipeline::roles::plan::{cost, full_cost};
-use crate::srl::{Labelled, Model, Request};
+use parselens_models::srl::{Labelled, Model, Request};
 
 const QUEUE_LENGTH: usize = 32;
 /// A batch takes waiting jobs until it has this many words, counted for each predicate and tree.
@@ -112,12 +112,12 @@ impl Queue {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::nn::Device;
-    use crate::nn::folder::Folder;
-    use crate::srl::Predicate;
-    use crate::srl::SHIPPED;
-    use crate::srl::Tree;
-    use crate::srl::Trust;
+    use parselens_models::nn::Device;
+    use parselens_models::nn::folder::Folder;
+    use parselens_models::srl::Predicate;
+    use parselens_models::srl::SHIPPED;
+    use parselens_models::srl::Tree;
+    use parselens_models::srl::Trust;
 
     fn asker(name: &str) -> Asker<'_> {
         let model = Model::load(&Folder::find(name, SHIPPED).unwrap(), &Device::CPU, None).unwrap();

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::queue::Asker;
 use crate::app::{App, Error, Result};
-use crate::corpus::{DependencyTree, Passage, grouped};
-use crate::eval::Evaluation;
-use crate::eval::view::roles::{PredicateView, SentenceRoles};
-use crate::eval::view::sentence::SentenceView;
+use parselens_core::corpus::{DependencyTree, Passage, grouped};
+use parselens_core::eval::Evaluation;
+use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
+use parselens_core::eval::view::sentence::SentenceView;
 use crate::pipeline::roles::plan;
 use crate::pipeline::roles::sentence::{Question, RoleOptions, align};
-use crate::srl::{Model, Survey};
+use parselens_models::srl::{Model, Survey};
 
 impl App {
     fn check_length(&self, words: usize) -> Result<()> {

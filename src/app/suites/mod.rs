@@ -9,8 +9,8 @@ use serde::Serialize;
 pub use self::uploads::{Given, SuiteUpload};
 use super::access::hash;
 use super::{App, Error, Result, StoredSettings};
-use crate::corpus::{Choice, Code, Warning};
-use crate::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
+use parselens_core::corpus::{Choice, Code, Warning};
+use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
 use crate::pipeline::{names, suite};
 use crate::store::SuiteRecord;
 

@@ -40,7 +40,7 @@ impl App {
     }
 
     async fn settings_query(&self, comparison: &str, settings: StoredSettings) -> Result<String> {
-        let opened = self.open(comparison, crate::eval::Settings::default()).await?;
+        let opened = self.open(comparison, parselens_core::eval::Settings::default()).await?;
         let limits = self.limits;
         self.compute(move || Ok(settings.checked(&opened.evaluation.comparison, &limits)?.query)).await
     }

@@ -4,9 +4,9 @@ use super::Task;
 use super::participant::name_key;
 use crate::app::files::restore;
 use crate::app::{App, EntryRecord, Error, Result};
-use crate::corpus::excerpt;
-use crate::formats::InputFile;
-use crate::render::table::{Cell, Column, Link, Table};
+use parselens_core::corpus::excerpt;
+use parselens_core::formats::InputFile;
+use parselens_core::render::table::{Cell, Column, Link, Table};
 use crate::store::EntryDetails;
 
 const HARDEST: usize = 15;

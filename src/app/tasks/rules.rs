@@ -9,8 +9,8 @@ use crate::app::edits::present;
 use crate::app::lesson::Purpose;
 use crate::app::settings_query::SettingsQuery;
 use crate::app::{Error, Result};
-use crate::corpus::{Choice, choice, excerpt};
-use crate::eval::{Measure, Settings};
+use parselens_core::corpus::{Choice, choice, excerpt};
+use parselens_core::eval::{Measure, Settings};
 use crate::pipeline::names;
 
 const LONGEST_INSTRUCTIONS: usize = 10_000;

@@ -4,8 +4,8 @@ use super::material::MOST_SENTENCES;
 use crate::app::lesson::{Copied, Purpose, tree};
 use crate::app::links::Lesson;
 use crate::app::{Error, NewComparison, Opened, Result, StoredSettings};
-use crate::corpus::{DependencyTree, Treebank, counted, grouped, is_well_formed};
-use crate::formats::{InputFile, write};
+use parselens_core::corpus::{DependencyTree, Treebank, counted, grouped, is_well_formed};
+use parselens_core::formats::{InputFile, write};
 use crate::pipeline::Upload;
 
 /// Anyone who can read a comparison may copy this much of it.

@@ -1,6 +1,5 @@
 //! `parselens doctor`
 
-#[cfg(feature = "srl")]
 mod models;
 
 use std::io::Write;
@@ -11,13 +10,12 @@ use anyhow::{Context, Result};
 use super::serve::DataDir;
 use super::{DONE, GATE_FAILED, emit};
 use crate::app::{DATABASE_FILE, check_version};
-use crate::render::export::printable;
+use parselens_core::render::export::printable;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     #[command(flatten)]
     data_dir: DataDir,
-    #[cfg(feature = "srl")]
     #[command(flatten)]
     models: models::Arguments,
 }
@@ -64,7 +62,6 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let mut findings = Findings::default();
     findings.say("Parselens", Ok(build()))?;
     findings.say("Data folder", arguments.data_dir.path().and_then(|folder| data_folder(&folder)))?;
-    #[cfg(feature = "srl")]
     models::check(&arguments.models, &mut findings)?;
     Ok(if findings.has_fault { GATE_FAILED } else { DONE })
 }

@@ -6,15 +6,15 @@ use anyhow::{Result, anyhow};
 
 use super::Findings;
 use crate::app::demo_upload;
-use crate::corpus::counted;
-use crate::formats::{self, InputFile, Limits, Side};
-use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
-use crate::nn::{Device, DeviceChoice};
+use parselens_core::corpus::counted;
+use parselens_core::formats::{self, InputFile, Limits, Side};
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::hub::Hub;
+use parselens_models::nn::{Device, DeviceChoice};
 use crate::pipeline::devices::{TASKS, try_device};
 use crate::pipeline::roles::card::ModelCard;
-use crate::srl::{Manifest, Model};
-use crate::{parser, srl};
+use parselens_models::srl::{Manifest, Model};
+use parselens_models::{parser, srl};
 
 #[derive(clap::Args)]
 #[group(id = "models")]

@@ -9,11 +9,11 @@ use crate::cli::inputs::Reading;
 use crate::cli::settings::SettingArguments;
 use crate::cli::spans::Output;
 use crate::cli::{tell, warn};
-use crate::corpus::{Kind, Trust};
-use crate::eval::Evaluation;
-use crate::eval::roles::study::{ModelChoice, Predictions, Study};
+use parselens_core::corpus::{Kind, Trust};
+use parselens_core::eval::Evaluation;
+use parselens_core::eval::roles::study::{ModelChoice, Predictions, Study};
 use crate::pipeline::roles::{self, DEFAULT_MODEL};
-use crate::render::spans::{Roles, SpanTable};
+use parselens_core::render::spans::{Roles, SpanTable};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -44,9 +44,8 @@ pub struct Arguments {
     #[arg(long)]
     trust: Option<Trust>,
     /// Where the model runs
-    #[cfg(feature = "srl")]
     #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
-    device: crate::nn::DeviceChoice,
+    device: parselens_models::nn::DeviceChoice,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
@@ -55,7 +54,6 @@ pub struct Arguments {
     reading: Reading,
 }
 
-#[cfg(feature = "srl")]
 fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result<Predictions> {
     use indicatif::{ProgressBar, ProgressStyle};
 
@@ -67,7 +65,7 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
     bulk::check_files(&model, &evaluation.comparison)?;
     let mut bulk = bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
     let plain =
-        Evaluation::new(Arc::clone(&evaluation.comparison), crate::eval::Settings::default(), evaluation.limits);
+        Evaluation::new(Arc::clone(&evaluation.comparison), parselens_core::eval::Settings::default(), evaluation.limits);
     let shows_errors =
         arguments.output.table.iter().any(|kind| matches!(kind, SpanTable::ErrorCosts | SpanTable::ErrorClasses));
     let total = plain.gold().sentence_count() * if arguments.errors || shows_errors { 2 } else { 1 };
@@ -82,11 +80,6 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
     Ok(predictions)
 }
 
-#[cfg(not(feature = "srl"))]
-fn label(_: &Arguments, _: &Evaluation, _: Trust) -> Result<Predictions> {
-    tell("This build has no role labeller, so only files of roles are compared");
-    Ok(Predictions::default())
-}
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let gold = Kind::ALL.into_iter().zip([

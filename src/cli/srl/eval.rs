@@ -9,14 +9,14 @@ use super::model::{ModelArguments, corpus_trees};
 use super::score::{Format, counts_table, table};
 use crate::cli::inputs::Reading;
 use crate::cli::{emit, json, tell, warn};
-use crate::corpus::Refusal;
-use crate::eval::percent;
-use crate::eval::roles::score::RoleReport;
-use crate::eval::spans::SpanCounts;
-use crate::formats::{self, InputFile};
+use parselens_core::corpus::Refusal;
+use parselens_core::eval::percent;
+use parselens_core::eval::roles::score::RoleReport;
+use parselens_core::eval::spans::SpanCounts;
+use parselens_core::formats::{self, InputFile};
 use crate::pipeline::roles::file::check_lengths;
-use crate::srl::Tree;
-use crate::srl::evaluate::{self, SurveyScores, evaluate, evaluate_surveys};
+use parselens_models::srl::Tree;
+use parselens_models::srl::evaluate::{self, SurveyScores, evaluate, evaluate_surveys};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -8,14 +8,14 @@ use serde_json::json;
 use super::model::{ModelArguments, corpus_trees};
 use crate::cli::inputs::Reading;
 use crate::cli::{Usage, emit, json, warn};
-use crate::corpus::RoleSentence;
-use crate::formats::{self, InputFile, Side};
+use parselens_core::corpus::RoleSentence;
+use parselens_core::formats::{self, InputFile, Side};
 use crate::pipeline::FileReader;
 use crate::pipeline::roles::file::{
     check_lengths, described, explained, label_corpus, label_treebank, language_warning, sentences_of,
 };
-use crate::render::export::printable;
-use crate::srl::Model;
+use parselens_core::render::export::printable;
+use parselens_models::srl::Model;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {

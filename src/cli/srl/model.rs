@@ -6,14 +6,14 @@ use anyhow::Result;
 
 use crate::cli::inputs::Reading;
 use crate::cli::{tell, warn};
-use crate::corpus::{Choice, RoleSentence};
-use crate::formats::{Content, InputFile, Side};
-use crate::nn::folder::Folder;
-use crate::nn::{Device, DeviceChoice};
+use parselens_core::corpus::{Choice, RoleSentence};
+use parselens_core::formats::{Content, InputFile, Side};
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::{Device, DeviceChoice};
 use crate::pipeline::FileReader;
 use crate::pipeline::roles::DEFAULT_MODEL;
-use crate::srl::trees::{own_trees, trees_from};
-use crate::srl::{Model, SHIPPED, Tree, Trust};
+use parselens_models::srl::trees::{own_trees, trees_from};
+use parselens_models::srl::{Model, SHIPPED, Tree, Trust};
 
 const FRAMENET_CREDIT: &str = "Frames are from the Berkeley FrameNet project, http://framenet.icsi.berkeley.edu; \
     see Fillmore and Baker (2010) in The Oxford Handbook of Linguistic Analysis";

@@ -5,12 +5,12 @@ use anyhow::{Context, Result};
 use super::score::Format;
 use crate::cli::fetch::fetch;
 use crate::cli::{emit, json};
-use crate::corpus::Choice;
-use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
+use parselens_core::corpus::Choice;
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::hub::Hub;
 use crate::pipeline::roles::card::{ModelCard, ModelList};
-use crate::render::export::printable;
-use crate::srl::{Manifest, SHIPPED};
+use parselens_core::render::export::printable;
+use parselens_models::srl::{Manifest, SHIPPED};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -6,13 +6,13 @@ use anyhow::Result;
 
 use crate::cli::limits::LimitArguments;
 use crate::cli::{emit, json, warn};
-use crate::corpus::counted;
-use crate::eval::percent;
-use crate::eval::roles::score::{RoleReport, score};
-use crate::eval::spans::SpanCounts;
-use crate::formats::{InputFile, read_roles};
-use crate::render::export;
-use crate::render::table::{Cell, Column, Table};
+use parselens_core::corpus::counted;
+use parselens_core::eval::percent;
+use parselens_core::eval::roles::score::{RoleReport, score};
+use parselens_core::eval::spans::SpanCounts;
+use parselens_core::formats::{InputFile, read_roles};
+use parselens_core::render::export;
+use parselens_core::render::table::{Cell, Column, Table};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {

@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::cli::tell;
 use crate::cli::training::{Arguments, progress};
-use crate::corpus::{Choice, DevScore};
-use crate::nn::Device;
-use crate::srl::train::{Recipe, Trainer};
+use parselens_core::corpus::{Choice, DevScore};
+use parselens_models::nn::Device;
+use parselens_models::srl::train::{Recipe, Trainer};
 
 fn describe(scores: &[DevScore]) -> String {
     let scores: Vec<String> =

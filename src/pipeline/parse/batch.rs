@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use super::{ENGLISH, LANGUAGE_KEY, PIECES_KEY, language_warning};
-use crate::corpus::{
+use parselens_core::corpus::{
     Code, Head, MultiwordToken, ParsedSentence, RoleSentence, Token, Treebank, Warning, Word, grouped,
 };
-use crate::formats::write;
-use crate::parser::MOST_TOKENS;
+use parselens_core::formats::write;
+use parselens_models::parser::MOST_TOKENS;
 
 pub struct Batch {
     pub file: String,

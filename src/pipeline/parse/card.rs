@@ -37,14 +37,13 @@ pub fn usual_model(parser: &str) -> &'static str {
     if parser == "large" { "large" } else { DEFAULT_MODEL }
 }
 
-#[cfg(feature = "srl")]
 impl ParserCard {
-    pub fn read(name: &str, folder: &crate::nn::folder::Folder) -> anyhow::Result<Self> {
+    pub fn read(name: &str, folder: &parselens_models::nn::folder::Folder) -> anyhow::Result<Self> {
         use anyhow::Context;
 
-        use crate::nn::folder::Folder;
-        use crate::nn::hub::Hub;
-        use crate::parser::Manifest;
+        use parselens_models::nn::folder::Folder;
+        use parselens_models::nn::hub::Hub;
+        use parselens_models::parser::Manifest;
 
         let manifest = Manifest::read(folder).with_context(|| format!("{folder}:1: this parser cannot be used"))?;
         Ok(Self {

@@ -4,11 +4,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Batch;
-use crate::corpus::{Code, ParsedSentence, ParsedWord, RoleSentence, Trust, Warning};
-use crate::formats::write;
+use parselens_core::corpus::{Code, ParsedSentence, ParsedWord, RoleSentence, Trust, Warning};
+use parselens_core::formats::write;
 use crate::pipeline::roles::file::{ExplainedProposition, explained, label, with_predicates};
 use crate::pipeline::{Error, Result};
-use crate::srl::{Model, Tree};
+use parselens_models::srl::{Model, Tree};
 
 #[derive(Serialize, ToSchema)]
 pub struct DocumentWord {
@@ -95,7 +95,7 @@ fn without_roles(ParsedSentence { split, parse }: &ParsedSentence, as_corpus: &R
         let (start, end) = place.as_ref().map(|own| (own.start, own.end)).unzip();
         words.push(DocumentWord { id, word: word.clone(), start, end });
     }
-    let phrase = |own: &crate::corpus::Phrase| DocumentPhrase {
+    let phrase = |own: &parselens_core::corpus::Phrase| DocumentPhrase {
         label: own.label.clone(),
         start: own.start + 1,
         end: own.end + 1,

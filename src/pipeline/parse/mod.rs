@@ -1,18 +1,14 @@
 //! Puts the built-in parser to work: text or words in, and batch after batch of parsed sentences out.
 
-#[cfg(feature = "srl")]
 mod batch;
 pub mod card;
-#[cfg(feature = "srl")]
 pub mod document;
-#[cfg(feature = "srl")]
 mod stream;
 
-#[cfg(feature = "srl")]
 pub use self::{batch::Batch, stream::Parsing};
-use crate::corpus::spelling::is_english;
-use crate::corpus::{Code, Treebank, Warning, choice, counted};
-use crate::formats::{self, InputFile, Limits};
+use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::{Code, Treebank, Warning, choice, counted};
+use parselens_core::formats::{self, InputFile, Limits};
 
 choice! {
     /// What the parser is given.

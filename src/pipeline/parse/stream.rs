@@ -5,11 +5,11 @@ use std::io::{BufReader, Cursor};
 use std::sync::Arc;
 
 use super::{Batch, ParseFrom};
-use crate::corpus::{Paragraph, Refusal, RefusalKind, SplitSentence, Treebank, excerpt, grouped};
-use crate::eval::judge::layers::treebank_of;
-use crate::formats::text::{Bytes, Stretch, TextReader};
-use crate::formats::{Content, InputFile, Limits, Side};
-use crate::parser::Parser;
+use parselens_core::corpus::{Paragraph, Refusal, RefusalKind, SplitSentence, Treebank, excerpt, grouped};
+use parselens_core::eval::judge::layers::treebank_of;
+use parselens_core::formats::text::{Bytes, Stretch, TextReader};
+use parselens_core::formats::{Content, InputFile, Limits, Side};
+use parselens_models::parser::Parser;
 use crate::pipeline::{Error, FileChoices, FileReader, Result};
 
 /// In characters. No word or address is longer, so what is must be something other than text.

@@ -9,14 +9,14 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::plan::{self, Plan, cost, full_cost};
-use crate::corpus::{Kind, Refusal, Trust};
-use crate::eval::judge::members::Origin;
-use crate::eval::roles::judge::Piece;
-use crate::eval::roles::repair::{corrected, wrong_arcs};
-use crate::eval::roles::study::{ArgumentLists, Predictions, Readings, Repair};
-use crate::eval::view::sentence::{SentenceView, TreeView, sentence_view};
-use crate::eval::{Comparison, Evaluation};
-use crate::srl::{Model, Predicate, Request, Survey, Tree, TreeArguments};
+use parselens_core::corpus::{Kind, Refusal, Trust};
+use parselens_core::eval::judge::members::Origin;
+use parselens_core::eval::roles::judge::Piece;
+use parselens_core::eval::roles::repair::{corrected, wrong_arcs};
+use parselens_core::eval::roles::study::{ArgumentLists, Predictions, Readings, Repair};
+use parselens_core::eval::view::sentence::{SentenceView, TreeView, sentence_view};
+use parselens_core::eval::{Comparison, Evaluation};
+use parselens_models::srl::{Model, Predicate, Request, Survey, Tree, TreeArguments};
 
 /// Raised whenever a [`Batch`] would come out differently, so that stored ones are not mixed with new.
 pub const FORMAT: u32 = 1;

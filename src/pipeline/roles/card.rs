@@ -3,9 +3,10 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::corpus::{DevScore, Inventory};
-#[cfg(feature = "srl")]
-use crate::{nn::folder::Folder, nn::hub::Hub, srl::Manifest};
+use parselens_core::corpus::{DevScore, Inventory};
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::hub::Hub;
+use parselens_models::srl::Manifest;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ModelCard {
@@ -31,7 +32,6 @@ pub struct ModelList {
 }
 
 /// The manifest of `roberta` calls it the most accurate. It cannot be edited, since stored results are filed under its hash.
-#[cfg(feature = "srl")]
 fn description<'a>(folder: &Folder, manifest: &'a Manifest) -> &'a str {
     match folder {
         Folder::Shipped(model) if model.name == "roberta" => "PropBank's roles from a frozen RoBERTa, as in the paper",
@@ -39,7 +39,6 @@ fn description<'a>(folder: &Folder, manifest: &'a Manifest) -> &'a str {
     }
 }
 
-#[cfg(feature = "srl")]
 impl ModelCard {
     pub fn new(name: &str, folder: &Folder, manifest: &Manifest, hub: &Hub) -> Self {
         Self {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::corpus::spelling::looks_english;
-use crate::corpus::{Argument, Code, Inventory, Proposition, Refusal, RoleSentence, Treebank, Trust, Warning};
-use crate::srl::{Model, Predicate, Request, Survey, Tagged, Tree, tagged};
+use parselens_core::corpus::spelling::looks_english;
+use parselens_core::corpus::{Argument, Code, Inventory, Proposition, Refusal, RoleSentence, Treebank, Trust, Warning};
+use parselens_models::srl::{Model, Predicate, Request, Survey, Tagged, Tree, tagged};
 
 /// A span of words, counted from 1 and inclusive.
 #[derive(Debug, Clone, Serialize, ToSchema)]

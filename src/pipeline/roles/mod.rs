@@ -1,21 +1,17 @@
 //! Puts the role labeller to work: on a file, on every tree of one sentence, or on a whole comparison.
 
-#[cfg(feature = "srl")]
 pub mod bulk;
 pub mod card;
-#[cfg(feature = "srl")]
 pub mod file;
-#[cfg(feature = "srl")]
 pub mod plan;
-#[cfg(feature = "srl")]
 pub mod sentence;
 
-use crate::corpus::Trust;
-use crate::corpus::spelling::is_english;
-use crate::eval::Comparison;
-use crate::eval::judge::members::Basis;
-use crate::eval::roles::study::Study;
-use crate::eval::roles::study::report::StudyReport;
+use parselens_core::corpus::Trust;
+use parselens_core::corpus::spelling::is_english;
+use parselens_core::eval::Comparison;
+use parselens_core::eval::judge::members::Basis;
+use parselens_core::eval::roles::study::Study;
+use parselens_core::eval::roles::study::report::StudyReport;
 
 pub const DEFAULT_MODEL: &str = "compact";
 pub const NOT_ENGLISH: &str =

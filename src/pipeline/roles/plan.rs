@@ -1,9 +1,9 @@
 //! What to ask the model about one sentence. A page and a job plan alike, so they agree.
 
-use crate::corpus::Trust;
-use crate::eval::judge::members::Basis;
-use crate::eval::view::sentence::{SentenceView, TreeView, WordView};
-use crate::srl::{Model, Predicate, Request, Survey, Tagged, Tree};
+use parselens_core::corpus::Trust;
+use parselens_core::eval::judge::members::Basis;
+use parselens_core::eval::view::sentence::{SentenceView, TreeView, WordView};
+use parselens_models::srl::{Model, Predicate, Request, Survey, Tagged, Tree};
 
 /// The words that the model must read, counted for each predicate and tree.
 pub fn cost(requests: &[Request]) -> usize {

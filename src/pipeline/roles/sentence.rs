@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::NOT_ENGLISH;
 use super::plan::{self, Plan, full_cost};
-use crate::corpus::spelling::is_english;
-use crate::corpus::{Argument, Treebank, Trust, excerpt};
-use crate::eval::view::roles::{PredicateView, PropositionView, SentenceRoles, TreeRoles};
-use crate::eval::view::sentence::{SentenceView, TreeView};
+use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::{Argument, Treebank, Trust, excerpt};
+use parselens_core::eval::view::roles::{PredicateView, PropositionView, SentenceRoles, TreeRoles};
+use parselens_core::eval::view::sentence::{SentenceView, TreeView};
 use crate::pipeline::{Error, Result};
-use crate::srl::{Labelled, Model, Survey};
+use parselens_models::srl::{Labelled, Model, Survey};
 
 /// What the user chooses about a sentence's roles.
 #[derive(Debug, Clone, Default)]

@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 
 use super::pairing::{self, Matcher};
 use super::plan::{Gold, Plan};
-use crate::corpus::excerpt;
-use crate::formats::Limits;
-use crate::formats::listing::Entry;
+use parselens_core::corpus::excerpt;
+use parselens_core::formats::Limits;
+use parselens_core::formats::listing::Entry;
 use crate::pipeline::names::{checked, stem};
 use crate::pipeline::{Error, Result};
 

@@ -1,7 +1,7 @@
 //! Groups of treebanks, from a text with a treebank and its group on each line.
 
-use crate::corpus::{Code, Refusal, Warning, excerpt, listed};
-use crate::eval::suite::Groups;
+use parselens_core::corpus::{Code, Refusal, Warning, excerpt, listed};
+use parselens_core::eval::suite::Groups;
 use crate::pipeline::names::checked;
 
 const MOST_GROUPS: usize = 200;

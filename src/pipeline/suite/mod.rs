@@ -16,11 +16,11 @@ pub use self::plan::{Gold, Plan, gold_files};
 use super::assembly::source;
 use super::ingest::trees_of;
 use super::{Accepted, Error, FileChoices, FileReader, Result, gather, query_limits};
-use crate::corpus::{Code, Kind, Refusal, RefusalKind, Warning};
-use crate::eval::suite::{Groups, Question, Suite, TreebankCounts};
-use crate::eval::{Analysed, Comparison, Source, System};
-use crate::formats::listing::Entry;
-use crate::formats::{self, InputFile, Limits, Read, Settled, Side};
+use parselens_core::corpus::{Code, Kind, Refusal, RefusalKind, Warning};
+use parselens_core::eval::suite::{Groups, Question, Suite, TreebankCounts};
+use parselens_core::eval::{Analysed, Comparison, Source, System};
+use parselens_core::formats::listing::Entry;
+use parselens_core::formats::{self, InputFile, Limits, Read, Settled, Side};
 
 /// How a suite's files are read.
 pub struct Reading<'a, Kept> {

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use super::groups::read_groups;
 use super::pairing::{self, Matcher};
-use crate::corpus::{Code, Refusal, RefusalKind, Warning, counted, listed};
-use crate::eval::suite::{Groups, Run};
-use crate::formats::listing::{Entry, Lister, Listing};
-use crate::formats::{InputFile, Limits, Settled, read_text};
+use parselens_core::corpus::{Code, Refusal, RefusalKind, Warning, counted, listed};
+use parselens_core::eval::suite::{Groups, Run};
+use parselens_core::formats::listing::{Entry, Lister, Listing};
+use parselens_core::formats::{InputFile, Limits, Settled, read_text};
 use crate::pipeline::names::{GOLD, checked_system_name, system_name, system_names};
 use crate::pipeline::{Error, Result, gather};
 

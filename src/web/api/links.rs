@@ -11,7 +11,7 @@ use super::parameters::{ComparisonPath, Query};
 use crate::app::lesson::Purpose;
 use crate::app::links::Lesson;
 use crate::app::{Error, Opened};
-use crate::eval::query::search::{Filter, search};
+use parselens_core::eval::query::search::{Filter, search};
 use crate::web::access::Visitor;
 use crate::web::problem::Reply;
 use crate::web::query::{FilterQuery, ModelQuery, SettingsQuery};

@@ -3,16 +3,13 @@
 mod bodies;
 pub mod comparisons;
 pub mod description;
-#[cfg(feature = "srl")]
 pub mod encoder;
 pub mod exports;
 pub mod links;
 mod parameters;
-#[cfg(feature = "srl")]
 pub mod parses;
 pub mod previews;
 pub mod report;
-#[cfg(feature = "srl")]
 pub mod roles;
 pub mod sentences;
 pub mod spans;

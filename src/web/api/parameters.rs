@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 use utoipa::openapi::path::{Parameter, ParameterIn};
 
-use crate::corpus::excerpt;
+use parselens_core::corpus::excerpt;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
 

@@ -6,8 +6,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::bodies;
-use crate::corpus::Kind;
-use crate::formats::{self, InputFile, Layout, Settled, Side};
+use parselens_core::corpus::Kind;
+use parselens_core::formats::{self, InputFile, Layout, Settled, Side};
 use crate::pipeline::parse::is_text_file;
 use crate::web::problem::{Details, Problem, Reply};
 use crate::web::{State, upload};
@@ -64,7 +64,7 @@ pub async fn create(site: State, multipart: Multipart) -> Reply<Json<Previews>> 
                 Ok(Settled::Spans(layout)) => (Some(layout.to_string()), None, None),
                 Err(refusal) => (None, None, Some(*Problem::from(refusal).0)),
             };
-            let is_text = cfg!(feature = "srl") && problem.is_some() && is_text_file(file, &limits);
+            let is_text = problem.is_some() && is_text_file(file, &limits);
             Preview { file: file.name.clone(), kind, rows, layout, reading, is_text, problem }
         };
         Ok(gold.iter().map(|file| preview(file, true)).chain(systems.iter().map(|file| preview(file, false))).collect())

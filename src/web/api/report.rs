@@ -7,9 +7,9 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::bodies;
 use super::parameters::{ComparisonPath, Query};
-use crate::corpus::{Choice, Warning};
-use crate::eval::analysis::agreement::{self, PairAgreement};
-use crate::eval::{Measure, Metric, Report, Section};
+use parselens_core::corpus::{Choice, Warning};
+use parselens_core::eval::analysis::agreement::{self, PairAgreement};
+use parselens_core::eval::{Measure, Metric, Report, Section};
 use crate::web::open::require_scores;
 use crate::web::problem::{Problem, Reply};
 use crate::web::query::{SettingsQuery, items, parsed};

@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 
 use super::parameters::{ComparisonPath, Query, SentencePath};
 use crate::app::study::JobStatus;
-use crate::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::roles::SentenceRoles;
 use crate::pipeline::roles::card::ModelList;
 use crate::web::State;
 use crate::web::problem::Reply;

@@ -6,9 +6,9 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::parameters::{ComparisonPath, Query, SentencePath};
-use crate::eval::query::search::{Item, search};
-use crate::eval::query::suggestions;
-use crate::eval::view::sentence::SentenceView;
+use parselens_core::eval::query::search::{Item, search};
+use parselens_core::eval::query::suggestions;
+use parselens_core::eval::view::sentence::SentenceView;
 use crate::web::State;
 use crate::web::problem::Reply;
 use crate::web::query::{EnsembleQuery, FilterQuery, ModelQuery, PagingQuery, SettingsQuery};

@@ -1,6 +1,6 @@
 //! What a table needs from the page that it is on, be that a comparison's or a suite's.
 
-use crate::render::table::Link;
+use parselens_core::render::table::Link;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
 

@@ -4,13 +4,13 @@ use askama::Template;
 
 use super::addresses::Addresses;
 use super::frame::{Anchor, Frame};
-use crate::corpus::Choice;
-use crate::render::Drawing;
-use crate::render::chart::{ChartKind, chart};
-use crate::render::glossary::{self, Entry};
-use crate::render::spans::SpanTable;
-use crate::render::table::{Cell, Column, Table};
-use crate::render::tables::{Focus, TableKind};
+use parselens_core::corpus::Choice;
+use parselens_core::render::Drawing;
+use parselens_core::render::chart::{ChartKind, chart};
+use parselens_core::render::glossary::{self, Entry};
+use parselens_core::render::spans::SpanTable;
+use parselens_core::render::table::{Cell, Column, Table};
+use parselens_core::render::tables::{Focus, TableKind};
 
 /// Rows beyond this are left to the downloads.
 const MOST_ROWS: usize = 500;

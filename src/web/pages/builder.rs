@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::frame::Select;
-use crate::corpus::Choice;
-use crate::eval::query::{quote, quote_system};
-use crate::eval::{Evaluation, Judged, Metric};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::query::{quote, quote_system};
+use parselens_core::eval::{Evaluation, Judged, Metric};
 use crate::web::params::Params;
 
 pub const FIELDS: [&str; 13] = [

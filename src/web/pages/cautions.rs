@@ -4,11 +4,11 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::frame::{Anchor, Frame};
 use super::sentence;
-use crate::corpus::{Code, Warning};
-use crate::eval::{BUILT_IN_MAP, Comparison};
-use crate::render::settings::without_options;
-use crate::render::suite::SuiteView;
-use crate::render::table::Link;
+use parselens_core::corpus::{Code, Warning};
+use parselens_core::eval::{BUILT_IN_MAP, Comparison};
+use parselens_core::render::settings::without_options;
+use parselens_core::render::suite::SuiteView;
+use parselens_core::render::table::Link;
 
 /// A warning, with the systems that it concerns.
 pub struct Caution {

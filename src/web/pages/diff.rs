@@ -3,14 +3,14 @@
 use askama::Template;
 use indexmap::IndexMap;
 
-use crate::corpus::counted;
-use crate::eval::judge::members::Basis;
-use crate::eval::view::roles::{SentenceRoles, TreeRoles};
-use crate::eval::view::sentence::{SentenceView, TreeView};
-use crate::eval::{Comparison, Metric};
-use crate::render::diff::{Combined, Decorations, Diff, Line, Row};
-use crate::render::explain::{Explanation, changed_roles, other_words};
-use crate::render::glossary::{self, Entry};
+use parselens_core::corpus::counted;
+use parselens_core::eval::judge::members::Basis;
+use parselens_core::eval::view::roles::{SentenceRoles, TreeRoles};
+use parselens_core::eval::view::sentence::{SentenceView, TreeView};
+use parselens_core::eval::{Comparison, Metric};
+use parselens_core::render::diff::{Combined, Decorations, Diff, Line, Row};
+use parselens_core::render::explain::{Explanation, changed_roles, other_words};
+use parselens_core::render::glossary::{self, Entry};
 
 /// A system's name and its place for the colours.
 type Name = (String, Option<usize>);

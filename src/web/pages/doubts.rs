@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::editor::with_tree;
 use crate::app::lesson::{Copied, Purpose};
-use crate::corpus::{Attachment, DependencyTree, Head, excerpt};
+use parselens_core::corpus::{Attachment, DependencyTree, Head, excerpt};
 use crate::web::params::Params;
 
 /// An arc with a lower probability is doubtful.

@@ -7,12 +7,12 @@ use askama::Template;
 
 use crate::app::lesson::{Copied, Purpose};
 use crate::app::tasks::YOURS;
-use crate::corpus::{DependencyTree, Head, base_label, excerpt};
-use crate::eval::Evaluation;
-use crate::eval::view::roles::SentenceRoles;
-use crate::eval::view::sentence::{SentenceView, sentence_view};
-use crate::render::diff::{Decorations, Diff};
-use crate::render::glossary::{self, SECTIONS};
+use parselens_core::corpus::{DependencyTree, Head, base_label, excerpt};
+use parselens_core::eval::Evaluation;
+use parselens_core::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
+use parselens_core::render::diff::{Decorations, Diff};
+use parselens_core::render::glossary::{self, SECTIONS};
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
 
@@ -63,7 +63,7 @@ pub fn judged(
     purpose: Purpose,
     gold: Option<&DependencyTree>,
     tree: &DependencyTree,
-    settings: crate::eval::Settings,
+    settings: parselens_core::eval::Settings,
 ) -> Reply<(Evaluation, SentenceView)> {
     let mut tree = tree.clone();
     // A playground's gold tree that lacks a label is scored by its heads alone.

@@ -11,9 +11,9 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Copied, Purpose, exercise_file, exercise_settings};
 use crate::app::links::Lesson;
-use crate::corpus::{Choice, DependencyTree, Treebank, counted};
-use crate::eval::view::sentence::{TreeView, WordView};
-use crate::render::glossary::{self, Entry};
+use parselens_core::corpus::{Choice, DependencyTree, Treebank, counted};
+use parselens_core::eval::view::sentence::{TreeView, WordView};
+use parselens_core::render::glossary::{self, Entry};
 use crate::web::download::{TEXT, attachment};
 use crate::web::params::Params;
 use crate::web::problem::Reply;
@@ -66,7 +66,7 @@ fn feedback(copied: &Copied, purpose: Purpose, tree: &DependencyTree) -> Reply<F
     let count = |test: &dyn Fn(usize) -> bool| (0..found.words.len()).filter(|&word| test(word)).count();
     let right = count(&|word| found.words[word].is_right());
     let words = found.words.len();
-    let percent = crate::eval::percent(right, words);
+    let percent = parselens_core::eval::percent(right, words);
     let verdict = match purpose {
         Purpose::Attach => format!("{right} of {words} heads are right: UAS {percent:.2}."),
         Purpose::Label => format!("{right} of {words} labels are right: LS {percent:.2}."),

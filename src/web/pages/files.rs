@@ -9,7 +9,7 @@ use super::frame::Frame;
 use super::listing::{self, Listed};
 use super::{Page, keys, render, settings_bar};
 use crate::app::{Edit, Record, SystemEdit};
-use crate::corpus::{Kind, counted};
+use parselens_core::corpus::{Kind, counted};
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
@@ -44,7 +44,7 @@ struct Files<'a> {
     files: Vec<File<'a>>,
     /// Where the upload script sends more systems.
     api: String,
-    limits: crate::formats::Limits,
+    limits: parselens_core::formats::Limits,
     may_change: bool,
     has_key: Option<bool>,
     tasks: Vec<Listed>,

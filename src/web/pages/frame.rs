@@ -4,10 +4,10 @@ use super::addresses::Addresses;
 use super::settings_bar;
 pub use super::settings_bar::Select;
 use crate::app::{App, Opened};
-use crate::corpus::Choice;
-use crate::eval::{Comparison, Options, PresetChoice};
-use crate::render::answer::scope;
-use crate::render::table::Link;
+use parselens_core::corpus::Choice;
+use parselens_core::eval::{Comparison, Options, PresetChoice};
+use parselens_core::render::answer::scope;
+use parselens_core::render::table::Link;
 use crate::web::params::{FOCUS, MODEL, Params};
 use crate::web::urls::Urls;
 

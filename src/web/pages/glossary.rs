@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::{Page, render};
-use crate::render::glossary::{SECTIONS, Section};
+use parselens_core::render::glossary::{SECTIONS, Section};
 use crate::web::State;
 use crate::web::urls::Urls;
 

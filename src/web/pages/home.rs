@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::listing::{self, Listed};
 use super::{Page, render};
-use crate::corpus::{counted, listed};
+use parselens_core::corpus::{counted, listed};
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
@@ -26,7 +26,7 @@ struct Home<'a> {
     tasks: Vec<Listed>,
     links: Vec<Listed>,
     older: Option<String>,
-    limits: crate::formats::Limits,
+    limits: parselens_core::formats::Limits,
     parsers: Vec<ParserCard>,
     is_hosted: bool,
     /// How long uploads are kept, unless that is until they are deleted.

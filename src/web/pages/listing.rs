@@ -3,7 +3,7 @@
 use crate::app::lesson::Purpose;
 use crate::app::links::Lesson;
 use crate::app::tasks::Task;
-use crate::corpus::{counted, excerpt};
+use parselens_core::corpus::{counted, excerpt};
 use crate::web::Site;
 use crate::web::params::Params;
 use crate::web::problem::Reply;

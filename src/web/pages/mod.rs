@@ -9,7 +9,6 @@ mod diff;
 mod doubts;
 mod drawing;
 mod editor;
-#[cfg(feature = "srl")]
 pub mod encoder;
 pub mod exercise;
 pub mod files;
@@ -21,7 +20,6 @@ pub mod links;
 mod listing;
 mod models;
 pub mod overview;
-#[cfg(feature = "srl")]
 pub mod parser;
 mod passage;
 pub mod phrases;

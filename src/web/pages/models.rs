@@ -1,8 +1,8 @@
 //! The controls and credits of the role models, which several pages share.
 
 use super::frame::Select;
-use crate::corpus::{Choice, Inventory, Trust, excerpt};
-use crate::eval::view::roles::{PredicateView, SentenceRoles};
+use parselens_core::corpus::{Choice, Inventory, Trust, excerpt};
+use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
 use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::pipeline::roles::card::ModelCard;
 use crate::web::Site;

@@ -8,9 +8,9 @@ use super::blocks::Block;
 use super::cautions::{Caution, cautions};
 use super::frame::{Anchor, Frame};
 use super::{Page, render};
-use crate::corpus::counted;
-use crate::render::answer::{Answer, answer};
-use crate::render::tables::{Focus, TableKind};
+use parselens_core::corpus::counted;
+use parselens_core::render::answer::{Answer, answer};
+use parselens_core::render::tables::{Focus, TableKind};
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
@@ -73,15 +73,12 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     let opened = site.open_page(&id, &params).await?;
     let comparison = &opened.evaluation.comparison;
     if comparison.members().iter().all(|member| member.is_gold) {
-        #[cfg(feature = "srl")]
         return super::parser::page(&site, &Frame::new(&urls, &opened, &params, ""), &visitor).await;
-        #[cfg(not(feature = "srl"))]
-        return super::files::show(site, Path(id), visitor, params).await;
     } else if comparison.systems.is_empty() {
         let is_about_roles = comparison
             .layers
             .iter()
-            .any(|layer| !layer.source.is_gold && layer.source.kind == crate::corpus::Kind::Roles);
+            .any(|layer| !layer.source.is_gold && layer.source.kind == parselens_core::corpus::Kind::Roles);
         return if comparison.has_brackets() && !is_about_roles {
             super::phrases::show(site, Path(id), params).await
         } else {

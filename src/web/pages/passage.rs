@@ -1,8 +1,8 @@
 //! The playground's view of the messages that SpanGCN passes.
 
 use crate::app::lesson::Copied;
-use crate::corpus::DependencyTree;
-use crate::eval::view::roles::PredicateView;
+use parselens_core::corpus::DependencyTree;
+use parselens_core::eval::view::roles::PredicateView;
 use crate::web::Site;
 use crate::web::params::Params;
 use crate::web::problem::Reply;
@@ -15,7 +15,6 @@ pub struct Stage {
     pub messages: Vec<([String; 2], String)>,
 }
 
-#[cfg(feature = "srl")]
 pub async fn stage(
     site: &Site,
     copied: &Copied,
@@ -24,8 +23,8 @@ pub async fn stage(
     stage: usize,
     params: &Params,
 ) -> Reply<Stage> {
-    use crate::render::passage::draw;
-    use crate::render::passage::ends;
+    use parselens_core::render::passage::draw;
+    use parselens_core::render::passage::ends;
     let words = copied.forms();
     let Some(passage) = site
         .app
@@ -43,7 +42,3 @@ pub async fn stage(
     Ok(Stage { svg: draw(&passage, &words, predicate.id - 1, stage).inline("passage"), messages: messages.collect() })
 }
 
-#[cfg(not(feature = "srl"))]
-pub async fn stage(_: &Site, _: &Copied, _: &DependencyTree, _: &PredicateView, _: usize, _: &Params) -> Reply<Stage> {
-    Ok(Stage::default())
-}

@@ -7,7 +7,7 @@ use super::analyses::{self, Content};
 use super::blocks::Block;
 use super::cautions::cautions;
 use super::frame::Frame;
-use crate::render::spans::Brackets;
+use parselens_core::render::spans::Brackets;
 use crate::web::State;
 use crate::web::api::spans::bracket_report;
 use crate::web::params::Params;

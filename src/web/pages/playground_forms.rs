@@ -10,10 +10,10 @@ use super::{Page, links, render};
 use crate::app::lesson::{self, Copied, Purpose};
 use crate::app::links::{DEMO_PREFIX, Lesson, is_pasted_tree};
 use crate::app::pristine_demo;
-use crate::corpus::{Treebank, is_well_formed};
-use crate::eval::Settings;
-use crate::eval::view::sentence::sentence_text;
-use crate::formats::write;
+use parselens_core::corpus::{Treebank, is_well_formed};
+use parselens_core::eval::Settings;
+use parselens_core::eval::view::sentence::sentence_text;
+use parselens_core::formats::write;
 use crate::pipeline::parse::card::{ParserCard, usual_model};
 use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::web::access::{SetCookie, Visitor};
@@ -126,7 +126,7 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
         Purpose::Label if !is_labelled => return Err(Problem::invalid("first give every arc its label")),
         _ => (copied.gold, copied.trees) = (Some(arcs), Vec::new()),
     }
-    let roles = form.only(&["model", "trust", "frames"]).with("roles", cfg!(feature = "srl") && is_labelled);
+    let roles = form.only(&["model", "trust", "frames"]).with("roles", is_labelled);
     let shown = if purpose == Purpose::Embed { roles } else { Params::default() };
     links::store(&site, &visitor, &Lesson { purpose, sentences: vec![copied] }, None, &shown).await
 }

@@ -9,7 +9,7 @@ use super::frame::Frame;
 use super::stepping::Stepping;
 use super::trees::shown_roles;
 use super::{Page, render};
-use crate::render::diff::{Decorations, Diff, Style, View};
+use parselens_core::render::diff::{Decorations, Diff, Style, View};
 use crate::web::State;
 use crate::web::params::Params;
 use crate::web::urls::Urls;

@@ -4,10 +4,10 @@ use askama::Template;
 
 use super::blocks::Block;
 use super::cautions::{Caution, cautions};
-use crate::corpus::Choice;
-use crate::eval::analysis::breakdown::Facet;
-use crate::render::answer::{Answer, answer};
-use crate::render::tables::{Figures, Focus, TableKind};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::render::answer::{Answer, answer};
+use parselens_core::render::tables::{Figures, Focus, TableKind};
 
 #[derive(Template)]
 #[template(path = "report.html")]

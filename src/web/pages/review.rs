@@ -9,7 +9,7 @@ use super::analyses::{Content, page};
 use super::blocks::Block;
 use super::frame::Anchor;
 use crate::app::{Error, ErrorTag};
-use crate::render::tables::TableKind;
+use parselens_core::render::tables::TableKind;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};

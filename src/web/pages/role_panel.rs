@@ -4,9 +4,9 @@ use askama::Template;
 
 use super::frame::{Frame, Select};
 use super::models::Models;
-use crate::corpus::{Inventory, excerpt};
-use crate::eval::view::roles::{PredicateView, SentenceRoles};
-use crate::eval::view::sentence::SentenceView;
+use parselens_core::corpus::{Inventory, excerpt};
+use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
+use parselens_core::eval::view::sentence::SentenceView;
 use crate::web::params::Params;
 
 #[derive(Template)]

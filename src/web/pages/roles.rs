@@ -9,10 +9,10 @@ use super::frame::{Anchor, Frame, Select};
 use super::models::{Models, trust_select};
 use super::{Page, render};
 use crate::app::study::{JobState, JobStatus};
-use crate::corpus::{Choice, grouped};
-use crate::eval::roles::study::report::{StudyReport, SystemRoles};
-use crate::render::answer::Answer;
-use crate::render::spans::{Roles, SpanTable};
+use parselens_core::corpus::{Choice, grouped};
+use parselens_core::eval::roles::study::report::{StudyReport, SystemRoles};
+use parselens_core::render::answer::Answer;
+use parselens_core::render::spans::{Roles, SpanTable};
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::{MODEL, Params};
@@ -45,7 +45,7 @@ struct RolesPage<'a> {
 
 impl RolesPage<'_> {
     fn has_model(&self) -> bool {
-        cfg!(feature = "srl") && self.frame.comparison().has_model_input()
+        self.frame.comparison().has_model_input()
     }
 
     /// How far the stage under way has come.
@@ -94,7 +94,6 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     let reader = params.model_choice(&opened)?;
     let models = Models::new(&site, &params.only(&MODEL));
     // The demo takes a few seconds, and on a hosted server nobody has the right to start its job.
-    #[cfg(feature = "srl")]
     if id == crate::app::App::DEMO
         && models.why_unusable().is_none()
         && site.app.job_status(&opened, &reader).await?.state == JobState::None
@@ -129,7 +128,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             selects: selects(
                 roles,
                 view,
-                if cfg!(feature = "srl") && comparison.has_model_input() { Some(&models) } else { None },
+                if comparison.has_model_input() { Some(&models) } else { None },
             ),
             cautions: cautions(Some(&frame), comparison, &report.warnings),
             blocks: tables.iter().filter_map(|&kind| Some(Block::of_spans(&frame, kind, roles.table(kind)?))).collect(),
@@ -138,10 +137,8 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     .await
 }
 
-#[cfg(feature = "srl")]
 pub use self::job::{cancel, start};
 
-#[cfg(feature = "srl")]
 mod job {
     use axum::response::Redirect;
 

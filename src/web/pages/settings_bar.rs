@@ -1,8 +1,8 @@
 //! The menus of the settings bar, on a comparison's pages and a suite's.
 
-use crate::corpus::Choice;
-use crate::eval::{Measure, Options, Preset, Settings};
-use crate::render::settings::{Worded, described};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::{Measure, Options, Preset, Settings};
+use parselens_core::render::settings::{Worded, described};
 use crate::web::params::Params;
 use crate::web::query::SettingsQuery;
 

@@ -2,9 +2,9 @@
 
 use super::frame::Frame;
 use crate::app::ErrorTag;
-use crate::corpus::grouped;
-use crate::eval::analysis::review::review;
-use crate::eval::query::search::search;
+use parselens_core::corpus::grouped;
+use parselens_core::eval::analysis::review::review;
+use parselens_core::eval::query::search::search;
 use crate::web::params::{OF_ONE_SENTENCE, Params};
 use crate::web::problem::Reply;
 

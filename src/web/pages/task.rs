@@ -10,9 +10,9 @@ use super::{Page, Time, render, sentence};
 use crate::app::Error;
 use crate::app::lesson::Purpose;
 use crate::app::tasks::{BlindTask, Feedback, InputKind, Leaderboard, Rank, Standing};
-use crate::corpus::counted;
-use crate::eval::{LabelDetail, Settings};
-use crate::render::settings::{described, without_options};
+use parselens_core::corpus::counted;
+use parselens_core::eval::{LabelDetail, Settings};
+use parselens_core::render::settings::{described, without_options};
 use crate::web::access::Visitor;
 use crate::web::hand_in::{self, Form};
 use crate::web::params::Params;
@@ -93,7 +93,7 @@ impl TaskPage<'_> {
     }
 
     fn warnings(own: &Standing) -> Vec<String> {
-        let shown = own.warnings.iter().filter(|warning| warning.code != crate::corpus::Code::NoLabels);
+        let shown = own.warnings.iter().filter(|warning| warning.code != parselens_core::corpus::Code::NoLabels);
         shown.map(|warning| sentence(&without_options(&warning.message))).collect()
     }
 

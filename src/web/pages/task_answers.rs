@@ -8,7 +8,7 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::tasks::TaskState;
 use crate::pipeline;
-use crate::render::glossary::Entry;
+use parselens_core::render::glossary::Entry;
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::Params;

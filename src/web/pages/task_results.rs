@@ -11,7 +11,7 @@ use super::task_rules::{self, RulesForm};
 use super::{Page, Time, keys, render, settings_bar};
 use crate::app::tasks::{AnswerKind, RuleChanges, Task, TaskState};
 use crate::app::{EntryRecord, Error};
-use crate::corpus::counted;
+use parselens_core::corpus::counted;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
@@ -77,8 +77,8 @@ impl Results<'_> {
 
     /// The sentences in which an entry has errors, beside gold alone.
     fn errors(&self, system: &str) -> String {
-        let metric = crate::corpus::Choice::name(self.task.rules.metric.for_words());
-        let query = format!("wrong({},{metric})", crate::eval::query::quote_system(system));
+        let metric = parselens_core::corpus::Choice::name(self.task.rules.metric.for_words());
+        let query = format!("wrong({},{metric})", parselens_core::eval::query::quote_system(system));
         self.frame.page("/sentences", &self.frame.shared().with("q", query).with("system", system).with("show", system))
     }
 

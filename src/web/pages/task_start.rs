@@ -9,7 +9,7 @@ use super::playground::open;
 use super::{Page, render};
 use crate::app::NewComparison;
 use crate::app::tasks::{from_sentences, from_trees};
-use crate::eval::query::search::search;
+use parselens_core::eval::query::search::search;
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::params::Params;

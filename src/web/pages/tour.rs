@@ -5,11 +5,11 @@ use askama::Template;
 use super::diff::DiffBlock;
 use super::{Page, render};
 use crate::app::{App, Error, pristine_demo};
-use crate::corpus::grouped;
-use crate::eval::stats::mcnemar::{ALPHA, Test, p_value};
-use crate::eval::view::sentence::{SentenceView, sentence_view};
-use crate::eval::{Analysed, Judged, Metric, Score, Settings, Share, Words, oracle};
-use crate::render::table::p_formula;
+use parselens_core::corpus::grouped;
+use parselens_core::eval::stats::mcnemar::{ALPHA, Test, p_value};
+use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
+use parselens_core::eval::{Analysed, Judged, Metric, Score, Settings, Share, Words, oracle};
+use parselens_core::render::table::p_formula;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
@@ -59,7 +59,7 @@ struct Tour<'a> {
 }
 
 fn working(correct: usize, whole: usize) -> String {
-    format!("{} of {} = {:.2}", grouped(correct), grouped(whole), crate::eval::percent(correct, whole))
+    format!("{} of {} = {:.2}", grouped(correct), grouped(whole), parselens_core::eval::percent(correct, whole))
 }
 
 impl Tour<'_> {

@@ -14,10 +14,10 @@ use super::render;
 use super::role_panel::{RolePanel, with_typed_frame};
 use super::stepping::Stepping;
 use crate::app::{ErrorTag, Opened};
-use crate::corpus::Choice;
-use crate::eval::view::roles::SentenceRoles;
-use crate::eval::view::sentence::SentenceView;
-use crate::render::glossary::Entry;
+use parselens_core::corpus::Choice;
+use parselens_core::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::render::glossary::Entry;
 use crate::web::access::Visitor;
 use crate::web::params::{Params, ROLES};
 use crate::web::problem::{Details, Problem, Reply};
@@ -85,7 +85,7 @@ impl Trees<'_> {
     fn model_selects(&self) -> Option<[Select; 3]> {
         let is_wanted = self.roles.is_some() || self.problem.is_some();
         let trust = self.frame.params.choice("trust").ok().flatten().unwrap_or_default();
-        (cfg!(feature = "srl") && is_wanted && self.frame.comparison().has_model_input())
+        (is_wanted && self.frame.comparison().has_model_input())
             .then(|| [self.models.select(), self.models.beside_select(), trust_select(trust)])
     }
 
@@ -129,7 +129,7 @@ impl Trees<'_> {
         let chosen = marked.first().copied().filter(|_| marked.len() < gold.len()).or_else(first_error);
         let words = gold
             .iter()
-            .map(|word| (word.id.to_string(), format!("{} {}", word.id, crate::corpus::excerpt(&word.form))));
+            .map(|word| (word.id.to_string(), format!("{} {}", word.id, parselens_core::corpus::excerpt(&word.form))));
         Select::new(
             "word",
             "Word",

@@ -7,7 +7,7 @@ use axum::body::Body;
 use axum::http::{HeaderMap, Request};
 use http_body_util::BodyExt;
 use parselens::app::{App, Config};
-use parselens::formats::{InputFile, Limits};
+use parselens_core::formats::{InputFile, Limits};
 use parselens::web::{Options, Site, router};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -86,7 +86,6 @@ impl TestApp {
 
     pub async fn start(folder: TempDir, options: Options, configure: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::new(folder.path());
-        #[cfg(feature = "srl")]
         {
             config.hub = config.hub.offline();
         }

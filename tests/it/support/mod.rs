@@ -12,8 +12,8 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 pub use app::{Reply, TestApp, form_data};
-use parselens::eval::{Analysed, Comparison, Measure, Options, Report, Section};
-use parselens::formats::{InputFile, Limits};
+use parselens_core::eval::{Analysed, Comparison, Measure, Options, Report, Section};
+use parselens_core::formats::{InputFile, Limits};
 use parselens::pipeline::{Error, Upload, ingest, query_limits};
 use serde_json::Value;
 

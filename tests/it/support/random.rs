@@ -1,6 +1,6 @@
 //! Seeded random treebanks.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;

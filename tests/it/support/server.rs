@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::thread::JoinHandle;
 
 use axum::http::{HeaderMap, HeaderName};
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 
 use super::{Reply, TestApp, form_data, text};
 

@@ -1,6 +1,6 @@
 //! A request that succeeds, for every route of the router's own list.
 
-use parselens::formats::InputFile;
+use parselens_core::formats::InputFile;
 use parselens::web::routes::Route;
 use serde_json::json;
 

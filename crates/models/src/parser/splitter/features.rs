@@ -1,0 +1,79 @@
+//! What the splitter's two taggers are told about a character and about a token.
+
+use anyhow::Result;
+use unicode_properties::UnicodeGeneralCategory;
+
+use super::tagger::Position;
+use parselens_core::corpus::Token;
+use parselens_core::corpus::spelling::is_gap;
+use crate::nn::tuned::input::Input;
+
+/// The most characters on each side that a feature spells out.
+const REACH: usize = 10;
+
+/// Digits are alike, and so are the styles of quotation mark and the kinds of space.
+fn plain(character: char) -> char {
+    match character {
+        '‘' | '’' => '\'',
+        '“' | '”' => '"',
+        _ if character.is_numeric() => '0',
+        _ if is_gap(character) => ' ',
+        _ => character,
+    }
+}
+
+fn lower(character: char) -> char {
+    character.to_lowercase().next().unwrap_or(character)
+}
+
+/// A position for each character of the text that is not a gap.
+pub fn of_characters(text: &str) -> Vec<Position> {
+    let cased: Vec<char> = [' '].into_iter().chain(text.chars().map(plain)).chain([' ']).collect();
+    let lowered: Vec<char> = cased.iter().copied().map(lower).collect();
+    let mut positions = Vec::new();
+    let mut features = <[String; 6]>::default();
+    for at in (0..cased.len()).filter(|&at| cased[at] != ' ') {
+        let start = |is_inside: fn(&char) -> bool| {
+            at - lowered[..at].iter().rev().take(REACH).take_while(|own| is_inside(own)).count()
+        };
+        let after = lowered[at + 1..].iter().take(REACH).take_while(|own| own.is_alphanumeric());
+        features.iter_mut().for_each(String::clear);
+        let [itself, kind, pair, triple, in_word, since_space] = &mut features;
+        itself.push(cased[at]);
+        // The category's number stands for its name.
+        kind.push(char::from(cased[at].general_category() as u8));
+        kind.extend([at - 1, at + 1].map(|beside| if cased[beside] == ' ' { ' ' } else { '+' }));
+        pair.extend(&lowered[at..=at + 1]);
+        triple.extend(&lowered[at - 1..=at + 1]);
+        in_word.extend(lowered[start(|own| own.is_alphanumeric())..=at].iter().chain(&['|']).chain(after));
+        since_space.extend(&lowered[start(|own| *own != ' ')..=at + 1]);
+        positions.push(Position::new(features.each_ref().map(String::as_str), 0));
+    }
+    positions
+}
+
+/// `Xx-0` for `Covid-19`.
+fn outline(form: &str) -> String {
+    let class = |character: char| match character {
+        _ if character.is_uppercase() => 'X',
+        _ if character.is_alphabetic() => 'x',
+        _ => plain(character),
+    };
+    let mut classes: Vec<char> = form.chars().map(class).collect();
+    classes.dedup();
+    classes.into_iter().take(4).collect()
+}
+
+/// A position for each token. In training, `is_run_together` marks text whose paragraph breaks were taken out.
+pub fn of_tokens(tokens: &[Token], input: &Input, is_run_together: bool) -> Result<Vec<Position>> {
+    let position = |token: &Token| {
+        let lowered: String = token.form.chars().map(|character| lower(plain(character))).collect();
+        let ending = &lowered[lowered.char_indices().rev().nth(2).map_or(0, |(at, _)| at)..];
+        let space = if token.spaces_after.as_deref() == Some("") { "+" } else { " " };
+        let outline = outline(&token.form);
+        let source = if is_run_together { "run together" } else { "" };
+        let features = [&lowered, ending, &outline, space, &format!("{outline}{space}"), source];
+        Ok(Position::new(features, input.word(&token.form)?.subwords[0]))
+    };
+    tokens.iter().map(position).collect()
+}

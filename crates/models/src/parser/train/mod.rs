@@ -1,0 +1,143 @@
+//! Trains a parser from a recipe.
+
+mod batches;
+mod data;
+mod encoder;
+mod export;
+mod recipe;
+mod score;
+mod tagger;
+mod task;
+mod text;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+use self::data::Data;
+use self::encoder::{EncoderFiles, starting_adapters};
+pub use self::export::ROLES_FOLDER;
+pub use self::recipe::Recipe;
+use self::tagger::TaggerTask;
+use self::task::ParserTask;
+use self::text::GoldText;
+use super::Figures;
+use super::splitter::Orthography;
+use parselens_core::corpus::Warning;
+use parselens_core::corpus::spelling::looks_english;
+use crate::nn::fused::with_values;
+use crate::nn::storage::stored_parameters;
+use crate::nn::train::Training;
+use crate::nn::tuned::KINDS_TENSOR;
+use crate::nn::{Backend, Device, Init, transformer};
+use crate::srl::train::Companion;
+
+pub type Event = crate::nn::train::Event<Figures>;
+
+/// The networks of a parser, in the order in which they are trained.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    Tokens,
+    Sentences,
+    Trees,
+}
+
+impl Stage {
+    pub const ALL: [Self; 3] = [Self::Tokens, Self::Sentences, Self::Trees];
+
+    pub fn name(self) -> &'static str {
+        ["tokens", "sentences", "trees"][self as usize]
+    }
+}
+
+pub struct Trainer {
+    tokens: Training<TaggerTask>,
+    sentences: Training<TaggerTask>,
+    trees: Training<ParserTask>,
+    encoder: EncoderFiles,
+    orthography: Orthography,
+    is_english: bool,
+    pub warnings: Vec<Warning>,
+    /// The sentences of the training set, those that are short enough to learn trees from, and those with a phrase tree.
+    pub sentence_counts: [usize; 3],
+}
+
+impl Trainer {
+    pub fn new(recipe: Recipe, device: &Device) -> Result<Self> {
+        let train = Data::load(&recipe, &recipe.train)?;
+        let dev = Arc::new(Data::load(&recipe, &recipe.dev)?);
+        let encoder = EncoderFiles::read(&recipe)?;
+        let unusable = format!("{}:1: this encoder cannot be used", recipe.encoder);
+        let input = Arc::new(encoder.input().context(unusable.clone())?);
+        let sources = [train.fingerprint(), dev.fingerprint(), blake3::hash(&encoder.weights).to_string()];
+
+        let texts = [&train, &*dev].map(|data| GoldText::new(&data.treebank));
+        let exact = Backend::best_for(&device.0);
+        let for_splitter = fingerprint(&(&sources, recipe.splitter, recipe.training.seed, recipe.training.shards))?;
+        let tagger = |task: TaggerTask| {
+            let plan = task.plan(&recipe);
+            Training::new(task, plan, &device.0, for_splitter.clone(), &|_, _, _| Ok(()))
+        };
+        let tokens = tagger(TaggerTask::for_tokens(texts.each_ref(), &input, exact))?;
+        let sentences = tagger(TaggerTask::for_sentences(texts.each_ref(), &input, exact)?)?;
+
+        let plan = recipe.training.plan();
+        let pretrained = encoder.pretrained().context(unusable.clone())?;
+        let warnings = [&train.warnings[..], &dev.warnings].concat();
+        let is_whole = recipe.adapters.is_none();
+        let task = ParserTask::new(recipe, &encoder, input, &train, dev, &device.0)?;
+        let recipe = &task.recipe;
+        let companion = task.companion.as_ref();
+        let for_trees =
+            (&sources, recipe.network, recipe.training, &recipe.adapters, companion.map(Companion::fingerprint));
+        let for_trees = fingerprint(&for_trees)?;
+        let start_roles = companion.map(Companion::start);
+        let start_adapters = starting_adapters(recipe)?;
+        let start = |name: &str, shape: &[usize], values: &mut [f32]| {
+            let given = match &start_adapters {
+                _ if !name.starts_with(transformer::PREFIX) => {
+                    return start_roles.as_ref().map_or(Ok(()), |start| start(name, shape, values));
+                }
+                Some(adapters) => stored_parameters(adapters, &Device::CPU.0)(name, shape, Init::Zeros)?,
+                None if is_whole && name != KINDS_TENSOR => pretrained.tensor(name, shape)?,
+                None => return Ok(()),
+            };
+            with_values(&given, |own| values.copy_from_slice(own))
+        };
+        let sentence_counts = [train.phrases.len(), task.sentence_count(), train.phrases.iter().flatten().count()];
+        let trees = Training::new(task, plan, &device.0, for_trees, &start).context(unusable)?;
+        Ok(Self {
+            sentence_counts,
+            tokens,
+            sentences,
+            trees,
+            encoder,
+            orthography: texts[0].orthography(),
+            is_english: looks_english(texts[0].sentences.iter().flat_map(|sentence| sentence.words())),
+            warnings,
+        })
+    }
+
+    /// Trains one network, going on from its checkpoint if that exists. The splitter's two lie beside `checkpoint`.
+    pub fn run(
+        &mut self,
+        stage: Stage,
+        checkpoint: &Path,
+        watch: &mut (dyn FnMut(Event) -> ControlFlow<()> + Send),
+    ) -> Result<()> {
+        let name = checkpoint.file_name().unwrap_or_default().display();
+        let beside = checkpoint.with_file_name(format!("{}-{name}", stage.name()));
+        let flow = match stage {
+            Stage::Tokens => self.tokens.run(&beside, watch),
+            Stage::Sentences => self.sentences.run(&beside, watch),
+            Stage::Trees => self.trees.run(checkpoint, watch),
+        };
+        flow.map(drop)
+    }
+}
+
+fn fingerprint(settings: &impl serde::Serialize) -> Result<String> {
+    Ok(blake3::hash(&serde_json::to_vec(settings)?).to_string())
+}

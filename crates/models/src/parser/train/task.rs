@@ -1,0 +1,151 @@
+//! What the training loop needs to know of the parser's network: its batches, its loss and its dev scores.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use candle_core::{Device, Tensor};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::batches::shuffled_batches;
+use super::data::Data;
+use super::encoder::EncoderFiles;
+use super::recipe::Recipe;
+use super::score::{Figures, score_parses};
+use parselens_core::corpus::{Choice, Parse};
+use crate::nn::train::Task;
+use crate::nn::transformer::{Config, Transformer};
+use crate::nn::tuned::input::{Input, WordInput, sequence_length};
+use crate::nn::tuned::{PIECE_WORDS, TunedEncoder, WordNetwork};
+use crate::nn::{Backend, Parameters, Pass};
+use crate::parser::annotator::Annotator;
+use crate::parser::network::{Gold, Network};
+use crate::parser::vocabulary::Vocabulary;
+use crate::srl::train::{Companion, CompanionNetwork};
+
+struct Example {
+    words: Vec<WordInput>,
+    gold: Gold,
+    /// Its place in the companion's corpus.
+    with_roles: Option<usize>,
+}
+
+/// All that is trained together.
+pub struct Networks {
+    encoder: WordNetwork,
+    heads: Network,
+    roles: Option<CompanionNetwork>,
+}
+
+pub struct ParserTask {
+    pub recipe: Recipe,
+    pub encoder: Config,
+    pub input: Arc<Input>,
+    pub vocabulary: Arc<Vocabulary>,
+    pub dev: Arc<Data>,
+    pub companion: Option<Companion>,
+    /// The frozen transformer, if adapters are trained.
+    base: Option<Arc<Transformer>>,
+    backend: Backend,
+    examples: Vec<Example>,
+}
+
+impl ParserTask {
+    /// Leaves out the sentences that the encoder cannot read at once.
+    pub fn new(
+        recipe: Recipe,
+        files: &EncoderFiles,
+        input: Arc<Input>,
+        train: &Data,
+        dev: Arc<Data>,
+        device: &Device,
+    ) -> Result<Self> {
+        let companion = recipe.roles.as_ref().map(|path| Companion::new(&recipe.path(path)?, device)).transpose()?;
+        let mut places = companion.as_ref().map(Companion::places);
+        let vocabulary = Arc::new(train.vocabulary()?);
+        let mut examples = Vec::new();
+        for sentence in 0..train.treebank.sentence_count() {
+            let forms = train.forms(sentence);
+            let words: Vec<WordInput> = forms.iter().map(|form| input.word(form)).collect::<Result<_>>()?;
+            if words.len() <= PIECE_WORDS && sequence_length(&words) <= files.config.longest() {
+                let with_roles = places.as_mut().and_then(|places| places.take(&forms));
+                examples.push(Example { words, gold: train.gold(sentence, &vocabulary), with_roles });
+            }
+        }
+        ensure!(!examples.is_empty(), "{}:1: every sentence is too long for the encoder", train.file);
+        ensure!(
+            companion.is_none() || examples.iter().any(|example| example.with_roles.is_some()),
+            "{}:1: no sentence has the words of one in the corpus of roles",
+            train.file
+        );
+        let base = recipe.adapters.as_ref().map(|_| files.transformer(device)).transpose()?.map(Arc::new);
+        let encoder = files.config.clone();
+        let backend = Backend::quickest_for(device);
+        Ok(Self { recipe, encoder, input, vocabulary, dev, companion, base, backend, examples })
+    }
+
+    pub fn sentence_count(&self) -> usize {
+        self.examples.len()
+    }
+
+    pub fn parse_dev(&self, annotator: &Annotator) -> Result<Vec<Parse>> {
+        annotator.annotate(&(0..self.dev.treebank.sentence_count()).map(|own| self.dev.forms(own)).collect::<Vec<_>>())
+    }
+}
+
+impl Task for ParserTask {
+    type Network = Networks;
+    type Item = usize;
+    type Scores = Figures;
+
+    fn network(&self, parameters: &mut Parameters<'_>) -> Result<Networks> {
+        Ok(Networks {
+            encoder: match self.base.as_ref().zip(self.recipe.adapters.as_ref()) {
+                Some((base, adapters)) => WordNetwork::adapted(parameters, &self.encoder, base, adapters.rank)?,
+                None => WordNetwork::whole(parameters, &self.encoder, None)?,
+            },
+            heads: Network::new(parameters, self.encoder.hidden_size, self.recipe.network, &self.vocabulary)?,
+            roles: self.companion.as_ref().map(|companion| companion.network(parameters)).transpose()?,
+        })
+    }
+
+    fn batches(&self, random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
+        let lengths: Vec<usize> = self.examples.iter().map(|example| sequence_length(&example.words)).collect();
+        shuffled_batches(&lengths, self.recipe.training.batch, random)
+    }
+
+    fn loss(&self, networks: &Networks, items: &[usize], mut random: ChaCha8Rng) -> Result<Tensor> {
+        let examples = items.iter().map(|&item| &self.examples[item]);
+        let (words, gold): (Vec<&[WordInput]>, Vec<&Gold>) =
+            examples.clone().map(|own| (&own.words[..], &own.gold)).unzip();
+        let training = self.recipe.training;
+        let batch = self.input.batch(&words, || random.random::<f32>() < training.word_dropout);
+        let roles = self.companion.as_ref().zip(networks.roles.as_ref());
+        let roles = roles.map(|(companion, network)| (companion, network, ChaCha8Rng::from_rng(&mut random)));
+
+        let pass = &mut Pass::training(self.backend, random);
+        let vectors = networks.encoder.apply(&batch, training.dropout, pass)?;
+        let loss = networks.heads.loss(&vectors, &batch.sentences, &gold, training.dropout, pass)?;
+        let Some((companion, network, random)) = roles else { return Ok(loss) };
+        let placed = examples.zip(&batch.sentences).filter_map(|(own, rows)| Some((own.with_roles?, rows.root + 1)));
+        Ok((loss + companion.loss(network, &vectors, &placed.collect::<Vec<_>>(), random)?)?)
+    }
+
+    /// The best weights have the highest sum of LAS, bracket F1 and the companion's weighted F1.
+    fn score(&self, Networks { encoder, heads, roles }: Networks) -> Result<(f64, Figures)> {
+        let mut encoder = TunedEncoder::new(Arc::clone(&self.input), encoder, self.backend);
+        if roles.is_some() {
+            encoder = encoder.remembering();
+        }
+        let vocabulary = Arc::clone(&self.vocabulary);
+        let annotator = Annotator { encoder: Arc::new(encoder), vocabulary, network: heads, temperature: 1.0 };
+        let mut figures = score_parses(&self.dev, &self.parse_dev(&annotator)?);
+        let mut sum = ["las", "brackets"].iter().filter_map(|&name| figures.get(name)).sum();
+        if let Some((companion, network)) = self.companion.as_ref().zip(roles) {
+            let (weighted, scores) = companion.score(network, annotator.encoder)?;
+            sum += weighted;
+            figures.extend(scores.iter().map(|own| (format!("roles on {} ({})", own.trees, own.trust.name()), own.f1)));
+        }
+        Ok((sum, figures))
+    }
+}

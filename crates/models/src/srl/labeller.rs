@@ -1,0 +1,212 @@
+//! Labels sentences with a network: batches by length, one batch to a core.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::graph::{Tree, TreeLabels, Trust, phrases_for};
+use super::input::Input;
+use super::network::crf::Crf;
+use super::network::{EdgeGate, Example, Graph, Network, Run, SyntaxLayer};
+use super::tags;
+use super::tagset::Tagset;
+use parselens_core::corpus::{Argument, DependencyTree, Message, Passage, Phrase, Proposition};
+use crate::nn::Backend;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Predicate {
+    /// Its position in the sentence, from 0.
+    pub word: usize,
+    /// Only a FrameNet model reads this, and finds no roles without it.
+    pub frame: Option<String>,
+}
+
+/// The same predicates of one sentence, to be labelled on each of its trees.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub words: Vec<String>,
+    pub predicates: Vec<Predicate>,
+    /// Each over exactly `words`.
+    pub trees: Vec<(Tree, Trust)>,
+}
+
+/// What the model finds on one tree.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct TreeArguments {
+    pub by_predicate: Vec<Vec<Argument>>,
+}
+
+/// The answer to a request, tree by tree.
+pub type Labelled = Vec<TreeArguments>;
+
+/// What the model finds for one predicate.
+struct PredicateArguments {
+    by_graph: Vec<Vec<Argument>>,
+}
+
+pub struct Labeller {
+    pub(super) network: Network,
+    pub(super) layer: SyntaxLayer,
+    pub(super) labels: TreeLabels,
+    pub(super) tagset: Tagset,
+    pub(super) input: Arc<Input>,
+    pub(super) backend: Backend,
+    /// An argument that is less probable than this is left out.
+    pub(super) least_confidence: f32,
+}
+
+/// A request made ready for the network. Trees that give the same graph are labelled once.
+struct Prepared {
+    vectors: Vec<f32>,
+    graphs: Vec<Graph>,
+    graph_of_tree: Vec<usize>,
+}
+
+impl Predicate {
+    /// A corpus gives the frame as the sense.
+    pub fn of(proposition: &Proposition) -> Self {
+        Self { word: proposition.predicate, frame: proposition.sense.clone() }
+    }
+
+    fn frame(&self) -> &str {
+        self.frame.as_deref().unwrap_or_default()
+    }
+}
+
+impl Labeller {
+    /// Words in a batch, counted once for each predicate and tree. A CPU batch is sized to stay in cache.
+    const CPU_BATCH: usize = 1_200;
+    const GPU_BATCH: usize = 40_000;
+    /// Requests prepared at a time, which bounds memory on a large corpus.
+    const CHUNK: usize = 2_000;
+
+    pub fn label(&self, requests: &[Request]) -> Result<Vec<Labelled>> {
+        let crf = Crf::new(self.network.transitions())?;
+        let mut results = Vec::with_capacity(requests.len());
+        for chunk in requests.chunks(Self::CHUNK) {
+            results.extend(self.label_chunk(chunk, &crf)?);
+        }
+        Ok(results)
+    }
+
+    /// What it costs to embed a sentence, where labelling a word for one predicate on one tree costs 1.
+    pub fn input_cost(&self, words: &[String]) -> usize {
+        const SUBWORD: usize = 25;
+        SUBWORD * self.input.subwords(words)
+    }
+
+    /// The phrases that a tree gives, and the gates on the messages between them for one predicate.
+    pub fn passage(
+        &self,
+        words: &[String],
+        tree: DependencyTree,
+        predicate: &Predicate,
+        trust: Trust,
+    ) -> Result<Option<Passage>> {
+        if self.layer != SyntaxLayer::SpanGcn {
+            return Ok(None);
+        }
+        let mut phrases = phrases_for(self.layer, words, &Tree::Dependencies(tree)).into_owned();
+        let graph = self.labels.graph(self.layer, &phrases, trust, || false);
+        let vectors = self.input.embed(&[words])?;
+        let mut run = Run::labelling(self.backend);
+        run.gates = Some(Vec::new());
+        self.network.emissions(&[self.example(&vectors[0], predicate, vec![&graph])], &mut run)?;
+        for (phrase, node) in phrases.iter_mut().zip(&graph.nodes) {
+            phrase.parent = node.parent;
+            phrase.label = super::projection::in_words(&phrase.label);
+        }
+        phrases.push(Phrase { label: "top".to_owned(), start: 0, end: words.len() - 1, parent: None });
+        let messages = |gates: Vec<EdgeGate>| {
+            gates.into_iter().map(|EdgeGate { from, to, gate }| Message { from, to, gate }).collect()
+        };
+        Ok(Some(Passage { phrases, stages: run.gates.into_iter().flatten().map(messages).collect() }))
+    }
+
+    fn example<'a>(&self, vectors: &'a [f32], predicate: &Predicate, graphs: Vec<&'a Graph>) -> Example<'a> {
+        Example { vectors, predicate: predicate.word, frame: self.tagset.rows(predicate.frame(), false), graphs }
+    }
+
+    fn prepare(&self, request: &Request, vectors: Vec<f32>) -> Prepared {
+        let mut graphs: Vec<Graph> = Vec::new();
+        let place = |(tree, trust): &(Tree, Trust)| {
+            let graph = self.labels.graph(self.layer, &phrases_for(self.layer, &request.words, tree), *trust, || false);
+            graphs.iter().position(|other| *other == graph).unwrap_or_else(|| {
+                graphs.push(graph);
+                graphs.len() - 1
+            })
+        };
+        Prepared { graph_of_tree: request.trees.iter().map(place).collect(), graphs, vectors }
+    }
+
+    fn label_chunk(&self, requests: &[Request], crf: &Crf) -> Result<Vec<Labelled>> {
+        let has_work = |&index: &usize| !requests[index].trees.is_empty() && !requests[index].predicates.is_empty();
+        let mut order: Vec<usize> = (0..requests.len()).filter(has_work).collect();
+        order.sort_by_key(|&index| Reverse(requests[index].words.len()));
+        let vectors = self.input.embed(&order.iter().map(|&index| &requests[index].words[..]).collect::<Vec<_>>())?;
+        let prepared: Vec<Prepared> =
+            order.par_iter().zip(vectors).map(|(&index, vectors)| self.prepare(&requests[index], vectors)).collect();
+        let asked: Vec<(usize, &Prepared, &Predicate)> = order
+            .into_iter()
+            .zip(&prepared)
+            .flat_map(|(index, own)| requests[index].predicates.iter().map(move |predicate| (index, own, predicate)))
+            .collect();
+
+        let cost = |&(index, own, _): &(usize, &Prepared, _)| requests[index].words.len() * own.graphs.len();
+        let batches = self.backend.batches(&asked, cost, Self::CPU_BATCH, Self::GPU_BATCH);
+        let labelled = self.backend.run(&batches, |batch| self.label_batch(batch, crf))?;
+        let mut results: Vec<Labelled> =
+            requests.iter().map(|request| vec![TreeArguments::default(); request.trees.len()]).collect();
+        for (&(index, own, _), found) in asked.iter().zip(labelled.into_iter().flatten()) {
+            for (tree, &graph) in results[index].iter_mut().zip(&own.graph_of_tree) {
+                tree.by_predicate.push(found.by_graph[graph].clone());
+            }
+        }
+        Ok(results)
+    }
+
+    fn label_batch(&self, batch: &[(usize, &Prepared, &Predicate)], crf: &Crf) -> Result<Vec<PredicateArguments>> {
+        let examples: Vec<Example<'_>> = batch
+            .iter()
+            .map(|&(_, own, predicate)| self.example(&own.vectors, predicate, own.graphs.iter().collect()))
+            .collect();
+        let emissions = self.network.emissions(&examples, &mut Run::labelling(self.backend))?;
+        let (_, longest, tag_count) = emissions.dims3()?;
+        let mut scores = emissions.flatten_all()?.to_vec1::<f32>()?;
+        let mut readings = scores.chunks_exact_mut(longest * tag_count);
+        let by_example: Vec<Vec<&mut [f32]>> =
+            examples.iter().map(|example| readings.by_ref().take(example.graphs.len()).collect()).collect();
+        let label = |(index, readings): (usize, Vec<&mut [f32]>)| {
+            let words = self.network.length(&examples[index]);
+            let (.., predicate) = batch[index];
+            let decode = |scores: &mut [f32]| self.decode(&mut scores[..words * tag_count], predicate, crf);
+            PredicateArguments { by_graph: readings.into_iter().map(decode).collect() }
+        };
+        // A GPU's one batch would otherwise leave all cores but one idle.
+        Ok(by_example.into_par_iter().enumerate().map(label).collect())
+    }
+
+    fn decode(&self, scores: &mut [f32], predicate: &Predicate, crf: &Crf) -> Vec<Argument> {
+        // A predicate is never part of its own argument, in a corpus that marks predicates with `V`.
+        if let own @ [Some(_), _] = ["V", "C-V"].map(|role| self.tagset.position(predicate.frame(), role)) {
+            let tag_count = self.tagset.count();
+            for (tag, score) in scores[predicate.word * tag_count..][..tag_count].iter_mut().enumerate() {
+                if !tags::role(tag).is_some_and(|role| own.contains(&Some(role))) {
+                    *score = f32::NEG_INFINITY;
+                }
+            }
+        }
+        let spans = crf.decode(scores);
+        let roles = self.tagset.name(predicate.frame(), &spans.iter().map(|(span, _)| span.role).collect::<Vec<_>>());
+        let argument = |((span, confidence), role): ((tags::TaggedSpan, f32), String)| Argument {
+            role,
+            start: span.start,
+            end: span.end,
+            confidence: Some(confidence),
+        };
+        let is_kept = |own: &Argument| own.is_predicate() || own.confidence >= Some(self.least_confidence);
+        spans.into_iter().zip(roles).map(argument).filter(is_kept).collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! Writes a run's best weights as a model folder.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use candle_core::Device;
+
+use super::input::WordFiles;
+use super::lessons::Lessons;
+use parselens_core::corpus::DevScore;
+use crate::nn::folder::{Checksums, write_manifest};
+use crate::nn::storage::{Tensors, stored_parameters};
+use crate::nn::train::Stream;
+use crate::srl::input::Input;
+use crate::srl::lexicon;
+use crate::srl::manifest::{FORMAT, Manifest, version_for};
+use crate::srl::model::{WEIGHTS_FILE, sizes};
+use crate::srl::network::Network;
+use crate::srl::predicates::Finder;
+
+/// Scores the weights as they are stored. A model with static vectors also gets its finder of predicates here.
+pub fn write_model(
+    lessons: &Lessons,
+    input: &Arc<Input>,
+    files: &WordFiles,
+    mut tensors: Tensors,
+    device: &Device,
+    folder: &Path,
+) -> Result<()> {
+    let Lessons { recipe, labels, tagset, .. } = lessons;
+    let network =
+        Network::new(&recipe.network, sizes(input, labels, tagset), &mut stored_parameters(&tensors, device))?;
+    let (_, scores) = lessons.score(network, input)?;
+    if let Some(scaling) = input.scaling() {
+        scaling.store(&mut tensors)?;
+    }
+    if let WordFiles::Vectors(_, vectors) = files {
+        let random = &mut recipe.plan().random(Stream::Other);
+        Finder::learn(&lessons.train.sentences, &lessons.lexicon, vectors, random).store(&mut tensors)?;
+    }
+    let mut checksums = Checksums::default();
+    checksums.write(folder, WEIGHTS_FILE, &safetensors::serialize(tensors, None)?)?;
+    checksums.write(folder, lexicon::FILE, &lessons.lexicon.to_bytes()?)?;
+    for (file, bytes) in files.named() {
+        checksums.write(folder, file, bytes)?;
+    }
+    let manifest = Manifest {
+        format: FORMAT.to_owned(),
+        version: version_for(input.context(), recipe.least_confidence),
+        description: recipe.description.clone(),
+        scores: scores.into_iter().map(|own| DevScore { f1: (own.f1 * 100.0).round() / 100.0, ..own }).collect(),
+        inventory: lessons.lexicon.inventory(),
+        context: input.context(),
+        network: recipe.network.clone(),
+        least_confidence: recipe.least_confidence,
+        names: tagset.names.clone(),
+        labels: labels.clone(),
+        checksums,
+    };
+    write_manifest(folder, &manifest)
+}

@@ -1,0 +1,59 @@
+//! Trains a role model from a recipe.
+
+mod companion;
+mod data;
+mod export;
+mod input;
+mod lessons;
+mod lexicon;
+mod recipe;
+mod start;
+mod task;
+mod teacher;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+pub use self::companion::{Companion, CompanionNetwork};
+use self::input::WordFiles;
+use self::lessons::Lessons;
+pub use self::recipe::Recipe;
+use self::task::RoleTask;
+use parselens_core::corpus::DevScore;
+use crate::nn::Device;
+use crate::nn::train::Training;
+
+pub type Event = crate::nn::train::Event<Vec<DevScore>>;
+
+pub struct Trainer {
+    training: Training<RoleTask>,
+    files: WordFiles,
+}
+
+impl Trainer {
+    /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
+    pub fn new(recipe: Recipe, device: &Device, encoding: &input::Encoding<'_>) -> Result<Self> {
+        let files = WordFiles::read(&recipe)?;
+        let plan = recipe.plan();
+        let lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), device)?;
+        let fingerprint =
+            lessons.fingerprint(&files.named().into_iter().map(|(_, bytes)| bytes).collect::<Vec<_>>())?;
+        let input = Arc::new(input::input(&lessons, &files, &device.0, encoding)?);
+        let start = lessons.starter();
+        Ok(Self { training: Training::new(RoleTask { lessons, input }, plan, &device.0, fingerprint, &start)?, files })
+    }
+
+    pub fn export(&self, folder: &Path) -> Result<()> {
+        let Training { task, device, .. } = &self.training;
+        export::write_model(&task.lessons, &task.input, &self.files, self.training.best_tensors()?, device, folder)
+            .with_context(|| format!("the model cannot be written to {}", folder.display()))
+    }
+
+    /// Trains to the recipe's last epoch, going on from `checkpoint` if it exists. `watch` can stop the run early.
+    pub fn run(&mut self, checkpoint: &Path, watch: &mut (dyn FnMut(Event) -> ControlFlow<()> + Send)) -> Result<()> {
+        self.training.run(checkpoint, watch).map(drop)
+    }
+}
