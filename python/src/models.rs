@@ -16,7 +16,7 @@ use parselens::pipeline::parse::{Batch, Parsing};
 use parselens::pipeline::roles::file::{check_lengths, described, label_treebank, language_warning, sentences_of};
 use parselens::pipeline::roles::plan;
 use parselens::pipeline::roles::sentence::{Question, RoleOptions};
-use parselens::{parser, srl};
+use parselens_models::{parser, srl};
 use pyo3::prelude::*;
 use serde_json::json;
 

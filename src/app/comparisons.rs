@@ -69,7 +69,6 @@ impl App {
         if upload.gold.is_none()
             && upload.gold_phrases.is_none()
             && upload.gold_roles.is_none()
-            && cfg!(feature = "srl")
         {
             let sort = move || {
                 texts.extend(upload.systems.extract_if(.., |file| is_text_file(file, &limits)));

@@ -175,7 +175,7 @@ impl Config {
 impl App {
     /// Nothing runs in the background until [`Self::keep_up`] is polled.
     pub async fn start(config: Config) -> anyhow::Result<Self> {
-        let for_roles = if cfg!(feature = "srl") { config.cache_bytes / 4 } else { 0 };
+        let for_roles = config.cache_bytes / 4;
         // A task keeps only gold, which is quick to read again.
         let for_tasks = config.cache_bytes / 32;
         let comparison_bytes = config.cache_bytes - for_roles - for_tasks;

@@ -45,7 +45,7 @@ async fn pages(app: &TestApp) -> BTreeSet<String> {
     }
     pages.insert("/c/demo/key?key=any".to_owned());
     let framed = ["/c/demo/sentences/1?roles=true&beside=framenet", "/playground/demo-1?model=framenet"];
-    pages.extend(framed.map(str::to_owned).into_iter().filter(|_| cfg!(feature = "srl")));
+    pages.extend(framed.map(str::to_owned));
     for route in routes::all().into_iter().filter(|route| route.method.is_safe()) {
         let link = match route.path.split('/').nth(1) {
             Some("playground") => "demo-1",

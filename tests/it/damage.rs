@@ -134,7 +134,7 @@ async fn the_policy_is_stored_with_each_file_and_each_count_opens_its_sentences(
         app.get(&format!("{page}{path}")).await.expect(200);
     }
     for sentence in 1..=5 {
-        app.get(&format!("{page}/sentences/{sentence}?ensemble=true&roles={}", cfg!(feature = "srl")))
+        app.get(&format!("{page}/sentences/{sentence}?ensemble=true&roles=true"))
             .await
             .expect(200);
     }

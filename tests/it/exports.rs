@@ -89,7 +89,7 @@ async fn exports(app: &TestApp, api: &str, sentences: &[usize]) -> Vec<String> {
     let tables = TableKind::ALL.iter().map(|kind| format!("tables/{}?format=latex&preset=ud", kind.name()));
     let charts = ["intervals?", "breakdown?by=label", "breakdown?by=distance"]
         .map(|chart| format!("charts/{chart}&format=tikz"));
-    let roles = format!("view=combined&roles={}", cfg!(feature = "srl"));
+    let roles = "view=combined&roles=true".to_owned();
     let trees = sentences.iter().flat_map(|number| {
         ["", &roles, "view=combined&wrap=true"].map(|view| format!("sentences/{number}/drawing?format=tikz&{view}"))
     });

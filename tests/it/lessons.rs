@@ -84,7 +84,7 @@ async fn a_tree_without_labels_scores_by_its_heads_and_words_can_be_mended() {
     let gold = go(format!("{mended}/links"), "purpose=playground&h3=2").await;
     let page = words(&app.get(&gold).await);
     assert!(page.contains("UAS 100.00 3 of 3 heads") && !page.contains("LAS"), "{page}");
-    assert_eq!(page.contains("do not rely on these roles"), cfg!(feature = "srl"));
+    assert!(page.contains("do not rely on these roles"));
 }
 
 #[tokio::test]

@@ -88,7 +88,7 @@ async fn users_text_stays_text() {
     let page = app.upload(&files, &[("name", "<evil>")]).await.expect(201).json()["url"].as_str().unwrap().to_owned();
     app.form(&format!("{page}/tags"), "sentence=1&word=1&category=%3Cevil%3E&note=%3Cevil%3E").await.expect(303);
     let api = page.replace("/c/", "/api/v1/comparisons/");
-    let roles = if cfg!(feature = "srl") { "/sentences/1?roles=true&predicates=1,2" } else { "" };
+    let roles = "/sentences/1?roles=true&predicates=1,2";
     let pages = PAGES
         .into_iter()
         .chain([roles, "/sentences?q=%3Cevil%3E", "?only=%22%3E%3Cevil%3E", "?labels=%3Cevil%3E"])

@@ -134,7 +134,7 @@ async fn the_doctor_tells_a_sound_installation_from_a_faulty_one() {
     let doctor = || run(&["doctor", "--data-dir", text(folder.path())]);
     let sound = doctor();
     assert!(sound.status == 0 && sound.out.contains("that this version opens"), "{}{}", sound.out, sound.err);
-    assert_eq!(sound.out.contains("a training step"), cfg!(feature = "srl"));
+    assert!(sound.out.contains("a training step"));
     std::fs::write(folder.path().join(DATABASE_FILE), "This is no database.".repeat(100)).unwrap();
     let faulty = doctor();
     assert!(faulty.status == 3 && faulty.out.contains("Data folder: FAULT"), "{}", faulty.out);

@@ -75,7 +75,7 @@ fn toggles(frame: &Frame, sentence: &SentenceView, diff: &Diff<'_>) -> Vec<Ancho
         toggles.push(Anchor::new("Fold where all agree", frame.here(&folded)).current_if(diff.is_folded()));
     }
     toggles.push(toggle("differences", "Differences only"));
-    if !is_only_roles(sentence) && (cfg!(feature = "srl") || frame.comparison().has_uploaded_roles()) {
+    if !is_only_roles(sentence) {
         toggles.push(toggle("roles", "Semantic roles"));
     }
     if frame.comparison().systems.len() > 1 {

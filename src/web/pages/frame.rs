@@ -25,7 +25,7 @@ const SECTIONS: [Section; 11] = [
     ("Errors", "/review", "Review", Comparison::has_scores),
     ("Sentences", "/sentences", "Sentences", |_| true),
     ("Meaning", "/roles", "Roles", |own| {
-        own.members().len() > 1 && (cfg!(feature = "srl") || own.has_uploaded_roles())
+        own.members().len() > 1
     }),
     ("Files", "/files", "Files", |_| true),
 ];

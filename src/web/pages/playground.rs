@@ -207,7 +207,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     view.trees.extend(phrases.map(|tree| view.trees[0].with_phrases("phrases", tree)));
     let (mut roles, problem) = match site.roles(&id, &evaluation, &view, &params.without(&["beside"]).typed()?).await {
         Ok(roles) => (Some(roles), None),
-        Err(problem) => (None, cfg!(feature = "srl").then_some(*problem.0)),
+        Err(problem) => (None, Some(*problem.0)),
     };
     let mut phrase_roles = None;
     if phrases.is_some() {
