@@ -8,6 +8,12 @@ import sys
 from . import _native
 
 
+def _expanded(argument: str) -> list[str]:
+    """The paths that a pattern matches, or else the argument itself."""
+    matches = sorted(glob.glob(argument)) if "*" in argument else []
+    return matches or [argument]
+
+
 def main() -> int:
     """Run the command on this process's arguments, and return its exit status."""
     # Python would only note a Ctrl-C, and act on it once the command had finished.
@@ -16,7 +22,7 @@ def main() -> int:
     arguments = sys.argv[1:]
     if os.name == "nt":
         # A shell there leaves `*.conllu` for the program to expand.
-        arguments = [own for given in arguments for own in ("*" in given and sorted(glob.glob(given))) or [given]]
+        arguments = [path for argument in arguments for path in _expanded(argument)]
     return _native.command(["parselens", *arguments])
 
 

@@ -17,7 +17,7 @@ from ._progress import progress
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# How many of a search's sentences it shows of itself.
+# How many sentences are shown when a search is printed.
 _SHOWN = 5
 
 
@@ -29,7 +29,8 @@ class Search:
     """
 
     def __init__(self, comparison: _native.Comparison, found: str, model: _native.RoleModel | None) -> None:
-        self._comparison, self._model = comparison, model
+        self._comparison = comparison
+        self._model = model
         self.sentences: list[dict[str, Any]] = json.loads(found)
 
     def __len__(self) -> int:
@@ -67,8 +68,9 @@ class Comparison:
         signature: Names everything that can change a number.
     """
 
-    def __init__(self, comparison: _native.Comparison, spelt: Options) -> None:
-        self._comparison, self._options = comparison, spelt
+    def __init__(self, comparison: _native.Comparison, named_options: Options) -> None:
+        self._comparison = comparison
+        self._options = named_options
         self._summary = json.loads(comparison.summary())
         self._address: str | None = None
         self.headline: str = self._summary["headline"]
@@ -179,8 +181,9 @@ def compare(
     """
     named = _named(systems)
     files = {name: file_name(file) for name, file in named if name is not None}
-    spelt = options(settings, SETTINGS + READING, files) + [("metric", metric)]
+    named_options = options(settings, SETTINGS + READING, files) + [("metric", metric)]
     with progress("Comparing") as watcher:
-        result = Comparison(_native.Comparison(as_file(gold, "gold"), named, spelt, watcher), spelt)
+        native = _native.Comparison(as_file(gold, "gold"), named, named_options, watcher)
+        result = Comparison(native, named_options)
     warn(result._summary["warnings"])
     return result

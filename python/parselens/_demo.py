@@ -18,7 +18,8 @@ class Demo(NamedTuple):
 
 @functools.cache
 def _paths() -> list[Path]:
-    folder, paths = Path(_scratch.folder()), []
+    folder = Path(_scratch.folder())
+    paths = []
     for name, content in _native.demo_files():
         (folder / name).write_bytes(content)
         paths.append(folder / name)

@@ -48,7 +48,9 @@ class InputWarning(UserWarning):
 
     def __init__(self, code: str, file: str, line: int, message: str) -> None:
         super().__init__(code, file, line, message)
-        self.code, self.file, self.line = code, file, line
+        self.code = code
+        self.file = file
+        self.line = line
         self._message = message
 
     def __str__(self) -> str:

@@ -28,7 +28,8 @@ def of_table(table: Mapping[str, Any]) -> DataFrame:
     """The columns have their names in CSV, and the first is the index."""
     if not table["rows"]:
         return _frame({})
-    named, marks = [], []
+    named = []
+    marks = []
     for column, cells in zip(table["columns"], zip(*table["rows"])):
         named.append((column["name"], [cell["text"] for cell in cells] if column["is_text"] else _figures(cells)))
         if any(cell["is_significant"] for cell in cells):

@@ -38,7 +38,8 @@ class Gold:
     """
 
     def __init__(self, source: Source, **settings: Value) -> None:
-        self._file, self._settings = as_file(source, "gold"), settings
+        self._file = as_file(source, "gold")
+        self._settings = settings
         self._read()
         warn(json.loads(self._gold.warnings()))
 
@@ -83,12 +84,12 @@ class Gold:
             raise TypeError("the labels were given twice")
         elif labels is not None:
             deprels = labels
-        spelt = options(self._settings, SETTINGS + READING) + options(settings, SETTINGS)
+        named_options = options(self._settings, SETTINGS + READING) + options(settings, SETTINGS)
         flat_labels = None if deprels is None else self._flat(deprels, "labels")
         flat_heads = self._flat(heads, "heads")
         try:
             joined = None if flat_labels is None else "\t".join(flat_labels)
-            result = json.loads(self._gold.score(flat_heads, joined, spelt))
+            result = json.loads(self._gold.score(flat_heads, joined, named_options))
         except TypeError:
             self._check_types(flat_heads, "heads", int)
             self._check_types(flat_labels or [], "labels", str)

@@ -14,20 +14,22 @@ READING = ("columns", "encoding", "separator", "counting", "on_mismatch")
 
 def options(keywords: Mapping[str, Value], allowed: Sequence[str], files: Mapping[str, str] | None = None) -> Options:
     """Spell keywords as options. `files` has each system's file, for a way of reading that is for that one alone."""
-    spelt = []
+    named_options = []
     for keyword, value in keywords.items():
         name = keyword.replace("_", "-")
         if keyword not in allowed:
             raise TypeError(f"unexpected keyword '{keyword}'; the settings here are {', '.join(allowed)}")
         if isinstance(value, str):
-            spelt.append((name, value))
+            named_options.append((name, value))
         elif isinstance(value, Mapping) and keyword == "map":
-            spelt.append((name, ",".join(f"{old}={new}" for old, new in value.items())))
+            named_options.append((name, ",".join(f"{old}={new}" for old, new in value.items())))
         elif isinstance(value, Mapping) and keyword in READING:
-            spelt.extend((name, f"{(files or {}).get(system, system)}={own}") for system, own in value.items())
+            for system, choice in value.items():
+                file = (files or {}).get(system, system)
+                named_options.append((name, f"{file}={choice}"))
         elif value is not None:
             raise TypeError(f"{keyword} must be a str, not {type(value).__name__}")
-    return spelt
+    return named_options
 
 
 def given(**keywords: str | None) -> Options:

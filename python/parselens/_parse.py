@@ -16,7 +16,7 @@ from ._inputs import Given, Path, Source, as_file
 from ._options import READING, Value, options
 from ._progress import progress
 
-# How many of its sentences a parse shows of itself.
+# How many sentences are shown when a parse is printed.
 _SHOWN = 5
 _WORD = re.compile(r"\S([^\t\r\n]*\S)?")
 
@@ -25,7 +25,9 @@ class Parsed:
     """What `parse` returns. `compare` and `label_roles` take it, and a notebook shows its first trees."""
 
     def __init__(self, parsed: _native.Parsed, has_phrases: bool, usual_model: str) -> None:
-        self._parsed, self._has_phrases, self._usual_model = parsed, has_phrases, usual_model
+        self._parsed = parsed
+        self._has_phrases = has_phrases
+        self._usual_model = usual_model
 
     def conllu(self) -> str:
         """Return the words, tags, lemmas and dependency trees as CoNLL-U."""
@@ -117,7 +119,8 @@ def parse(
     elif isinstance(text, os.PathLike):
         file = os.fspath(text)
     else:
-        file, from_ = _as_treebank(text), "words"
+        file = _as_treebank(text)
+        from_ = "words"
     loaded = _models.parser(os.fspath(parser), device)
     with progress("Parsing", "words") as watcher:
         parsed = loaded.parse(file, from_, watcher)
@@ -142,8 +145,9 @@ def label_roles(
         device: `auto`, `cpu` or `cuda`.
         **reading: `columns`, `encoding`, `separator` and `counting`, as for `compare`.
     """
-    spelt, loaded = options(reading, READING), _models.role_model(model, trust, device)
+    named_options = options(reading, READING)
+    loaded = _models.role_model(model, trust, device)
     with progress("Labelling", "sentences") as watcher:
-        sentences, warnings = json.loads(loaded.label(as_file(trees, "trees"), spelt, watcher))
+        sentences, warnings = json.loads(loaded.label(as_file(trees, "trees"), named_options, watcher))
     warn(warnings)
     return list(sentences)

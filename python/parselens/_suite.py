@@ -84,8 +84,8 @@ def _runs(systems: Mapping[str, Path | Iterable[Path]] | Path | Iterable[Path]) 
     if not isinstance(systems, Mapping):
         return [(None, path) for path in _paths(systems)]
     runs: list[tuple[str | None, str]] = []
-    for name, own in systems.items():
-        paths = _paths(own)
+    for name, given_paths in systems.items():
+        paths = _paths(given_paths)
         if not paths:
             raise ValueError(f"the system '{name}' has no runs")
         runs.extend((name, path) for path in paths)
@@ -123,9 +123,10 @@ def suite(
     Raises:
         InputError: If any file is refused.
     """
-    spelt = options(settings, SETTINGS + READING) + [("metric", metric), ("missing", missing)]
+    named_options = options(settings, SETTINGS + READING) + [("metric", metric), ("missing", missing)]
     grouping = None if groups is None else _groups(groups)
     with progress("Scoring", "treebanks") as watcher:
-        result = Suite(_native.Suite(os.fspath(gold), _runs(systems), grouping, keep_going, spelt, watcher))
+        native = _native.Suite(os.fspath(gold), _runs(systems), grouping, keep_going, named_options, watcher)
+        result = Suite(native)
     warn(result._summary["warnings"])
     return result

@@ -69,7 +69,10 @@ fn on_threads<T: Send + 'static>(
     let progress = Arc::new(Progress::default());
     let (sender, mut receiver) = channel();
     let shared = Arc::clone(&progress);
-    pool.map_err(to_python)?.spawn(move || drop(shared.interrupt.run(|| sender.send(work(&shared)))));
+    pool.map_err(to_python)?.spawn(move || {
+        // This fails only once the caller has stopped waiting.
+        let _ = shared.interrupt.run(|| sender.send(work(&shared)));
+    });
     loop {
         let waiting = &mut receiver;
         match py.detach(move || waiting.recv_timeout(TICK)) {

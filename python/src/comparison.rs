@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use parselens::pipeline::{self, Upload, gather};
 use parselens_core::corpus::listed;
 use parselens_core::eval::query::search::{Filter, search};
 use parselens_core::eval::{Analysed, Judged, Measure, Report, Section};
-use parselens::pipeline::{self, Upload, gather};
 use parselens_core::render::answer::answer;
 use parselens_core::render::chart::chart;
 use parselens_core::render::diff::{self, Diff, Style};
@@ -81,7 +81,7 @@ impl Comparison {
         watcher: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
         let gold = gold.map(Input::from);
-        let systems = systems.into_iter().map(|(name, own)| (name, own.into()));
+        let systems = systems.into_iter().map(|(name, file)| (name, file.into()));
         let systems = systems.collect();
         watched(watcher, move |_| {
             let Asked { settings, measure, choices, .. } = Asked::parse(&options)?;
@@ -142,7 +142,8 @@ impl Comparison {
             let sort = chosen("sort", &sort)?;
             let metric = measure.for_words();
             let found = search(evaluation, &Filter { query: Some(query), sort, metric, ..Filter::default() })?;
-            let items: Vec<_> = found.sentences.iter().map(|&own| found.item(evaluation, own, metric)).collect();
+            let items: Vec<_> =
+                found.sentences.iter().map(|&sentence| found.item(evaluation, sentence, metric)).collect();
             Ok(serde_json::to_string(&items)?)
         })
     }

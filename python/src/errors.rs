@@ -1,15 +1,16 @@
 //! Rust's errors as Python's exceptions.
 
+use parselens::pipeline::Error;
 use parselens_core::corpus::{Choice, Refusal};
 use parselens_core::eval::query::QueryError;
-use parselens::pipeline::Error;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::{PyErr, import_exception};
 
 import_exception!(parselens._errors, InputError);
 
 fn refused(refusals: &[Refusal]) -> PyErr {
-    let fields = |own: &Refusal| (own.file.clone(), own.line, own.cause.clone(), own.advice.clone());
+    let fields =
+        |refusal: &Refusal| (refusal.file.clone(), refusal.line, refusal.cause.clone(), refusal.advice.clone());
     InputError::new_err((refusals.iter().map(fields).collect::<Vec<_>>(),))
 }
 

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use anyhow::Result;
+use parselens::pipeline::{self, FileReader, query_limits};
 use parselens_core::corpus::{Code, Head, Refusal, Symbol, Symbols, Treebank, Warning, counted, excerpt};
 use parselens_core::eval::{Analysed, ByMetric, Comparison, Settings, Source, System};
 use parselens_core::formats::{self, Side};
-use parselens::pipeline::{self, FileReader, query_limits};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -17,7 +17,7 @@ use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
 const HEADS: &str = "<heads>";
 const COUNTING: &str = "Heads count from 1 within each sentence, with 0 for the root.";
 /// The warnings that say something of heads and labels alone. Ill-formed trees are usual in training.
-const TOLD: [Code; 7] = [
+const REPORTED_CODES: [Code; 7] = [
     Code::RootCase,
     Code::LabelCase,
     Code::OtherScheme,
@@ -75,15 +75,17 @@ fn score(gold: &Source, heads: &[i64], labels: Option<&str>, settings: Settings)
     if heads.len() != treebank.word_count() || labels.len() != heads.len() {
         return Err(invalid("heads", "give one head and one label for each of gold's words, with no tab in a label"));
     }
-    (treebank.heads, treebank.labels, treebank.label_names) = (checked_heads(&treebank, heads)?, labels, label_names);
+    treebank.heads = checked_heads(&treebank, heads)?;
+    treebank.labels = labels;
+    treebank.label_names = label_names;
     let mut warnings = Vec::from_iter(counting_warning(&treebank));
     let system =
         System::new("system", Source { file: HEADS.to_owned(), treebank, ..Source::default() }, &gold.treebank)?;
     let comparison = Comparison::new(gold.clone(), true, vec![system], Vec::new());
     let evaluation = Analysed::new(Arc::new(comparison), settings, query_limits(&limits()))?;
     // The arrays have no lines to point at.
-    let told = evaluation.warnings().iter().filter(|warning| TOLD.contains(&warning.code));
-    warnings.extend(told.map(|warning| Warning { line: 1, ..warning.clone() }));
+    let reported = evaluation.warnings().iter().filter(|warning| REPORTED_CODES.contains(&warning.code));
+    warnings.extend(reported.map(|warning| Warning { line: 1, ..warning.clone() }));
     let judged = &evaluation.systems[0];
     let scores = ByMetric::new(judged.has_labels, |metric| judged.total.score(metric).percent);
     Ok(json!({"scores": scores, "warnings": warnings}).to_string())

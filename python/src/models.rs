@@ -3,12 +3,6 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use parselens_core::corpus::{Treebank, Trust, Warning};
-use parselens_core::eval::view::roles::SentenceRoles;
-use parselens_core::eval::view::sentence::SentenceView;
-use parselens_core::formats::{self, Side};
-use parselens_models::nn::Device;
-use parselens_models::nn::folder::Folder;
 use parselens::pipeline::FileReader;
 use parselens::pipeline::parse::card::usual_model;
 use parselens::pipeline::parse::document::{self, Labelling};
@@ -16,6 +10,12 @@ use parselens::pipeline::parse::{Batch, Parsing};
 use parselens::pipeline::roles::file::{check_lengths, described, label_treebank, language_warning, sentences_of};
 use parselens::pipeline::roles::plan;
 use parselens::pipeline::roles::sentence::{Question, RoleOptions};
+use parselens_core::corpus::{Treebank, Trust, Warning};
+use parselens_core::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::formats::{self, Side};
+use parselens_models::nn::Device;
+use parselens_models::nn::folder::Folder;
 use parselens_models::{parser, srl};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -160,13 +160,17 @@ impl Parsed {
         let count = self.__len__();
         watched(watcher, move |progress| {
             let longest = formats::Limits::DEFAULT.role_words;
-            let labelling = model.as_ref().map(|own| Labelling { model: &own.model, trust: own.trust, longest });
+            let labelling = model.as_ref().map(|role_model| Labelling {
+                model: &role_model.model,
+                trust: role_model.trust,
+                longest,
+            });
             let mut sentences = Vec::new();
             let mut warnings = Vec::<Warning>::new();
             progress.expect(count);
             for batch in batches.iter() {
                 sentences.extend(document::sentences(batch, labelling)?);
-                warnings.extend(labelling.iter().flat_map(|own| own.warnings(batch)));
+                warnings.extend(labelling.iter().flat_map(|labelling| labelling.warnings(batch)));
                 progress.advance(batch.sentences.len());
             }
             Ok(serde_json::to_string(&(sentences, warnings))?)

@@ -20,14 +20,14 @@ pub fn table(table: &Table) -> Value {
     json!({"title": table.title, "note": table.note, "columns": columns, "rows": rows})
 }
 
-/// What a result shows of itself.
+/// What is shown when a result is printed, or displayed in a notebook.
 pub fn summary(answer: &Answer, tables: &[Table], signature: &str, warnings: &[Warning]) -> String {
     let summary = json!({
         "headline": answer.headline,
         "evidence": answer.evidence,
         "scope": answer.scope,
         "signature": signature,
-        "tables": tables.iter().map(|own| table(&own.shown())).collect::<Vec<_>>(),
+        "tables": tables.iter().map(|full_table| table(&full_table.shown())).collect::<Vec<_>>(),
         "text": answer.printed(tables, signature),
         "warnings": warnings,
     });

@@ -51,7 +51,8 @@ def test_the_report_is_the_commands(demo, command):
 
 
 def test_every_kind_of_input_scores_as_its_file(demo, swap, as_dicts):
-    text, dicts = swap.read_text(encoding="utf-8"), as_dicts(swap)
+    text = swap.read_text(encoding="utf-8")
+    dicts = as_dicts(swap)
     arrays = [
         {
             "words": [word["form"] for word in sentence],
@@ -76,7 +77,10 @@ def test_a_stanza_document_keeps_its_multiword_tokens():
 
         def to_dict(self):
             words = [("de", 3, "case"), ("le", 3, "det"), ("pain", 0, "root")]
-            listed = [{"id": at, "text": t, "head": h, "deprel": d} for at, (t, h, d) in enumerate(words, 1)]
+            listed = [
+                {"id": number, "text": form, "head": head, "deprel": label}
+                for number, (form, head, label) in enumerate(words, 1)
+            ]
             return [[{"id": (1, 2), "text": "du"}, *listed]]
 
     gold = "1-2\tdu" + "\t_" * 8 + "\n"
@@ -153,7 +157,8 @@ def test_tables_hold_the_reports_numbers(result):
 def test_the_words_add_up_to_the_scores(demo, as_dicts):
     result = parselens.compare(demo.gold, demo.systems, words="no-upos-punct")
     words = result.words()
-    assert list(words["udpipe-swap_head"]) == [w["head"] for s in as_dicts(demo.systems["udpipe-swap"]) for w in s]
+    heads = [word["head"] for sentence in as_dicts(demo.systems["udpipe-swap"]) for word in sentence]
+    assert list(words["udpipe-swap_head"]) == heads
     for system in result.report()["systems"]:
         verdicts = words[words["scored"]][f"{system['name']}_verdict"]
         assert (verdicts == "right").sum() == system["scores"]["las"]["correct"]

@@ -24,7 +24,7 @@ def flat(sentences):
 def test_every_shape_scores_as_the_file(demo, swap, gold, arcs, settings):
     scores = parselens.compare(demo.gold, swap, **settings).report()["systems"][0]["scores"]
     expected = {metric: scores[metric]["percent"] for metric in ("las", "uas", "ls")}
-    for shape in [list, flat, lambda own: numpy.array(flat(own)), lambda own: [numpy.array(row) for row in own]]:
+    for shape in [list, flat, lambda rows: numpy.array(flat(rows)), lambda rows: [numpy.array(row) for row in rows]]:
         assert gold.score(*map(shape, arcs), **settings) == expected
     assert parselens.Gold(demo.gold, **settings).score(heads=arcs[0], labels=arcs[1]) == expected
 

@@ -13,6 +13,7 @@ import pytest
 import parselens
 
 ONLY_POSIX = pytest.mark.skipif(os.name != "posix", reason="Windows has no fork and no SIGINT")
+START_METHODS = [method for method in ("fork", "spawn") if method in multiprocessing.get_all_start_methods()]
 
 
 def run(script, *arguments):
@@ -59,7 +60,7 @@ def test_pandas_is_optional():
     assert "pip install pandas" in printed.stdout
 
 
-@pytest.mark.parametrize("method", [own for own in ("fork", "spawn") if own in multiprocessing.get_all_start_methods()])
+@pytest.mark.parametrize("method", START_METHODS)
 def test_it_works_in_a_worker_after_the_parent_has_used_it(method, tmp_path):
     (tmp_path / "script.py").write_text(
         textwrap.dedent("""
@@ -86,7 +87,9 @@ def test_it_works_in_a_worker_after_the_parent_has_used_it(method, tmp_path):
 def test_other_threads_run_during_a_call():
     parselens.parse("Load the parser.")
     # With so long an interval, another thread gets its turn only if the GIL is released.
-    interval, has_run, go = sys.getswitchinterval(), [], threading.Event()
+    interval = sys.getswitchinterval()
+    has_run = []
+    go = threading.Event()
     other = threading.Thread(target=lambda: go.wait() and has_run.append(True))
     sys.setswitchinterval(1000)
     try:

@@ -21,7 +21,8 @@ def examples(page):
 def test_the_examples_run_and_print_what_they_say(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("webbrowser.open", lambda address: True)
-    names, checked = {}, 0
+    names = {}
+    checked = 0
     for example in examples(page):
         if "spacy" not in example:
             exec(example, names)  # noqa: S102

@@ -131,14 +131,14 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let mut focus = Focus { is_complete: arguments.format == Format::Csv, ..Focus::new(&evaluation, arguments.metric) };
     focus.figures = arguments.figures;
     if let (Some(first), Some(second)) = (&arguments.first, &arguments.second) {
-        (focus.first, focus.second) =
-            (&evaluation.systems[evaluation.find(first)?], &evaluation.systems[evaluation.find(second)?]);
+        focus.first = &evaluation.systems[evaluation.find(first)?];
+        focus.second = &evaluation.systems[evaluation.find(second)?];
         focus.has_baseline = true;
     }
     for kind in arguments
         .table
         .iter()
-        .filter(|&&kind| focus.variations(kind, &[focus.facet]).iter().all(|own| own.table(kind).is_none()))
+        .filter(|&&kind| focus.variations(kind, &[focus.facet]).iter().all(|variation| variation.table(kind).is_none()))
     {
         tell(&format!("the table {} has nothing to show for these files and settings", kind.name()));
     }
@@ -148,7 +148,9 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         &if arguments.format == Format::Json { arguments.sections() } else { Vec::new() },
         focus.measure,
     );
-    if let Some(breakdowns) = report.breakdowns.as_mut().filter(|_| !arguments.by.is_empty()) {
+    if !arguments.by.is_empty()
+        && let Some(breakdowns) = report.breakdowns.as_mut()
+    {
         breakdowns.retain(|breakdown| arguments.by.contains(&breakdown.by));
     }
     for (_, source) in evaluation.comparison.sources().filter(|(_, source)| !source.is_plain_conllu()) {

@@ -11,20 +11,30 @@ use parselens_core::render::table::p_text;
 pub struct Gates {
     /// Fail if a system scores below this, such as 88 (on --metric) or uas=92; the baseline of --fail-worse-than is exempt
     #[arg(long, value_name = "[METRIC=]PERCENT", value_parser = threshold)]
-    fail_below: Vec<(Option<Measure>, f64)>,
+    fail_below: Vec<Threshold>,
     /// Fail if a system is significantly worse than this one on --metric (p < 0.05, without correction)
     #[arg(long, value_name = "BASELINE")]
     fail_worse_than: Option<String>,
 }
 
-fn threshold(text: &str) -> Result<(Option<Measure>, f64), String> {
-    let (metric, percent) = text.split_once('=').map_or((None, text), |(metric, percent)| (Some(metric), percent));
-    let percent = percent
-        .parse()
-        .ok()
-        .filter(|percent| (0.0..=100.0).contains(percent))
-        .ok_or("expected a percentage from 0 to 100")?;
-    Ok((metric.map(|metric| Measure::parse(&metric.to_lowercase())).transpose()?, percent))
+#[derive(Clone, Copy)]
+struct Threshold {
+    /// `None` stands for `--metric`.
+    metric: Option<Measure>,
+    percent: f64,
+}
+
+fn threshold(text: &str) -> Result<Threshold, String> {
+    let (metric, percent) = match text.split_once('=') {
+        Some((metric, percent)) => (Some(metric), percent),
+        None => (None, text),
+    };
+    let percent = match percent.parse::<f64>() {
+        Ok(percent) if (0.0..=100.0).contains(&percent) => percent,
+        _ => return Err("expected a percentage from 0 to 100".to_owned()),
+    };
+    let metric = metric.map(|metric| Measure::parse(&metric.to_lowercase())).transpose()?;
+    Ok(Threshold { metric, percent })
 }
 
 /// Systems that can be checked, by their place among the names.
@@ -40,7 +50,7 @@ pub trait Scored {
     fn find(&self, name: &str) -> Result<usize, Usage> {
         let names = self.names();
         let unknown = || Usage(format!("no system is called '{name}'; they are {}", names.join(", ")));
-        names.iter().position(|own| *own == name).ok_or_else(unknown)
+        names.iter().position(|candidate| *candidate == name).ok_or_else(unknown)
     }
 }
 
@@ -61,7 +71,7 @@ impl Scored for Analysed {
 
 impl Gates {
     pub fn name_further_metric(&self) -> bool {
-        self.fail_below.iter().any(|(named, _)| named.is_some_and(Measure::is_further))
+        self.fail_below.iter().any(|threshold| threshold.metric.is_some_and(Measure::is_further))
     }
 
     /// A check that cannot be made, for want of labels or words, fails.
@@ -76,7 +86,7 @@ impl Gates {
             let mut fail = |metric: Measure, why: String| {
                 failures.push(format!("failed: {}'s {} {why}", names[system], metric.title()))
             };
-            for &(named, least) in &self.fail_below {
+            for &Threshold { metric: named, percent: least } in &self.fail_below {
                 let metric = named.unwrap_or(metric);
                 match scored.percent(system, metric) {
                     Some(score) if score >= least => {}
@@ -91,10 +101,10 @@ impl Gates {
                 scored.percent(baseline, metric),
                 scored.tested(system, baseline, metric),
             ) {
-                (Some(own), Some(other), Some((test, p))) if own < other && p < ALPHA => {
+                (Some(score), Some(base), Some((test, p))) if score < base && p < ALPHA => {
                     fail(
                         metric,
-                        format!("is {own:.2}, significantly below {name}'s {other:.2} (p {}, by {test})", p_text(p)),
+                        format!("is {score:.2}, significantly below {name}'s {base:.2} (p {}, by {test})", p_text(p)),
                     );
                 }
                 (Some(_), Some(_), Some(_)) => {}

@@ -8,11 +8,11 @@ use rayon::prelude::*;
 use super::limits::LimitArguments;
 use super::settings::SettingArguments;
 use super::{Usage, tell};
+use crate::pipeline::names::stem;
+use crate::pipeline::{self, FileChoices, Upload};
 use parselens_core::corpus::Kind;
 use parselens_core::eval::{Analysed, Judged, Settings};
 use parselens_core::formats::{Choices, InputFile, Limits};
-use crate::pipeline::names::stem;
-use crate::pipeline::{self, FileChoices, Upload};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is detected unless given; FILE is gold, system or a file's name)")]
@@ -67,7 +67,11 @@ impl Reading {
         let paths = gold.iter().map(|(_, path)| path.as_path()).chain(systems.iter().map(|&(_, path)| path));
         upload.systems = self.open(&paths.collect::<Vec<_>>())?;
         for (&(kind, _), file) in gold.iter().zip(upload.systems.drain(..gold.len())) {
-            *[&mut upload.gold, &mut upload.gold_phrases, &mut upload.gold_roles][kind as usize] = Some(file);
+            match kind {
+                Kind::Dependencies => upload.gold = Some(file),
+                Kind::Phrases => upload.gold_phrases = Some(file),
+                Kind::Roles => upload.gold_roles = Some(file),
+            }
         }
         let names = upload
             .systems
@@ -89,7 +93,7 @@ impl Reading {
             let number = judged.name().rsplit_once('-').and_then(|(_, number)| number.parse::<usize>().ok());
             number.is_some() && !judged.name().ends_with(&stem(&judged.system.source.file))
         };
-        if let Some(judged) = evaluation.systems.iter().find(is_numbered).filter(|_| !has_names) {
+        if !has_names && let Some(judged) = evaluation.systems.iter().find(is_numbered) {
             let file = &judged.system.source.file;
             let name = judged.name();
             tell(&format!(

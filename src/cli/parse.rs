@@ -12,14 +12,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::inputs::Reading;
 use super::srl::model::ModelArguments;
 use super::{Usage, print, tell, warn};
+use crate::pipeline::parse::card::usual_model;
+use crate::pipeline::parse::document::{self, Labelling};
+use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
 use parselens_core::corpus::{Trust, Warning, counted};
 use parselens_core::formats::{self, write};
 use parselens_models::nn::folder::Folder;
 use parselens_models::nn::{Device, DeviceChoice};
 use parselens_models::parser::{DEFAULT_PARSER, Parser, SHIPPED};
-use crate::pipeline::parse::card::usual_model;
-use crate::pipeline::parse::document::{self, Labelling};
-use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
 use parselens_models::srl::Model;
 
 /// Large enough to keep every core busy, and small enough that output starts at once.
@@ -67,12 +67,13 @@ impl Arguments {
     fn role_model(&self, parser: &Parser) -> Result<Option<Model>> {
         let name = match (self.format, self.model.as_deref()) {
             (Format::Conllu | Format::Brackets, Some(_)) => {
-                Err(Usage("--model needs --format roles or json".to_owned()))?
+                return Err(Usage("--model needs --format roles or json".to_owned()).into());
             }
             (Format::Roles | Format::Json, Some(name)) => name,
             (Format::Roles | Format::Json, None) if parser.is_english => usual_model(&self.parser),
             (Format::Roles, None) => {
-                Err(Usage("this parser is not for English, so roles need a --model of its language".to_owned()))?
+                let why = "this parser is not for English, so roles need a --model of its language";
+                return Err(Usage(why.to_owned()).into());
             }
             _ => return Ok(None),
         };
@@ -111,11 +112,10 @@ impl Arguments {
             (Format::Brackets, _) => batch.brackets(),
             (Format::Roles, Some(labelling)) => write::conll2012(&labelling.corpus(batch, true)?),
             (Format::Json, _) => {
-                let lines = document::sentences(batch, labelling)?.iter().map(serde_json::to_string).collect::<Result<
-                    Vec<_>,
-                    _,
-                >>(
-                )?;
+                let mut lines = Vec::new();
+                for sentence in document::sentences(batch, labelling)? {
+                    lines.push(serde_json::to_string(&sentence)?);
+                }
                 format!(",\n{}", lines.join(",\n"))
             }
             _ => batch.conllu(),
@@ -125,7 +125,7 @@ impl Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     /// Seconds between lines of a log, which cannot show a bar.
-    const LOGGED: u64 = 10;
+    const LOG_INTERVAL: u64 = 10;
     let device = Device::open(arguments.device)?;
     let parser = Arc::new(Parser::load(&Folder::find(&arguments.parser, SHIPPED)?, &device)?);
     if arguments.format == Format::Brackets && !parser.has_phrases() {
@@ -148,14 +148,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             text.replace_range(..1, "{\"sentences\": [");
         }
         let warnings: Vec<Warning> =
-            [batch.warnings.clone(), labelling.map_or(Vec::new(), |own| own.warnings(&batch))].concat();
+            [batch.warnings.clone(), labelling.map_or(Vec::new(), |labelling| labelling.warnings(&batch))].concat();
         bar.suspend(|| warn(&warnings));
         if !bar.suspend(|| print(text.as_bytes()))? {
             return Ok(());
         }
         words += batch.treebank.word_count();
         bar.set_message(counted(words, "word"));
-        if bar.is_hidden() && logged.elapsed().as_secs() >= LOGGED {
+        if bar.is_hidden() && logged.elapsed().as_secs() >= LOG_INTERVAL {
             tell(&format!("{} parsed", counted(words, "word")));
             logged = Instant::now();
         }

@@ -5,14 +5,14 @@ use anyhow::Result;
 use super::fetch::fetch;
 use super::training::{self, progress};
 use super::{emit, json, tell, warn};
+use crate::pipeline::parse::card::{ParserCard, ParserList};
 use parselens_core::corpus::{counted, grouped};
+use parselens_core::render::export::printable;
 use parselens_models::nn::Device;
 use parselens_models::nn::folder::Folder;
 use parselens_models::nn::hub::Hub;
 use parselens_models::parser::train::{ROLES_FOLDER, Recipe, Stage, Trainer};
 use parselens_models::parser::{Figures, SHIPPED};
-use crate::pipeline::parse::card::{ParserCard, ParserList};
-use parselens_core::render::export::printable;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -60,10 +60,11 @@ fn list(arguments: &ListArguments) -> Result<()> {
     let parsers =
         names.map(|name| ParserCard::read(name, &Folder::find(name, SHIPPED)?)).collect::<Result<Vec<_>>>()?;
     let paragraph = |card: &ParserCard| {
-        let [name, description, scores] =
-            [&card.name, &card.description, &describe(&card.scores)].map(|own| printable(own));
-        let lack = card.why_unusable.as_ref().map(|reason| format!("  Not ready: {reason}\n")).unwrap_or_default();
-        format!("{name}\n  {description}\n  {scores}\n{lack}")
+        let name = printable(&card.name);
+        let description = printable(&card.description);
+        let scores = printable(&describe(&card.scores));
+        let not_ready = card.why_unusable.as_ref().map(|reason| format!("  Not ready: {reason}\n")).unwrap_or_default();
+        format!("{name}\n  {description}\n  {scores}\n{not_ready}")
     };
     match arguments.format {
         Format::Json => emit(None, json(&ParserList { parsers })?),

@@ -13,8 +13,8 @@ use ipnet::IpNet;
 use super::Usage;
 use super::limits::LimitArguments;
 use crate::app::{App, Config};
-use parselens_core::formats::MIB;
 use crate::web::{self, Options, Site};
+use parselens_core::formats::MIB;
 
 /// A hosted server takes uploads from strangers, so it has a quota unless told otherwise.
 const HOSTED_QUOTA_MIB: u64 = 10 * 1024;
@@ -126,8 +126,10 @@ fn base_path(text: &str) -> Result<String, &'static str> {
     let parts: Vec<&str> = text.split('/').filter(|part| !part.is_empty()).collect();
     let is_plain =
         |part: &&str| !part.starts_with('.') && part.chars().all(|c| c.is_ascii_alphanumeric() || "-._~".contains(c));
-    let path = parts.iter().all(is_plain).then(|| parts.iter().flat_map(|part| ["/", part]).collect());
-    path.ok_or("expected a path of letters, digits and - . _ ~, such as /parselens")
+    if !parts.iter().all(is_plain) {
+        return Err("expected a path of letters, digits and - . _ ~, such as /parselens");
+    }
+    Ok(parts.iter().map(|part| format!("/{part}")).collect())
 }
 
 impl Arguments {
@@ -138,10 +140,10 @@ impl Arguments {
     fn options(&self, address: SocketAddr, connections: usize) -> Options {
         let usual = Options::new(self.is_hosted());
         let hosting = &self.hosting;
-        let own = (!usual.is_hosted && !address.ip().is_unspecified()).then(|| address.to_string());
+        let listening_host = (!usual.is_hosted && !address.ip().is_unspecified()).then(|| address.to_string());
         Options {
             prefix: hosting.base_path.clone().unwrap_or_default(),
-            hosts: self.allow_host.iter().cloned().chain(own).collect(),
+            hosts: self.allow_host.iter().cloned().chain(listening_host).collect(),
             trusted_proxies: hosting.trusted_proxy.clone(),
             requests_per_second: hosting.requests_per_second.unwrap_or(usual.requests_per_second),
             uploads_per_minute: hosting.uploads_per_minute.unwrap_or(usual.uploads_per_minute),

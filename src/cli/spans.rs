@@ -44,7 +44,8 @@ impl Output {
         for kind in self.table.iter().filter(|&&kind| table(kind).is_none()) {
             tell(&format!("the table {} has nothing to show for these files", kind.name()));
         }
-        let tables = if self.table.is_empty() { usual } else { &self.table }.iter().filter_map(|&kind| table(kind));
+        let kinds: &[SpanTable] = if self.table.is_empty() { usual } else { &self.table };
+        let tables = kinds.iter().filter_map(|&kind| table(kind));
         let each = |write: &dyn Fn(&Table) -> String| tables.map(|table| write(&table)).collect::<Vec<_>>().join("\n");
         let text = match (self.format, answer) {
             (Format::Json, _) => json(report)?,
@@ -53,7 +54,10 @@ impl Output {
             (Format::Latex, _) => each(&|table| export::latex(table, signature)),
             (Format::Table, None) => "Nothing to score.\n".to_owned(),
             (Format::Table, Some(Answer { headline, evidence, scope })) => {
-                let [headline, evidence, scope, signature] = [&headline, &evidence, &scope, signature].map(printable);
+                let headline = printable(&headline);
+                let evidence = printable(&evidence);
+                let scope = printable(&scope);
+                let signature = printable(signature);
                 format!("{headline}\n{evidence}\n\n{}\n{scope}\n{signature}\n", each(&export::text))
             }
         };

@@ -10,12 +10,12 @@ use super::gates::{Gates, Scored};
 use super::inputs::{Reading, named};
 use super::settings::SettingArguments;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
+use crate::pipeline::suite::{self, Plan};
 use parselens_core::corpus::{Choice, counted, listed};
 use parselens_core::eval::Measure;
 use parselens_core::eval::suite::report::{SuiteReport, rounded};
 use parselens_core::eval::suite::{Groups, Missing, Question, Suite};
 use parselens_core::formats::InputFile;
-use crate::pipeline::suite::{self, Plan};
 use parselens_core::render::export;
 use parselens_core::render::suite::{SuiteTable, SuiteView};
 use parselens_core::render::table::Table;
@@ -155,7 +155,8 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     let mut view = SuiteView::new(&suite);
     view.baseline = arguments.baseline.as_deref().map(|name| suite.find(name)).transpose()?;
     if let (Some(first), Some(second)) = (&arguments.first, &arguments.second) {
-        (view.first, view.second) = (suite.find(first)?, suite.find(second)?);
+        view.first = suite.find(first)?;
+        view.second = suite.find(second)?;
     }
     for kind in arguments.table.iter().filter(|&&kind| view.table(kind).is_none()) {
         tell(&format!("the table {} has nothing to show for these files and settings", kind.name()));

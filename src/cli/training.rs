@@ -52,17 +52,18 @@ pub fn progress<Scores>(
     describe: fn(&Scores) -> String,
 ) -> Result<impl FnMut(Event<Scores>) -> ControlFlow<()> + Send> {
     /// Batches between lines of a log, which cannot show a bar.
-    const LOGGED: usize = 200;
+    const LOG_INTERVAL: usize = 200;
     let style = ProgressStyle::with_template("{wide_bar} {msg}, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let mut smoothed = None;
+    let mut smoothed: Option<f32> = None;
     Ok(move |event| {
         match event {
             Event::Batch { done, total, epoch, loss } => {
                 let is_first = smoothed.is_none();
-                let loss = *smoothed.insert(smoothed.map_or(loss, |before: f32| 0.99 * before + 0.01 * loss));
+                let loss = smoothed.map_or(loss, |before: f32| 0.99 * before + 0.01 * loss);
+                smoothed = Some(loss);
                 let message = format!("epoch {epoch}, batch {done} of {total}, loss {loss:.3}");
-                if bar.is_hidden() && done % LOGGED == 0 {
+                if bar.is_hidden() && done % LOG_INTERVAL == 0 {
                     tell(&message);
                 }
                 bar.set_length(total as u64);

@@ -12,8 +12,12 @@ use parselens_core::formats::{self, InputFile, Limits, MIB, Settled, Side, write
 pub enum BlindInput {
     /// Words, tokens, spacing and sentence breaks.
     Words(Box<Treebank>),
-    /// One line, so that no break shows, and its characters as they are compared.
-    Text(String, String),
+    Text {
+        /// One line, so that no sentence break shows.
+        text: String,
+        /// Its characters, as they are compared.
+        characters: String,
+    },
 }
 
 /// A file that has the input's text.
@@ -38,7 +42,8 @@ fn sentence_text(gold: &Treebank, sentence: usize) -> String {
     given.map_or_else(|| SplitSentence::of(gold, sentence).text().trim().to_owned(), str::to_owned)
 }
 
-/// A participant has no options to give and no parser to call, and the reader takes what it aligns to for gold.
+/// Rewords a refusal for a participant, who has no options and no parser to use. What the reader calls gold is the
+/// task's input here.
 fn for_participant(refusal: Refusal) -> Refusal {
     let is_open_to_them = |sentence: &&str| !sentence.contains("--") && !sentence.contains("parselens parse");
     let advice = match refusal.kind {
@@ -55,21 +60,21 @@ fn for_participant(refusal: Refusal) -> Refusal {
 }
 
 fn check_text(expected: &str, answer: &Source) -> Result<(), Refusal> {
-    let own = &answer.treebank;
+    let treebank = &answer.treebank;
     let mut rest = expected;
     let advice = "Parse the task's input as it is, without changing or leaving out any of it.";
-    for (words, form) in (0..own.sentence_count()).flat_map(|sentence| own.tokens(sentence)) {
+    for (words, form) in (0..treebank.sentence_count()).flat_map(|sentence| treebank.tokens(sentence)) {
         rest = rest.strip_prefix(&*canonical(form)).ok_or_else(|| {
             let there = if rest.is_empty() { "has ended".to_owned() } else { format!("goes on '{}'", excerpt(rest)) };
             let cause = format!("the file has '{}' where the input, without its spaces, {there}", excerpt(form));
-            Refusal::new(&answer.file, own.line(words.start), cause, advice)
+            Refusal::new(&answer.file, treebank.line(words.start), cause, advice)
         })?;
     }
     if rest.is_empty() {
         return Ok(());
     }
     let cause = format!("the file ends where the input, without its spaces, goes on '{}'", excerpt(rest));
-    Err(Refusal::new(&answer.file, own.line(own.word_count() - 1), cause, advice))
+    Err(Refusal::new(&answer.file, treebank.line(treebank.word_count() - 1), cause, advice))
 }
 
 impl BlindInput {
@@ -107,7 +112,10 @@ impl BlindInput {
             let last = SplitSentence::of(gold, sentence).tokens.pop().and_then(|token| token.spaces_after);
             text.extend([sentence_text(gold, sentence), last.unwrap_or_default()]);
         }
-        Self::Text(text.trim_end().to_owned() + "\n", sentences.map(|sentence| characters(gold, sentence)).collect())
+        Self::Text {
+            text: text.trim_end().to_owned() + "\n",
+            characters: sentences.map(|sentence| characters(gold, sentence)).collect(),
+        }
     }
 
     pub fn treebank(&self) -> Option<&Treebank> {
@@ -118,14 +126,14 @@ impl BlindInput {
     pub fn file(&self) -> (&'static str, String) {
         match self {
             Self::Words(treebank) => ("input.conllu", write::conllu(treebank, 0..treebank.sentence_count())),
-            Self::Text(text, _) => ("input.txt", text.clone()),
+            Self::Text { text, .. } => ("input.txt", text.clone()),
         }
     }
 
     pub fn heap_size(&self) -> usize {
         match self {
             Self::Words(treebank) => treebank.heap_size(),
-            Self::Text(text, characters) => text.len() + characters.len(),
+            Self::Text { text, characters } => text.len() + characters.len(),
         }
     }
 
@@ -133,7 +141,7 @@ impl BlindInput {
     pub fn limits(&self, usual: &Limits) -> Limits {
         let text = match self {
             Self::Words(treebank) => (0..treebank.word_count()).map(|word| treebank.form(word).len() + 1).sum(),
-            Self::Text(text, _) => text.len(),
+            Self::Text { text, .. } => text.len(),
         };
         let file_bytes = usual.file_bytes.min((4 + (200 * text).div_ceil(MIB)) * MIB);
         Limits { file_bytes, comparison_bytes: file_bytes, ..*usual }
@@ -143,7 +151,8 @@ impl BlindInput {
         let limits = self.limits(limits);
         let read = || {
             let file = formats::single(file, &limits)?;
-            if file.bytes.as_slice() == self.file().1.as_bytes() {
+            let (_, input) = self.file();
+            if file.bytes.as_slice() == input.as_bytes() {
                 return Err(Refusal::new(
                     &file.name,
                     1,
@@ -151,13 +160,16 @@ impl BlindInput {
                     "Hand in your trees for it.",
                 ));
             }
+            drop(input);
             let read = FileReader::new(choices, &limits, 0).read(&file, Side::System { gold: self.treebank() })?;
             let settled = Settled::Trees(read.layout.clone());
             let source = source(&file.name, read);
             formats::check_labels([(file.name.as_str(), &source.treebank)].into_iter(), &limits)?;
             let warnings = match self {
                 Self::Words(blind) => System::new("", source.clone(), blind).map(|system| system.source.warnings),
-                Self::Text(_, expected) => check_text(expected, &source).map(|()| source.warnings.clone()),
+                Self::Text { characters: expected, .. } => {
+                    check_text(expected, &source).map(|()| source.warnings.clone())
+                }
             };
             let warnings = warnings.map_err(|refusal| formats::quote(refusal, &file, &settled))?;
             Ok(Answer { file, settled, source, warnings })

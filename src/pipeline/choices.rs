@@ -6,7 +6,15 @@ use parselens_core::corpus::{OnMismatch, excerpt, listed};
 use parselens_core::formats::{Choices, InputFile};
 
 #[derive(Debug, Clone, Default)]
-pub struct FileChoices(Vec<(Option<String>, &'static str, String)>);
+pub struct FileChoices(Vec<FileChoice>);
+
+#[derive(Debug, Clone)]
+struct FileChoice {
+    /// The `FILE` of `FILE=VALUE`, or `None` for every file.
+    target: Option<String>,
+    name: &'static str,
+    value: String,
+}
 
 impl FileChoices {
     /// Adds a choice, one of [`Choices::NAMES`], written `VALUE` for every file or `FILE=VALUE`.
@@ -19,7 +27,7 @@ impl FileChoices {
         if name == "on-mismatch" && file.as_deref() == Some(GOLD) {
             return Err("it is for a system's text that differs from gold's, so gold cannot have it".to_owned());
         }
-        self.0.push((file, name, value.trim().to_owned()));
+        self.0.push(FileChoice { target: file, name, value: value.trim().to_owned() });
         Ok(())
     }
 
@@ -42,13 +50,13 @@ impl FileChoices {
         let mut fitting: Vec<_> = self
             .0
             .iter()
-            .filter_map(|(target, name, value)| Some((Self::closeness(target.as_deref(), file, is_gold)?, name, value)))
+            .filter_map(|choice| Some((Self::closeness(choice.target.as_deref(), file, is_gold)?, choice)))
             .collect();
-        fitting.sort_by_key(|&(closeness, ..)| closeness);
+        fitting.sort_by_key(|&(closeness, _)| closeness);
         let mut choices = Choices::default();
-        for (_, name, value) in fitting {
+        for (_, choice) in fitting {
             // It was checked when it was added.
-            let _ = choices.set(name, value);
+            let _ = choices.set(choice.name, &choice.value);
         }
         if is_gold {
             choices.on_mismatch = OnMismatch::Refuse;
@@ -64,15 +72,15 @@ impl FileChoices {
 
     pub fn check_names(&self, gold: &[&str], systems: &[&str]) -> Result<()> {
         let files = || gold.iter().map(|file| (file, true)).chain(systems.iter().map(|file| (file, false)));
-        match self.0.iter().find(|(target, ..)| {
-            !files().any(|(file, is_gold)| Self::closeness(target.as_deref(), file, is_gold).is_some())
-        }) {
-            Some((Some(target), name, _)) => Err(Error::Invalid(format!(
-                "the {name} given for '{}' fit no file; the files are {}",
-                excerpt(target),
-                listed(files().map(|(file, _)| file))
-            ))),
-            _ => Ok(()),
-        }
+        let fits_a_file = |choice: &FileChoice| {
+            files().any(|(file, is_gold)| Self::closeness(choice.target.as_deref(), file, is_gold).is_some())
+        };
+        let unfit = self.0.iter().find(|choice| !fits_a_file(choice));
+        let Some(FileChoice { target: Some(target), name, .. }) = unfit else { return Ok(()) };
+        Err(Error::Invalid(format!(
+            "the {name} given for '{}' fit no file; the files are {}",
+            excerpt(target),
+            listed(files().map(|(file, _)| file))
+        )))
     }
 }

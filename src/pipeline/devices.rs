@@ -23,12 +23,27 @@ const MOST_CONFIDENCE_GAP: f64 = 0.01;
 const MOST_OTHER_WORDS: f64 = 0.5;
 const MOST_LOSS_GAP: f64 = 0.5;
 
-pub const TASKS: [&str; 3] = ["labelling", "parsing", "a training step"];
+/// How long each task took, once warm.
+#[derive(Clone)]
+pub struct Times {
+    pub labelling: Duration,
+    pub parsing: Duration,
+    pub training_step: Duration,
+}
+
+/// What must be equal for two devices to have found the same argument.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ArgumentKey<'a> {
+    sentence: usize,
+    predicate: usize,
+    start: usize,
+    end: usize,
+    role: &'a str,
+}
 
 #[derive(Clone)]
 pub struct Outcome {
-    /// For each of [`TASKS`], once warm.
-    pub times: [Duration; 3],
+    pub times: Times,
     sentences: Vec<RoleSentence>,
     /// Each parsed word with its tags and arc, by where it is in the text.
     words: BTreeMap<(Option<usize>, usize), String>,
@@ -64,7 +79,10 @@ pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Optio
     let all = Vec::from_iter(0..treebank.sentence_count());
     let mut sentences = with_predicates(&model, treebank, &all)?;
     let trees: Vec<Tree> = all.iter().map(|&sentence| Tree::Dependencies(treebank.tree(sentence))).collect();
-    ensure!(sentences.iter().any(|own| !own.propositions.is_empty()), "{file}:1: it has no predicates to label");
+    ensure!(
+        sentences.iter().any(|sentence| !sentence.propositions.is_empty()),
+        "{file}:1: it has no predicates to label"
+    );
     let ((), labelling) = timed(|| label(&model, &mut sentences, trees.clone(), Trust::Follow))?;
 
     let parser = Arc::new(Parser::load(&Folder::find(DEFAULT_PARSER, parser::SHIPPED)?, device)?);
@@ -73,7 +91,7 @@ pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Optio
         let mut words = BTreeMap::new();
         while let Some(batch) = parsing.next_batch(device.batch(8_000))? {
             for sentence in &batch.sentences {
-                let start = sentence.split.tokens[0].characters.as_ref().map(|own| own.start);
+                let start = sentence.split.tokens[0].characters.as_ref().map(|range| range.start);
                 for (position, word) in sentence.parse.words.iter().enumerate() {
                     let arc = &word.attachment;
                     words.insert((start, position), format!("{} {} {} {}", word.form, word.upos, arc.head, arc.label));
@@ -85,7 +103,8 @@ pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Optio
 
     let learnt = first.map_or(&sentences, |first| &first.sentences);
     let (losses, training) = timed(|| trial::losses(&model, &manifest, device, learnt, &trees))?;
-    Ok(Outcome { times: [labelling, parsing, training / trial::STEPS as u32], sentences, words, losses })
+    let times = Times { labelling, parsing, training_step: training / trial::STEPS as u32 };
+    Ok(Outcome { times, sentences, words, losses })
 }
 
 /// The larger, where a NaN is the largest of all.
@@ -94,13 +113,19 @@ fn worse(one: f64, other: f64) -> f64 {
 }
 
 impl Outcome {
-    fn confidences(&self) -> BTreeMap<([usize; 4], &str), f64> {
+    fn confidences(&self) -> BTreeMap<ArgumentKey<'_>, f64> {
         let mut found = BTreeMap::new();
         for (index, sentence) in self.sentences.iter().enumerate() {
             for proposition in &sentence.propositions {
                 for argument in &proposition.arguments {
-                    let place = [index, proposition.predicate, argument.start, argument.end];
-                    found.insert((place, argument.role.as_str()), f64::from(argument.confidence.unwrap_or(1.0)));
+                    let key = ArgumentKey {
+                        sentence: index,
+                        predicate: proposition.predicate,
+                        start: argument.start,
+                        end: argument.end,
+                        role: argument.role.as_str(),
+                    };
+                    found.insert(key, f64::from(argument.confidence.unwrap_or(1.0)));
                 }
             }
         }
@@ -110,7 +135,8 @@ impl Outcome {
     pub fn gaps(&self, other: &Self) -> [Gap; 4] {
         let ours = self.confidences();
         let theirs = other.confidences();
-        let shared: Vec<f64> = ours.iter().filter_map(|(key, own)| Some((own - theirs.get(key)?).abs())).collect();
+        let shared: Vec<f64> =
+            ours.iter().filter_map(|(key, confidence)| Some((confidence - theirs.get(key)?).abs())).collect();
         let same_words = self.words.iter().filter(|(place, word)| other.words.get(place) == Some(word)).count();
         let differing = |same: usize, all: usize| 100.0 * (all - same) as f64 / all.max(1) as f64;
         let losses =
@@ -152,15 +178,15 @@ mod tests {
         let right = try_device(&Device::CPU, "gold", &gold.select(0..3), None).unwrap();
         assert!(right.losses.is_sorted_by(|before, after| after < &(before * 0.99)), "{:?}", right.losses);
         let faults: [fn(&mut Outcome); 4] = [
-            |own| own.sentences[0].propositions[0].arguments[0].role.push('x'),
-            |own| own.sentences[0].propositions[0].arguments[0].confidence = Some(f32::NAN),
-            |own| own.words.first_entry().unwrap().get_mut().push('x'),
-            |own| own.losses[1] = own.losses[0],
+            |outcome| outcome.sentences[0].propositions[0].arguments[0].role.push('x'),
+            |outcome| outcome.sentences[0].propositions[0].arguments[0].confidence = Some(f32::NAN),
+            |outcome| outcome.words.first_entry().unwrap().get_mut().push('x'),
+            |outcome| outcome.losses[1] = outcome.losses[0],
         ];
         for (index, fault) in faults.into_iter().enumerate() {
             let mut wrong = right.clone();
             fault(&mut wrong);
-            assert_eq!(right.gaps(&wrong).map(|gap| gap.is_tolerable()), [0, 1, 2, 3].map(|own| own != index));
+            assert_eq!(right.gaps(&wrong).map(|gap| gap.is_tolerable()), [0, 1, 2, 3].map(|gap| gap != index));
         }
     }
 }

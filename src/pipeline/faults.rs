@@ -43,9 +43,9 @@ pub fn blame_gold(gold_file: &str, refusals: &[Refusal], systems: &[Treebank]) -
     if others.is_empty() || !others.iter().all(has_first_text) {
         return None;
     }
-    let Refusal { file, line: own_line, cause, .. } = &refusals[0];
+    let Refusal { file, line: system_line, cause, .. } = &refusals[0];
     let cause = format!(
-        "gold's text is not that of the {}, which all agree with each other; at {file}:{own_line}, {cause}",
+        "gold's text is not that of the {}, which all agree with each other; at {file}:{system_line}, {cause}",
         counted(systems.len(), "system")
     );
     Some(

@@ -23,11 +23,16 @@ impl FigureFormat {
     /// The one that a file's name ends in.
     pub fn of_path(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
-        Self::ALL.iter().copied().find(|own| extension.eq_ignore_ascii_case(own.extension()))
+        Self::ALL.iter().copied().find(|format| extension.eq_ignore_ascii_case(format.extension()))
     }
 
     pub fn extension(self) -> &'static str {
-        ["svg", "png", "pdf", "tex"][self as usize]
+        match self {
+            Self::Svg => "svg",
+            Self::Png => "png",
+            Self::Pdf => "pdf",
+            Self::Tikz => "tex",
+        }
     }
 }
 

@@ -52,6 +52,14 @@ pub struct Ingested<Kept> {
 
 type Outcome = std::result::Result<Content, Refusal>;
 
+/// A gold file that has been read.
+struct ReadGold<Kept> {
+    kind: Kind,
+    kept: Kept,
+    file: String,
+    content: Content,
+}
+
 /// Reads files side by side, keeping count of their unpacked size.
 pub struct FileReader<'a> {
     choices: &'a FileChoices,
@@ -59,7 +67,7 @@ pub struct FileReader<'a> {
     used: AtomicUsize,
     spent: Spent,
     interrupt: Interrupt,
-    /// Whether the comparison is new. A gold file that earlier systems were aligned to has been borne out.
+    /// Whether the comparison is new. If not, earlier systems have matched gold, so gold is never blamed.
     is_first: bool,
 }
 
@@ -84,7 +92,9 @@ impl<'a> FileReader<'a> {
         self.interrupt.check();
         let choices = self.choices.for_file(&file.name, matches!(side, Side::Gold | Side::Words));
         let content = formats::read_among(file, &choices, side, self.limits, &self.spent)?;
-        check(self.used.fetch_add(content.size(), Ordering::Relaxed) + content.size()).map(|()| content)
+        let used_before = self.used.fetch_add(content.size(), Ordering::Relaxed);
+        check(used_before + content.size())?;
+        Ok(content)
     }
 
     /// What can be refused before anything is read.
@@ -103,7 +113,9 @@ impl<'a> FileReader<'a> {
     fn read_system(&self, file: &InputFile, early: Option<Outcome>, base: Option<&Treebank>) -> Outcome {
         match early {
             Some(Ok(content)) if base.is_none_or(|base| content.needs_no_gold(base)) => return Ok(content),
-            Some(Ok(content)) => drop(self.used.fetch_sub(content.size(), Ordering::Relaxed)),
+            Some(Ok(content)) => {
+                self.used.fetch_sub(content.size(), Ordering::Relaxed);
+            }
             Some(Err(refusal)) if base.is_none() || refusal.kind == RefusalKind::TooLarge => return Err(refusal),
             _ => {}
         }
@@ -111,7 +123,8 @@ impl<'a> FileReader<'a> {
     }
 
     /// Reads and aligns systems, of which the first few have been read already. Each file's bytes are let go as soon as
-    /// it is accepted, which halves the memory that a large upload takes. Gold is blamed if they all refute it.
+    /// it is accepted, which halves the memory that a large upload takes. Gold is blamed if all differ from its
+    /// text, and agree with each other.
     fn systems<Kept: Send>(
         &self,
         files: Vec<InputFile>,
@@ -169,9 +182,11 @@ fn take_gold(
     loose: &[String],
     limits: &Limits,
 ) -> Result<Vec<(Kind, InputFile)>> {
-    let named = |file: &InputFile| {
-        let name =
-            Some(stem(&file.name).to_lowercase()).filter(|name| name.contains(GOLD) && !loose.contains(&file.name))?;
+    let gold_kind_by_name = |file: &InputFile| {
+        let name = stem(&file.name).to_lowercase();
+        if !name.contains(GOLD) || loose.contains(&file.name) {
+            return None;
+        }
         let hints = [("phrase", Kind::Phrases), (".mrg", Kind::Phrases), ("role", Kind::Roles), ("props", Kind::Roles)];
         let hint = hints.into_iter().find(|(hint, _)| name.contains(hint) || file.name.ends_with(hint));
         Some(hint.map_or(Kind::Dependencies, |(_, kind)| kind))
@@ -182,7 +197,7 @@ fn take_gold(
     {
         let given = given.map(|file| formats::single(file, limits)).transpose()?;
         let is_taken = |file: &mut InputFile| {
-            named(file) == Some(kind) && given.as_ref().is_none_or(|own| own.bytes == file.bytes)
+            gold_kind_by_name(file) == Some(kind) && given.as_ref().is_none_or(|given| given.bytes == file.bytes)
         };
         let members: Vec<InputFile> = expanded.files.extract_if(.., is_taken).collect();
         match given {
@@ -256,7 +271,7 @@ pub fn ingest_keeping<Kept: Send>(mut upload: Upload, limits: &Limits, keep: Kee
         let content = reader.read_any(&file, Side::Gold)?;
         let kind = gold_kind(given, &file, &content)?;
         let kept = keep(Accepted { name: kind.gold_name(), kind, file: &file, settled: content.settled() });
-        Ok((kind, kept.map_err(Error::Internal)?, file.name, content))
+        Ok(ReadGold { kind, kept: kept.map_err(Error::Internal)?, file: file.name, content })
     };
     let read_system = |file: &InputFile| reader.read_any(file, Side::System { gold: None });
     let (gold, mut read) = rayon::join(
@@ -265,20 +280,20 @@ pub fn ingest_keeping<Kept: Send>(mut upload: Upload, limits: &Limits, keep: Kee
     );
     if gold.iter().any(Result::is_err) {
         let systems = expanded.files.iter().skip(read.len()).map(read_system);
-        let faults = read.into_iter().chain(systems).filter_map(|own| own.err()).filter(is_fault_without_gold);
-        let all = gold.into_iter().map(|own| own.map(drop)).chain(faults.map(|refusal| Err(refusal.into())));
+        let faults = read.into_iter().chain(systems).filter_map(|outcome| outcome.err()).filter(is_fault_without_gold);
+        let all = gold.into_iter().map(|outcome| outcome.map(drop)).chain(faults.map(|refusal| Err(refusal.into())));
         return Err(gather(all).err().unwrap_or_else(|| Error::Invalid("gold was refused".to_owned())));
     }
-    let mut gold = gather(gold)?;
-    gold.sort_by_key(|(kind, ..)| *kind as usize);
-    if let Some(pair) = gold.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        return Err(Error::Invalid(format!("the upload has two gold files of {}", pair[0].0.name())));
+    let mut gold: Vec<ReadGold<Kept>> = gather(gold)?;
+    gold.sort_by_key(|file| file.kind as usize);
+    if let Some(pair) = gold.windows(2).find(|pair| pair[0].kind == pair[1].kind) {
+        return Err(Error::Invalid(format!("the upload has two gold files of {}", pair[0].kind.name())));
     }
 
     let mut base = None;
     let mut parts = Vec::new();
     let mut files = Vec::new();
-    for (kind, kept, file, content) in gold {
+    for ReadGold { kind, kept, file, content } in gold {
         files.push(kept);
         match content {
             Content::Trees(read) => base = Some(source(&file, *read)),
@@ -291,7 +306,9 @@ pub fn ingest_keeping<Kept: Send>(mut upload: Upload, limits: &Limits, keep: Kee
         && let Some(last) = read.last()
     {
         match (last, expanded.files.get(read.len())) {
-            (Ok(Content::Trees(own)), _) => base = Some(Source { treebank: own.treebank.clone(), ..Source::default() }),
+            (Ok(Content::Trees(trees)), _) => {
+                base = Some(Source { treebank: trees.treebank.clone(), ..Source::default() })
+            }
             (_, Some(next)) => read.push(read_system(next)),
             (_, None) => break,
         }

@@ -24,7 +24,7 @@ impl Members {
     }
 
     pub fn with_fate(&self, fate: Fate) -> impl Iterator<Item = &String> {
-        self.0.iter().filter(move |(own, _)| *own == fate).map(|(_, path)| path)
+        self.0.iter().filter(move |(given, _)| *given == fate).map(|(_, path)| path)
     }
 
     /// Leaves the systems in `files`, and returns those that are gold.

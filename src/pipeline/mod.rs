@@ -74,22 +74,25 @@ pub fn view(
     let comparison = &evaluation.comparison;
     let length = evaluation.gold().sentence(sentence).len();
     let lengths = comparison.systems.iter().map(|system| system.alignment.system_words(sentence).len());
-    let spans = comparison.layers.iter().filter_map(|layer| layer.at(sentence)).map(|own| {
-        let roles: usize = own.propositions.iter().map(|own| 1 + own.arguments.len()).sum();
-        roles + own.phrases.as_ref().map_or(0, |tree| tree.phrases.len())
+    let spans = comparison.layers.iter().filter_map(|layer| layer.at(sentence)).map(|annotated| {
+        let roles: usize = annotated.propositions.iter().map(|proposition| 1 + proposition.arguments.len()).sum();
+        roles + annotated.phrases.as_ref().map_or(0, |tree| tree.phrases.len())
     });
     let words = lengths.clone().fold(length, usize::max);
     let marks = length * (1 + comparison.layers.len()) + lengths.chain(spans).sum::<usize>();
-    let (amount, option, limit) = if words > limits.drawn_words {
-        (counted(words, "word"), "--max-drawn-words", limits.drawn_words)
-    } else if marks > limits.drawn_marks {
-        (format!("{} words and spans in all its trees", grouped(marks)), "--max-drawn-marks", limits.drawn_marks)
-    } else {
-        return Ok(sentence_view(evaluation, sentence, with_ensemble));
+    let too_large = |amount: String, option: &str, limit: usize| {
+        let number = sentence + 1;
+        let limit = grouped(limit);
+        Error::TooLarge(format!("sentence {number} has {amount}, and is scored but not shown: {option} is {limit}"))
     };
-    let number = sentence + 1;
-    let limit = grouped(limit);
-    Err(Error::TooLarge(format!("sentence {number} has {amount}, and is scored but not shown: {option} is {limit}")))
+    if words > limits.drawn_words {
+        return Err(too_large(counted(words, "word"), "--max-drawn-words", limits.drawn_words));
+    }
+    if marks > limits.drawn_marks {
+        let amount = format!("{} words and spans in all its trees", grouped(marks));
+        return Err(too_large(amount, "--max-drawn-marks", limits.drawn_marks));
+    }
+    Ok(sentence_view(evaluation, sentence, with_ensemble))
 }
 
 /// The same for a sentence's number from 1, or else its `sent_id`.

@@ -45,12 +45,13 @@ pub fn system_names(paths: &[&str], taken: &[&str]) -> Vec<String> {
     let folder = |path: &str, up: usize| parts(path).into_iter().rev().nth(up).map(tidy);
     let mut names: Vec<String> = Vec::new();
     for path in paths {
-        let own = stem(path);
-        let namesakes: Vec<&&str> = paths.iter().filter(|other| stem(other) == own).collect();
-        let telling =
+        let file_stem = stem(path);
+        let namesakes: Vec<&&str> = paths.iter().filter(|other| stem(other) == file_stem).collect();
+        let differing_level =
             (1..parts(path).len()).find(|&up| namesakes.iter().any(|other| folder(other, up) != folder(path, up)));
-        let base =
-            telling.and_then(|up| folder(path, up)).map_or(own.clone(), |folder| tidy(&format!("{folder}-{own}")));
+        let base = differing_level
+            .and_then(|up| folder(path, up))
+            .map_or(file_stem.clone(), |folder| tidy(&format!("{folder}-{file_stem}")));
         let is_free = |name: &String| {
             !RESERVED.contains(&name.as_str()) && !taken.contains(&name.as_str()) && !names.contains(name)
         };
@@ -63,15 +64,18 @@ pub fn system_names(paths: &[&str], taken: &[&str]) -> Vec<String> {
 pub fn name_systems(files: &[InputFile], mut given: Vec<(String, String)>, taken: &[&str]) -> Result<Vec<String>> {
     let mut chosen: Vec<Option<String>> = Vec::new();
     for file in files {
-        let own =
-            given.iter().position(|(name, _)| *name == file.name).map(|at| checked_system_name(&given.remove(at).1));
-        let own = own.transpose()?;
-        if let Some(name) = own.as_deref().filter(|name| chosen.contains(&own) || taken.contains(name)) {
+        let Some(index) = given.iter().position(|(file_name, _)| *file_name == file.name) else {
+            chosen.push(None);
+            continue;
+        };
+        let (_, name) = given.remove(index);
+        let name = checked_system_name(&name)?;
+        if chosen.iter().flatten().any(|earlier| *earlier == name) || taken.contains(&name.as_str()) {
             return Err(Error::Invalid(format!(
                 "two systems are called '{name}'; for runs of one system, use `parselens suite`"
             )));
         }
-        chosen.push(own);
+        chosen.push(Some(name));
     }
     if let Some((file, _)) = given.first() {
         return Err(Error::Invalid(format!("{file} is an archive, whose members are named by their paths")));

@@ -48,7 +48,7 @@ fn data_folder(folder: &Path) -> Result<String> {
     let shown = folder.display();
     let database = folder.join(DATABASE_FILE);
     let absolute = std::path::absolute(folder)?;
-    let nearest = absolute.ancestors().find(|own| own.exists()).unwrap_or(folder);
+    let nearest = absolute.ancestors().find(|ancestor| ancestor.exists()).unwrap_or(folder);
     let written =
         tempfile::tempfile_in(nearest).and_then(|mut file| file.write_all(b"probe").and_then(|()| file.sync_all()));
     written.with_context(|| format!("{} cannot be written to", nearest.display()))?;

@@ -6,13 +6,13 @@ use anyhow::{Result, anyhow};
 
 use super::Findings;
 use crate::app::demo_upload;
+use crate::pipeline::devices::try_device;
+use crate::pipeline::roles::card::ModelCard;
 use parselens_core::corpus::counted;
 use parselens_core::formats::{self, InputFile, Limits, Side};
 use parselens_models::nn::folder::Folder;
 use parselens_models::nn::hub::Hub;
 use parselens_models::nn::{Device, DeviceChoice};
-use crate::pipeline::devices::{TASKS, try_device};
-use crate::pipeline::roles::card::ModelCard;
 use parselens_models::srl::{Manifest, Model};
 use parselens_models::{parser, srl};
 
@@ -69,9 +69,13 @@ pub fn check(arguments: &Arguments, findings: &mut Findings) -> Result<()> {
         let topic = format!("On the {}, with {}", device.name(), counted(treebank.word_count(), "word"));
         match try_device(&device, &file.name, &treebank, outcomes.first()) {
             Ok(outcome) => {
-                let times =
-                    TASKS.iter().zip(outcome.times).map(|(task, time)| format!("{task} {} ms", time.as_millis()));
-                findings.say(&topic, Ok(times.collect::<Vec<_>>().join(", ")))?;
+                let times = format!(
+                    "labelling {} ms, parsing {} ms, a training step {} ms",
+                    outcome.times.labelling.as_millis(),
+                    outcome.times.parsing.as_millis(),
+                    outcome.times.training_step.as_millis()
+                );
+                findings.say(&topic, Ok(times))?;
                 outcomes.push(outcome);
             }
             Err(fault) => findings.say(&topic, Err(fault))?,

@@ -9,10 +9,10 @@ use crate::cli::inputs::Reading;
 use crate::cli::settings::SettingArguments;
 use crate::cli::spans::Output;
 use crate::cli::{tell, warn};
+use crate::pipeline::roles::{self, DEFAULT_MODEL};
 use parselens_core::corpus::{Kind, Trust};
 use parselens_core::eval::Evaluation;
 use parselens_core::eval::roles::study::{ModelChoice, Predictions, Study};
-use crate::pipeline::roles::{self, DEFAULT_MODEL};
 use parselens_core::render::spans::{Roles, SpanTable};
 
 #[derive(clap::Args)]
@@ -64,8 +64,11 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
             .load()?;
     bulk::check_files(&model, &evaluation.comparison)?;
     let mut bulk = bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
-    let plain =
-        Evaluation::new(Arc::clone(&evaluation.comparison), parselens_core::eval::Settings::default(), evaluation.limits);
+    let plain = Evaluation::new(
+        Arc::clone(&evaluation.comparison),
+        parselens_core::eval::Settings::default(),
+        evaluation.limits,
+    );
     let shows_errors =
         arguments.output.table.iter().any(|kind| matches!(kind, SpanTable::ErrorCosts | SpanTable::ErrorClasses));
     let total = plain.gold().sentence_count() * if arguments.errors || shows_errors { 2 } else { 1 };
@@ -80,20 +83,20 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
     Ok(predictions)
 }
 
-
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let gold = Kind::ALL.into_iter().zip([
-        Some(&arguments.gold),
-        arguments.gold_phrases.as_ref(),
-        arguments.gold_roles.as_ref(),
-    ]);
-    let gold: Vec<_> = gold.filter_map(|(kind, path)| Some((kind, path?))).collect();
+    let mut gold = vec![(Kind::Dependencies, &arguments.gold)];
+    if let Some(path) = &arguments.gold_phrases {
+        gold.push((Kind::Phrases, path));
+    }
+    if let Some(path) = &arguments.gold_roles {
+        gold.push((Kind::Roles, path));
+    }
     let evaluation = Arc::new(arguments.reading.evaluate(&gold, &arguments.systems, arguments.options.resolve())?);
     let comparison = Arc::clone(&evaluation.comparison);
     if let Some(name) = arguments.system.as_ref().filter(|name| comparison.member(name).is_none()) {
         return Err(crate::cli::Usage(format!("no system is called '{name}'")).into());
     }
-    if arguments.no_model && comparison.layers.iter().filter(|own| own.source.kind == Kind::Roles).count() < 2 {
+    if arguments.no_model && comparison.layers.iter().filter(|layer| layer.source.kind == Kind::Roles).count() < 2 {
         return Err(crate::cli::Usage("--no-model needs at least two files of roles".to_owned()).into());
     }
     warn(&comparison.warnings().cloned().collect::<Vec<_>>());

@@ -8,12 +8,12 @@ use serde_json::json;
 use super::model::{ModelArguments, corpus_trees};
 use crate::cli::inputs::Reading;
 use crate::cli::{Usage, emit, json, warn};
-use parselens_core::corpus::RoleSentence;
-use parselens_core::formats::{self, InputFile, Side};
 use crate::pipeline::FileReader;
 use crate::pipeline::roles::file::{
     check_lengths, described, explained, label_corpus, label_treebank, language_warning, sentences_of,
 };
+use parselens_core::corpus::RoleSentence;
+use parselens_core::formats::{self, InputFile, Side};
 use parselens_core::render::export::printable;
 use parselens_models::srl::Model;
 
@@ -43,10 +43,10 @@ pub struct Arguments {
 
 fn as_text(model: &Model, sentence: &RoleSentence) -> String {
     let mut lines = vec![sentence.words.join(" ")];
-    for own in explained(model, sentence) {
-        let roleset = own.roleset.as_deref().unwrap_or("no known roleset");
-        lines.push(format!("  {} ({roleset})", sentence.words[own.predicate - 1]));
-        for argument in own.arguments {
+    for proposition in explained(model, sentence) {
+        let roleset = proposition.roleset.as_deref().unwrap_or("no known roleset");
+        lines.push(format!("  {} ({roleset})", sentence.words[proposition.predicate - 1]));
+        for argument in proposition.arguments {
             // FrameNet's names say what they mean, and its definitions are too long for a line.
             let meaning = match argument.core {
                 Some(true) => "core",

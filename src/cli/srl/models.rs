@@ -5,11 +5,11 @@ use anyhow::{Context, Result};
 use super::score::Format;
 use crate::cli::fetch::fetch;
 use crate::cli::{emit, json};
+use crate::pipeline::roles::card::{ModelCard, ModelList};
 use parselens_core::corpus::Choice;
+use parselens_core::render::export::printable;
 use parselens_models::nn::folder::Folder;
 use parselens_models::nn::hub::Hub;
-use crate::pipeline::roles::card::{ModelCard, ModelList};
-use parselens_core::render::export::printable;
 use parselens_models::srl::{Manifest, SHIPPED};
 
 #[derive(clap::Args)]
@@ -26,8 +26,10 @@ pub struct Arguments {
 
 fn describe(card: &ModelCard) -> String {
     let title = format!("{} ({})", card.name, card.inventory.name());
-    let scores =
-        card.scores.iter().map(|own| format!("dev F1 {:.2} on {}, trust {}", own.f1, own.trees, own.trust.name()));
+    let scores = card
+        .scores
+        .iter()
+        .map(|score| format!("dev F1 {:.2} on {}, trust {}", score.f1, score.trees, score.trust.name()));
     let lines = [card.description.clone()].into_iter().filter(|line| !line.is_empty()).chain(scores);
     let lines = lines
         .chain(card.why_unusable.as_ref().map(|reason| format!("Not ready: {reason}")))

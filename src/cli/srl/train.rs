@@ -10,7 +10,7 @@ use parselens_models::srl::train::{Recipe, Trainer};
 
 fn describe(scores: &[DevScore]) -> String {
     let scores: Vec<String> =
-        scores.iter().map(|own| format!("{:.2} with {} ({})", own.f1, own.trees, own.trust.name())).collect();
+        scores.iter().map(|score| format!("{:.2} with {} ({})", score.f1, score.trees, score.trust.name())).collect();
     format!("dev F1: {}", scores.join(", "))
 }
 

@@ -35,7 +35,10 @@ fn last_column(token: &Token) -> String {
         Some("") => "SpaceAfter=No|".to_owned(),
         Some(spaces) => format!("SpacesAfter={}|", escaped(spaces)),
     };
-    token.characters.as_ref().map_or("_".to_owned(), |own| format!("{spacing}TokenRange={}:{}", own.start, own.end))
+    token
+        .characters
+        .as_ref()
+        .map_or("_".to_owned(), |range| format!("{spacing}TokenRange={}:{}", range.start, range.end))
 }
 
 fn push_words(treebank: &mut Treebank, ParsedSentence { split, parse }: &ParsedSentence) {
@@ -116,8 +119,8 @@ impl Batch {
 
     /// Each sentence's words, tags and phrase tree, with no roles.
     pub fn corpus(&self) -> Vec<RoleSentence> {
-        let sentence = |(index, own): (usize, &ParsedSentence)| RoleSentence {
-            phrases: own.parse.phrases.clone(),
+        let sentence = |(index, parsed): (usize, &ParsedSentence)| RoleSentence {
+            phrases: parsed.parse.phrases.clone(),
             ..RoleSentence::of(&self.treebank, index)
         };
         self.sentences.iter().enumerate().map(sentence).collect()

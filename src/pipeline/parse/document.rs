@@ -4,10 +4,10 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Batch;
-use parselens_core::corpus::{Code, ParsedSentence, ParsedWord, RoleSentence, Trust, Warning};
-use parselens_core::formats::write;
 use crate::pipeline::roles::file::{ExplainedProposition, explained, label, with_predicates};
 use crate::pipeline::{Error, Result};
+use parselens_core::corpus::{Code, ParsedSentence, ParsedWord, RoleSentence, Trust, Warning};
+use parselens_core::formats::write;
 use parselens_models::srl::{Model, Tree};
 
 #[derive(Serialize, ToSchema)]
@@ -62,8 +62,13 @@ impl Labelling<'_> {
     pub fn warnings(self, batch: &Batch) -> Vec<Warning> {
         let left_out = batch.sentences.iter().filter(|sentence| !self.takes(sentence));
         left_out
-            .map(|own| {
-                Warning::new(Code::LongSentence, &batch.file, own.split.line, "this sentence is too long to get roles")
+            .map(|sentence| {
+                Warning::new(
+                    Code::LongSentence,
+                    &batch.file,
+                    sentence.split.line,
+                    "this sentence is too long to get roles",
+                )
             })
             .collect()
     }
@@ -74,8 +79,8 @@ impl Labelling<'_> {
         let mut trees = Vec::new();
         let taken: Vec<usize> = (0..corpus.len()).filter(|&index| self.takes(&batch.sentences[index])).collect();
         let found = with_predicates(self.model, &batch.treebank, &taken).map_err(Error::Internal)?;
-        for (index, own) in taken.into_iter().zip(found) {
-            corpus[index].propositions = own.propositions;
+        for (index, sentence) in taken.into_iter().zip(found) {
+            corpus[index].propositions = sentence.propositions;
         }
         for (sentence, parsed) in corpus.iter().zip(&batch.sentences) {
             trees.push(match &sentence.phrases {
@@ -92,18 +97,19 @@ fn without_roles(ParsedSentence { split, parse }: &ParsedSentence, as_corpus: &R
     let places = split.tokens.iter().flat_map(|token| std::iter::repeat_n(&token.characters, token.words.len()));
     let mut words = Vec::new();
     for ((id, word), place) in (1..).zip(&parse.words).zip(places) {
-        let (start, end) = place.as_ref().map(|own| (own.start, own.end)).unzip();
+        let start = place.as_ref().map(|range| range.start);
+        let end = place.as_ref().map(|range| range.end);
         words.push(DocumentWord { id, word: word.clone(), start, end });
     }
-    let phrase = |own: &parselens_core::corpus::Phrase| DocumentPhrase {
-        label: own.label.clone(),
-        start: own.start + 1,
-        end: own.end + 1,
+    let describe = |phrase: &parselens_core::corpus::Phrase| DocumentPhrase {
+        label: phrase.label.clone(),
+        start: phrase.start + 1,
+        end: phrase.end + 1,
     };
     DocumentSentence {
         text: split.text(),
         words,
-        phrases: parse.phrases.as_ref().map(|tree| tree.phrases.iter().map(phrase).collect()),
+        phrases: parse.phrases.as_ref().map(|tree| tree.phrases.iter().map(describe).collect()),
         brackets: parse.phrases.as_ref().map(|_| write::penn(as_corpus)),
         propositions: None,
         phrase_propositions: None,
@@ -112,16 +118,15 @@ fn without_roles(ParsedSentence { split, parse }: &ParsedSentence, as_corpus: &R
 
 pub fn sentences(batch: &Batch, labelling: Option<Labelling<'_>>) -> Result<Vec<DocumentSentence>> {
     let mut sentences: Vec<_> =
-        batch.sentences.iter().zip(batch.corpus()).map(|(own, corpus)| without_roles(own, &corpus)).collect();
+        batch.sentences.iter().zip(batch.corpus()).map(|(parsed, corpus)| without_roles(parsed, &corpus)).collect();
     let Some(labelling) = labelling else { return Ok(sentences) };
     let has_phrases = sentences.iter().any(|sentence| sentence.phrases.is_some());
-    let on_phrases = || if has_phrases { labelling.corpus(batch, true) } else { Ok(Vec::new()) };
     let on_dependencies = labelling.corpus(batch, false)?;
-    let on_phrases = on_phrases()?;
+    let on_phrases = if has_phrases { labelling.corpus(batch, true)? } else { Vec::new() };
     for (index, sentence) in sentences.iter_mut().enumerate() {
         if labelling.takes(&batch.sentences[index]) {
             sentence.propositions = Some(explained(labelling.model, &on_dependencies[index]));
-            sentence.phrase_propositions = on_phrases.get(index).map(|own| explained(labelling.model, own));
+            sentence.phrase_propositions = on_phrases.get(index).map(|labelled| explained(labelling.model, labelled));
         }
     }
     Ok(sentences)

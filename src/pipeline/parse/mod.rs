@@ -48,7 +48,7 @@ pub fn output_warnings(file: &str, parsed: &Treebank) -> Vec<Warning> {
         return warnings;
     }
     let long: Vec<usize> =
-        (0..parsed.sentence_count()).filter(|&own| parsed.attribute(own, PIECES_KEY).is_some()).collect();
+        (0..parsed.sentence_count()).filter(|&sentence| parsed.attribute(sentence, PIECES_KEY).is_some()).collect();
     if let Some(&first) = long.first() {
         let message = format!(
             "the parser read {} in pieces, whose roots are joined by `dep`",

@@ -5,12 +5,12 @@ use std::io::{BufReader, Cursor};
 use std::sync::Arc;
 
 use super::{Batch, ParseFrom};
+use crate::pipeline::{Error, FileChoices, FileReader, Result};
 use parselens_core::corpus::{Paragraph, Refusal, RefusalKind, SplitSentence, Treebank, excerpt, grouped};
 use parselens_core::eval::judge::layers::treebank_of;
 use parselens_core::formats::text::{Bytes, Stretch, TextReader};
 use parselens_core::formats::{Content, InputFile, Limits, Side};
 use parselens_models::parser::Parser;
-use crate::pipeline::{Error, FileChoices, FileReader, Result};
 
 /// In characters. No word or address is longer, so what is must be something other than text.
 const LONGEST_TOKEN: usize = 4_000;
@@ -20,8 +20,11 @@ enum Source {
         reader: Box<TextReader>,
         by_line: bool,
     },
-    /// With the index of the next sentence.
-    Words(Box<Treebank>, usize),
+    Words {
+        treebank: Box<Treebank>,
+        /// The index of the next sentence.
+        next: usize,
+    },
 }
 
 pub struct Parsing {
@@ -35,7 +38,7 @@ pub struct Parsing {
 
 /// The end of a paragraph, from the start of one of its sentences.
 fn rest_of(paragraph: &Paragraph, sentence: &SplitSentence) -> Paragraph {
-    let offset = sentence.tokens[0].characters.as_ref().map_or(paragraph.offset, |own| own.start);
+    let offset = sentence.tokens[0].characters.as_ref().map_or(paragraph.offset, |range| range.start);
     let text = paragraph.text.chars().skip(offset - paragraph.offset).collect();
     Paragraph { text, line: sentence.line, offset, is_continued: !sentence.starts_paragraph }
 }
@@ -78,7 +81,7 @@ impl Parsing {
     /// A treebank's words, or the text that they spell.
     pub fn of_treebank(parser: Arc<Parser>, file: &str, treebank: &Treebank, from: ParseFrom) -> Result<Self> {
         if from == ParseFrom::Words {
-            return Ok(Self::new(parser, file, Source::Words(Box::new(treebank.clone()), 0)));
+            return Ok(Self::new(parser, file, Source::Words { treebank: Box::new(treebank.clone()), next: 0 }));
         }
         let mut text = String::new();
         for sentence in (0..treebank.sentence_count()).map(|index| SplitSentence::of(treebank, index)) {
@@ -101,19 +104,21 @@ impl Parsing {
         }
         let treebank = match FileReader::new(choices, limits, 0).read_any(&file, Side::Words)? {
             Content::Trees(read) => read.treebank,
-            Content::Spans(read) if read.sentences.iter().any(|own| own.has_words()) => treebank_of(&read.sentences),
+            Content::Spans(read) if read.sentences.iter().any(|sentence| sentence.has_words()) => {
+                treebank_of(&read.sentences)
+            }
             Content::Spans(_) => {
-                Err(Refusal::new(&file.name, 1, "the file has no words", "Give a file that has them."))?
+                return Err(Refusal::new(&file.name, 1, "the file has no words", "Give a file that has them.").into());
             }
         };
-        Ok(Self::new(parser, &file.name, Source::Words(Box::new(treebank), 0)))
+        Ok(Self::new(parser, &file.name, Source::Words { treebank: Box::new(treebank), next: 0 }))
     }
 
     /// Adds to the sentences that are waiting. Returns false at the end of the file.
     fn read(&mut self) -> Result<bool> {
         match &mut self.source {
-            Source::Words(treebank, next) if *next == treebank.sentence_count() => return Ok(false),
-            Source::Words(treebank, next) => {
+            Source::Words { treebank, next } if *next == treebank.sentence_count() => return Ok(false),
+            Source::Words { treebank, next } => {
                 self.waiting.push_back(SplitSentence::of(treebank, *next).without_spacing());
                 *next += 1;
             }

@@ -58,23 +58,31 @@ pub struct Bulk {
     longest: usize,
     /// Answers by a 128-bit digest of what was asked, so that a repeated sentence or tree is not labelled again.
     answers: HashMap<[u64; 2], Answer>,
-    digests: [RandomState; 2],
+    hashers: [RandomState; 2],
 }
 
 struct Planned {
     sentence: SentenceView,
     predicates: Vec<Predicate>,
     plan: Plan,
-    /// For the second stage, each without its frames and with its place in the plan.
-    repairs: Vec<(Repair, (usize, usize))>,
+    /// For the second stage.
+    repairs: Vec<PlannedRepair>,
+}
+
+struct PlannedRepair {
+    /// Its frames are still empty.
+    repair: Repair,
+    /// The plan's request that holds the corrected tree, and the tree's place in that.
+    request: usize,
+    place: usize,
 }
 
 impl Planned {
     fn frames(&self, tree: &TreeView, answer: &TreeArguments) -> ArgumentLists {
         let mut answer = answer.by_predicate.iter();
         let words = self.sentence.trees[0].words.len();
-        let frame = |own: &Predicate| {
-            let arguments = tree.covering(own.word + 1).and_then(|_| answer.next()).into_iter().flatten();
+        let frame = |predicate: &Predicate| {
+            let arguments = tree.covering(predicate.word + 1).and_then(|_| answer.next()).into_iter().flatten();
             arguments
                 .filter(|argument| !argument.is_predicate())
                 .map(|argument| tree.piece(Piece::of(argument), words))
@@ -84,8 +92,10 @@ impl Planned {
     }
 
     fn readings(&self, answers: &[Vec<Answer>]) -> Arc<Readings> {
-        let mut readings =
-            Readings { predicates: self.predicates.iter().map(|own| own.word).collect(), ..Readings::default() };
+        let mut readings = Readings {
+            predicates: self.predicates.iter().map(|predicate| predicate.word).collect(),
+            ..Readings::default()
+        };
         for (tree, place) in self.sentence.trees.iter().zip(&self.plan.places) {
             let frames = place.map(|(request, place)| self.frames(tree, &answers[request][place]));
             readings.of_member.push(frames.map(|frames| {
@@ -99,7 +109,7 @@ impl Planned {
     }
 
     fn repairs(&self, answers: &[Vec<Answer>]) -> Arc<[Repair]> {
-        let fill = |(repair, (request, place)): &(Repair, (usize, usize))| Repair {
+        let fill = |PlannedRepair { repair, request, place }: &PlannedRepair| Repair {
             frames: self.frames(&self.sentence.trees[repair.member], &answers[*request][*place]),
             ..repair.clone()
         };
@@ -110,7 +120,7 @@ impl Planned {
 impl Bulk {
     /// Sentences of more than `longest` words are left out.
     pub fn new(model: Arc<Model>, longest: usize) -> Self {
-        Self { model, longest, answers: HashMap::new(), digests: Default::default() }
+        Self { model, longest, answers: HashMap::new(), hashers: Default::default() }
     }
 
     /// For each of some sentences, its view and its survey, unless it is left out.
@@ -149,12 +159,16 @@ impl Bulk {
                 let tree = view.tree();
                 for (class, words) in wrong_arcs(&gold, &tree) {
                     let mended = (Tree::Dependencies(corrected(&gold, &tree, &words)), trust);
-                    let place = plan.add(view.forms(), predicates.clone(), mended);
-                    repairs.push((Repair { member, class, words, frames: Vec::new() }, place));
+                    let (request, place) = plan.add(view.forms(), predicates.clone(), mended);
+                    let repair = Repair { member, class, words, frames: Vec::new() };
+                    repairs.push(PlannedRepair { repair, request, place });
                 }
             }
         }
-        (is_within && cost(&plan.requests) <= SENTENCE_WORDS).then_some(Planned { sentence, predicates, plan, repairs })
+        if !is_within || cost(&plan.requests) > SENTENCE_WORDS {
+            return None;
+        }
+        Some(Planned { sentence, predicates, plan, repairs })
     }
 
     /// For each request, an answer for each of its trees. Only what is new goes to the model.
@@ -163,8 +177,9 @@ impl Bulk {
             self.answers.clear();
         }
         let digests = |request: &&Request| {
-            let digest =
-                |tree| self.digests.each_ref().map(|own| own.hash_one((&request.words, &request.predicates, tree)));
+            let digest = |tree| {
+                self.hashers.each_ref().map(|hasher| hasher.hash_one((&request.words, &request.predicates, tree)))
+            };
             request.trees.iter().map(digest).collect::<Vec<_>>()
         };
         let digests: Vec<Vec<[u64; 2]>> = requests.iter().map(digests).collect();
@@ -182,7 +197,10 @@ impl Bulk {
         }
         let labelled = self.model.labeller.label(&new)?;
         self.answers.extend(asked.into_iter().zip(labelled.into_iter().flatten().map(Arc::new)));
-        Ok(digests.iter().map(|own| own.iter().map(|digest| Arc::clone(&self.answers[digest])).collect()).collect())
+        Ok(digests
+            .iter()
+            .map(|of_request| of_request.iter().map(|digest| Arc::clone(&self.answers[digest])).collect())
+            .collect())
     }
 
     /// The batch that follows so many sentences labelled and analysed. `evaluation` has the default settings.
@@ -192,30 +210,38 @@ impl Bulk {
         let mut planned = Vec::new();
         let mut words = 0;
         let mut surveyed = VecDeque::new();
-        for at in (if is_repairing { analysed } else { labelled }..total).take(BATCH_SENTENCES) {
+        let first = if is_repairing { analysed } else { labelled };
+        for at in (first..total).take(BATCH_SENTENCES) {
             if surveyed.is_empty() {
                 surveyed.extend(self.survey(evaluation, at..total.min(at + SURVEYED_AT_ONCE))?);
             }
-            let own = surveyed.pop_front().flatten();
-            let own = own.and_then(|(sentence, survey)| self.plan(evaluation, sentence, &survey, trust, is_repairing));
-            words += own.as_ref().map_or(0, |own| full_cost(&self.model, &own.plan.requests));
-            planned.push(own);
+            let next: Option<Planned> = match surveyed.pop_front().flatten() {
+                Some((sentence, survey)) => self.plan(evaluation, sentence, &survey, trust, is_repairing),
+                None => None,
+            };
+            if let Some(sentence) = &next {
+                words += full_cost(&self.model, &sentence.plan.requests);
+            }
+            planned.push(next);
             if words >= BATCH_WORDS {
                 break;
             }
         }
-        let requests: Vec<&Request> = planned.iter().flatten().flat_map(|own| &own.plan.requests).collect();
+        let requests: Vec<&Request> = planned.iter().flatten().flat_map(|sentence| &sentence.plan.requests).collect();
         let mut answers = self.answer(&requests)?.into_iter();
-        let answered = planned
-            .iter()
-            .map(Option::as_ref)
-            .map(|own| own.map(|own| (own, answers.by_ref().take(own.plan.requests.len()).collect::<Vec<_>>())));
-        Ok(if is_repairing {
-            Batch::Repairs(
-                answered.map(|own| own.map(|(own, answers)| own.repairs(&answers)).unwrap_or_default()).collect(),
-            )
-        } else {
-            Batch::Readings(answered.map(|own| own.map(|(own, answers)| own.readings(&answers))).collect())
-        })
+        let mut answers_for =
+            |sentence: &Planned| -> Vec<Vec<Answer>> { answers.by_ref().take(sentence.plan.requests.len()).collect() };
+        if is_repairing {
+            let repairs = planned.iter().map(|sentence| match sentence {
+                Some(sentence) => sentence.repairs(&answers_for(sentence)),
+                None => Arc::default(),
+            });
+            return Ok(Batch::Repairs(repairs.collect()));
+        }
+        let readings = planned.iter().map(|sentence| {
+            let sentence = sentence.as_ref()?;
+            Some(sentence.readings(&answers_for(sentence)))
+        });
+        Ok(Batch::Readings(readings.collect()))
     }
 }

@@ -64,7 +64,8 @@ pub fn with_predicates(model: &Model, treebank: &Treebank, sentences: &[usize]) 
         Tagged { form: word.form, lemma: word.lemma, upos: word.upos, xpos: word.xpos }
     };
     let words_of = |&sentence: &usize| treebank.sentence(sentence).map(tag).collect();
-    let (words, mut found): (Vec<Vec<Tagged<'_>>>, _) = (sentences.iter().map(words_of).collect(), Vec::new());
+    let words: Vec<Vec<Tagged<'_>>> = sentences.iter().map(words_of).collect();
+    let mut found = Vec::new();
     for ((&sentence, words), survey) in sentences.iter().zip(&words).zip(model.survey(&words)?) {
         let propositions = survey.predicates.iter().map(|&at| proposition(model, &survey, words, at)).collect();
         found.push(RoleSentence { propositions, ..RoleSentence::of(treebank, sentence) });
@@ -86,10 +87,10 @@ pub fn label_treebank(
 ) -> anyhow::Result<Vec<RoleSentence>> {
     let mut labelled = Vec::new();
     for chunk in Vec::from_iter(sentences).chunks(CHUNK) {
-        let mut own = with_predicates(model, treebank, chunk)?;
+        let mut found = with_predicates(model, treebank, chunk)?;
         let trees = chunk.iter().map(|&sentence| Tree::Dependencies(treebank.tree(sentence)));
-        label(model, &mut own, trees.collect(), trust)?;
-        labelled.extend(own);
+        label(model, &mut found, trees.collect(), trust)?;
+        labelled.extend(found);
     }
     Ok(labelled)
 }
@@ -106,11 +107,12 @@ pub fn label_corpus(model: &Model, corpus: &mut [RoleSentence], trees: &[Tree], 
 }
 
 fn supply_senses(model: &Model, sentences: &mut [RoleSentence]) -> anyhow::Result<()> {
-    let (words, mut supplied): (Vec<Vec<Tagged<'_>>>, _) = (sentences.iter().map(tagged).collect(), Vec::new());
+    let words: Vec<Vec<Tagged<'_>>> = sentences.iter().map(tagged).collect();
+    let mut supplied = Vec::new();
     for ((sentence, words), survey) in sentences.iter().zip(&words).zip(model.survey(&words)?) {
-        let with_sense = |own: &Proposition| match model.lexicon.sense_of(own) {
-            Some(_) => own.clone(),
-            None => proposition(model, &survey, words, own.predicate),
+        let with_sense = |given: &Proposition| match model.lexicon.sense_of(given) {
+            Some(_) => given.clone(),
+            None => proposition(model, &survey, words, given.predicate),
         };
         supplied.push(sentence.propositions.iter().map(with_sense).collect());
     }
@@ -171,7 +173,8 @@ pub fn explained(model: &Model, sentence: &RoleSentence) -> Vec<ExplainedProposi
             meaning: model.lexicon.meaning(roleset.as_deref(), &argument.role),
             core: model.lexicon.is_core(roleset.as_deref(), &argument.role),
         };
-        let arguments = proposition.arguments.iter().filter(|own| !own.is_predicate()).map(argument).collect();
+        let arguments =
+            proposition.arguments.iter().filter(|argument| !argument.is_predicate()).map(argument).collect();
         ExplainedProposition { predicate: proposition.predicate + 1, roleset, arguments }
     };
     sentence.propositions.iter().map(explain).collect()

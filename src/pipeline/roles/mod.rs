@@ -19,7 +19,7 @@ pub const NOT_ENGLISH: &str =
 
 /// Against gold roles the best roles are wanted. Agreement is about what the trees themselves say.
 pub fn usual_trust(comparison: &Comparison) -> Trust {
-    let has_gold_roles = comparison.members().iter().any(|own| own.is_gold && own.basis() == Basis::Roles);
+    let has_gold_roles = comparison.members().iter().any(|member| member.is_gold && member.basis() == Basis::Roles);
     if has_gold_roles { Trust::Doubt } else { Trust::Follow }
 }
 

@@ -30,17 +30,22 @@ pub fn survey(model: &Model, words: &[WordView]) -> anyhow::Result<Survey> {
 
 /// Whether these are a file's roles, of another inventory than the model's.
 pub fn is_foreign(model: &Model, tree: &TreeView) -> bool {
-    let lacks_frames = || model.lexicon.frames().is_some_and(|own| own.check("", tree.uploaded.as_slice()).is_err());
+    let lacks_frames =
+        || model.lexicon.frames().is_some_and(|frames| frames.check("", tree.uploaded.as_slice()).is_err());
     tree.inventory.is_some_and(|inventory| inventory != model.lexicon.inventory() || lacks_frames())
 }
 
 /// The gold words to label: an uploaded reference's predicates if the model knows their roles, or else those that the model finds.
 pub fn predicates(model: &Model, sentence: &SentenceView, survey: &Survey) -> Vec<Predicate> {
     let reference = &sentence.trees[sentence.role_reference];
-    let fits = |_: &_| reference.basis == Basis::Roles && !is_foreign(model, reference);
-    if let Some(uploaded) = reference.uploaded.as_ref().filter(fits) {
+    if let Some(uploaded) = reference.uploaded.as_ref()
+        && reference.basis == Basis::Roles
+        && !is_foreign(model, reference)
+    {
         let given = uploaded.propositions.iter().map(Predicate::of);
-        return given.map(|own| Predicate { frame: model.lexicon.frames().and(own.frame), ..own }).collect();
+        return given
+            .map(|predicate| Predicate { frame: model.lexicon.frames().and(predicate.frame), ..predicate })
+            .collect();
     }
     let words = tagged(&sentence.trees[0].words);
     let frame = |word: usize| model.lexicon.frames().and_then(|_| model.likeliest_sense(survey, &words, word));
@@ -75,7 +80,9 @@ impl Plan {
     pub fn new(sentence: &SentenceView, predicates: &[Predicate], trust: Trust) -> Self {
         let mut plan = Self::default();
         for tree in &sentence.trees {
-            let moved = |own: &Predicate| Some(Predicate { word: tree.covering(own.word + 1)?, ..own.clone() });
+            let moved = |predicate: &Predicate| {
+                Some(Predicate { word: tree.covering(predicate.word + 1)?, ..predicate.clone() })
+            };
             let positions = predicates.iter().filter_map(moved).collect();
             let place = input(tree).map(|input| plan.add(tree.forms(), positions, (input, trust)));
             plan.places.push(place);
@@ -88,7 +95,7 @@ impl Plan {
         let requests = &mut self.requests;
         let index = requests
             .iter()
-            .position(|own| own.words == words && own.predicates == predicates)
+            .position(|request| request.words == words && request.predicates == predicates)
             .unwrap_or(requests.len());
         if index == requests.len() {
             requests.push(Request { words, predicates, trees: Vec::new() });

@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::NOT_ENGLISH;
 use super::plan::{self, Plan, full_cost};
+use crate::pipeline::{Error, Result};
 use parselens_core::corpus::spelling::is_english;
 use parselens_core::corpus::{Argument, Treebank, Trust, excerpt};
 use parselens_core::eval::view::roles::{PredicateView, PropositionView, SentenceRoles, TreeRoles};
 use parselens_core::eval::view::sentence::{SentenceView, TreeView};
-use crate::pipeline::{Error, Result};
 use parselens_models::srl::{Labelled, Model, Survey};
 
 /// What the user chooses about a sentence's roles.
@@ -33,8 +33,11 @@ const MOST_WORDS: usize = 150_000;
 /// The sense that the reference's file gives a word. It comes before one that a model predicts.
 fn uploaded_roleset(model: &Model, sentence: &SentenceView, id: usize) -> Option<String> {
     let propositions = &sentence.trees[sentence.role_reference].uploaded.as_ref()?.propositions;
-    let own = propositions.iter().find(|own| own.predicate + 1 == id && model.predicts_senses())?;
-    model.lexicon.sense_of(own)
+    if !model.predicts_senses() {
+        return None;
+    }
+    let proposition = propositions.iter().find(|proposition| proposition.predicate + 1 == id)?;
+    model.lexicon.sense_of(proposition)
 }
 
 fn predicates(
@@ -48,18 +51,22 @@ fn predicates(
     let choices = if model.lexicon.frames().is_some() { &options.frames } else { &options.rolesets };
     // To give a word a frame is to make it a target.
     let framed = options.frames.keys().copied().filter(|_| model.lexicon.frames().is_some());
-    let mut ids =
-        options.predicates.clone().unwrap_or_else(|| usual.iter().map(|own| own.word + 1).chain(framed).collect());
+    let mut ids = options
+        .predicates
+        .clone()
+        .unwrap_or_else(|| usual.iter().map(|predicate| predicate.word + 1).chain(framed).collect());
     ids.sort_unstable();
     ids.dedup();
     let describe = |id: usize| {
-        let word = words
-            .get(id.wrapping_sub(1))
-            .ok_or_else(|| Error::Invalid(format!("the words of this sentence are numbered 1 to {}", words.len())))?;
+        if !(1..=words.len()).contains(&id) {
+            return Err(Error::Invalid(format!("the words of this sentence are numbered 1 to {}", words.len())));
+        }
+        let word = &words[id - 1];
         let mut senses = model.senses(survey, &words, id - 1);
-        let given = usual.iter().find(|own| own.word + 1 == id).and_then(|own| own.frame.as_ref());
-        let uploaded =
-            uploaded_roleset(model, sentence, id).filter(|own| senses.iter().any(|sense| sense.roleset == *own));
+        let given =
+            usual.iter().find(|predicate| predicate.word + 1 == id).and_then(|predicate| predicate.frame.as_ref());
+        let uploaded = uploaded_roleset(model, sentence, id)
+            .filter(|roleset| senses.iter().any(|sense| sense.roleset == *roleset));
         let chosen = choices.get(&id).or(given).or(uploaded.as_ref());
         if let Some(chosen) = chosen.filter(|&chosen| senses.iter().all(|sense| sense.roleset != *chosen)) {
             let name = excerpt(chosen);
@@ -87,31 +94,33 @@ fn predicates(
 /// Gives a second model the first's predicates, and those of their senses that it knows. One that predicts senses is
 /// given only those that the user chose.
 pub fn align(options: &mut RoleOptions, predicates: &[PredicateView], model: &Model, sentence: &SentenceView) {
-    options.predicates = Some(predicates.iter().map(|own| own.id).collect());
+    options.predicates = Some(predicates.iter().map(|predicate| predicate.id).collect());
     let words = plan::tagged(&sentence.trees[0].words);
     let is_known = |(id, name): &(usize, String)| match model.lexicon.frames() {
         Some(frames) => frames.sense(name).is_some(),
         None => model.possible_senses(&words, id - 1).iter().any(|sense| sense.roleset == *name),
     };
     let choices = if model.lexicon.frames().is_some() { &mut options.frames } else { &mut options.rolesets };
-    let given = predicates.iter().filter(|own| !model.predicts_senses() || choices.contains_key(&own.id));
-    *choices = given.filter_map(|own| Some((own.id, own.roleset.clone()?))).filter(is_known).collect();
+    let given = predicates.iter().filter(|predicate| !model.predicts_senses() || choices.contains_key(&predicate.id));
+    *choices =
+        given.filter_map(|predicate| Some((predicate.id, predicate.roleset.clone()?))).filter(is_known).collect();
 }
 
-fn explain(model: &Model, predicates: &[PredicateView], own: &mut PropositionView) {
-    let chosen = || predicates.iter().find(|other| other.id == own.gold_predicate)?.roleset.clone();
+fn explain(model: &Model, predicates: &[PredicateView], proposition: &mut PropositionView) {
+    let chosen = || predicates.iter().find(|other| other.id == proposition.gold_predicate)?.roleset.clone();
     // A file's elements are those of its own frame, whichever the model is given.
-    own.roleset = own.roleset.take().or_else(chosen);
-    own.is_frame = model.lexicon.frames().is_some();
-    for argument in own.arguments.iter_mut().chain(&mut own.missing) {
-        argument.meaning = model.lexicon.meaning(own.roleset.as_deref(), &argument.role);
-        argument.core = model.lexicon.is_core(own.roleset.as_deref(), &argument.role);
+    proposition.roleset = proposition.roleset.take().or_else(chosen);
+    proposition.is_frame = model.lexicon.frames().is_some();
+    for argument in proposition.arguments.iter_mut().chain(&mut proposition.missing) {
+        argument.meaning = model.lexicon.meaning(proposition.roleset.as_deref(), &argument.role);
+        argument.core = model.lexicon.is_core(proposition.roleset.as_deref(), &argument.role);
     }
 }
 
 fn labelled_tree(tree: &TreeView, ids: &[usize], arguments: &[Vec<Argument>]) -> TreeRoles {
     let present = ids.iter().filter_map(|&id| Some((id, tree.covering(id)?)));
-    let propositions = present.zip(arguments).map(|((id, position), own)| PropositionView::new(position, id, own));
+    let propositions =
+        present.zip(arguments).map(|((id, position), arguments)| PropositionView::new(position, id, arguments));
     TreeRoles { name: tree.name.clone(), words: tree.forms(), propositions: propositions.collect() }
 }
 
@@ -130,8 +139,11 @@ fn notes(gold: &Treebank, model: &Model, options: &RoleOptions, predicates: &[Pr
         };
         notes.push(format!("This sentence has no roles, because {why}."));
     }
-    let bare = predicates.iter().filter(|own| model.lexicon.frames().is_some() && own.roleset.is_none());
-    notes.extend(bare.map(|own| format!("“{}” has no known frame, and so no elements.", excerpt(&own.form))));
+    let frameless =
+        predicates.iter().filter(|predicate| model.lexicon.frames().is_some() && predicate.roleset.is_none());
+    notes.extend(
+        frameless.map(|predicate| format!("“{}” has no known frame, and so no elements.", excerpt(&predicate.form))),
+    );
     notes
 }
 
@@ -153,7 +165,8 @@ impl<'a> Question<'a> {
         options: &'a RoleOptions,
     ) -> Result<Self> {
         let predicates = predicates(model, sentence, survey, options)?;
-        let asked: Vec<_> = predicates.iter().map(|own| plan::asked(model, own.id, own.roleset.as_ref())).collect();
+        let asked: Vec<_> =
+            predicates.iter().map(|predicate| plan::asked(model, predicate.id, predicate.roleset.as_ref())).collect();
         let plan = Plan::new(sentence, &asked, options.trust);
         if full_cost(model, &plan.requests) > MOST_WORDS {
             let why = "this sentence has too many predicates and trees to label at once; choose fewer predicates";
@@ -177,7 +190,9 @@ impl<'a> Question<'a> {
         let trees = sentence.trees.iter().zip(plan.places).map(describe).collect();
         let mut roles = SentenceRoles::new(sentence, trees, apart.clone());
         let compared = roles.trees.iter_mut().filter(|tree| !apart.contains(&tree.name));
-        compared.flat_map(|tree| &mut tree.propositions).for_each(|own| explain(model, &predicates, own));
+        compared
+            .flat_map(|tree| &mut tree.propositions)
+            .for_each(|proposition| explain(model, &predicates, proposition));
         SentenceRoles {
             notes: if has_input { notes(gold, model, options, &predicates) } else { Vec::new() },
             predicates,

@@ -9,11 +9,11 @@ use utoipa::ToSchema;
 
 use super::pairing::{self, Matcher};
 use super::plan::{Gold, Plan};
+use crate::pipeline::names::{checked, stem};
+use crate::pipeline::{Error, Result};
 use parselens_core::corpus::excerpt;
 use parselens_core::formats::Limits;
 use parselens_core::formats::listing::Entry;
-use crate::pipeline::names::{checked, stem};
-use crate::pipeline::{Error, Result};
 
 /// Files by their paths. Where a list has more than one, the user must choose.
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -105,7 +105,7 @@ fn find_runs(folder: &Folder<'_>, matcher: &Matcher, is_single: bool, runs: &mut
         children.iter().for_each(|child| find_runs(child, matcher, is_single, runs));
     } else if !pairing.is_empty() {
         let mut outputs: Vec<Vec<String>> = pairing.outputs.iter().map(|files| folder.pick(files)).collect();
-        for (file, treebanks) in pairing.torn {
+        for (file, treebanks) in pairing.ambiguous {
             treebanks.into_iter().for_each(|treebank| outputs[treebank].extend(folder.pick(&[file, file])));
         }
         runs.push(GridRun { system: system_name(folder), folder: folder.path.to_owned(), outputs });

@@ -1,8 +1,8 @@
 //! Groups of treebanks, from a text with a treebank and its group on each line.
 
+use crate::pipeline::names::checked;
 use parselens_core::corpus::{Code, Refusal, Warning, excerpt, listed};
 use parselens_core::eval::suite::Groups;
-use crate::pipeline::names::checked;
 
 const MOST_GROUPS: usize = 200;
 const ADVICE: &str = "Give a treebank's name on each line, then a tab, a comma or a space, and then its group.";
@@ -21,7 +21,7 @@ pub fn read_groups(file: &str, text: &str, treebanks: &[&str]) -> Result<(Groups
             .find_map(|separator| line.split_once(separator))
             .ok_or_else(|| refuse("this line has only one column".to_owned()))?;
         let name = treebank.trim();
-        let Some(&treebank) = treebanks.iter().find(|own| **own == name) else {
+        let Some(&treebank) = treebanks.iter().find(|known| **known == name) else {
             if !name.eq_ignore_ascii_case("treebank") {
                 unknown.push((number, name));
             }

@@ -54,10 +54,10 @@ pub fn is_generic(name: &str) -> bool {
 
 /// `en_ewt` for `en_ewt-ud-test.conllu`, and for `en_ewt/gold.conllu`.
 pub fn treebank_name(path: &str) -> String {
-    let own = stem(path);
+    let file_stem = stem(path);
     let folders = path.rsplit('/').skip(1).map(|folder| stem(without_affixes(folder)));
-    let mut names = [without_affixes(&own).to_owned()].into_iter().chain(folders);
-    names.find(|name| !name.is_empty() && name != "system").unwrap_or(own)
+    let mut names = [without_affixes(&file_stem).to_owned()].into_iter().chain(folders);
+    names.find(|name| !name.is_empty() && name != "system").unwrap_or(file_stem)
 }
 
 fn is_conllu(path: &str) -> bool {
@@ -106,16 +106,16 @@ pub struct Pairing {
     /// For each treebank, the files that could be its output.
     pub outputs: Vec<Vec<usize>>,
     /// Files that name several treebanks, with those.
-    pub torn: Vec<(usize, Vec<usize>)>,
+    pub ambiguous: Vec<(usize, Vec<usize>)>,
 }
 
 impl Pairing {
     pub fn is_clear(&self) -> bool {
-        self.torn.is_empty() && self.outputs.iter().all(|files| files.len() < 2)
+        self.ambiguous.is_empty() && self.outputs.iter().all(|files| files.len() < 2)
     }
 
     pub fn is_empty(&self) -> bool {
-        self.torn.is_empty() && self.outputs.iter().all(Vec::is_empty)
+        self.ambiguous.is_empty() && self.outputs.iter().all(Vec::is_empty)
     }
 }
 
@@ -159,12 +159,12 @@ impl Matcher {
     }
 
     pub fn pair(&self, paths: &[&str]) -> Pairing {
-        let mut pairing = Pairing { outputs: vec![Vec::new(); self.names.len()], torn: Vec::new() };
+        let mut pairing = Pairing { outputs: vec![Vec::new(); self.names.len()], ambiguous: Vec::new() };
         for (file, path) in paths.iter().enumerate() {
             match *self.named_in(path) {
                 [] => {}
                 [treebank] => pairing.outputs[treebank].push(file),
-                ref several => pairing.torn.push((file, several.to_vec())),
+                ref several => pairing.ambiguous.push((file, several.to_vec())),
             }
         }
         if self.names.len() == 1 && pairing.is_empty() {
@@ -172,13 +172,13 @@ impl Matcher {
         }
         for (treebank, files) in pairing.outputs.iter_mut().enumerate() {
             let split = self.splits[treebank].unwrap_or("test");
-            prefer(files, |file| split_of(paths[file]).is_none_or(|own| own == split));
+            prefer(files, |file| split_of(paths[file]).is_none_or(|named_split| named_split == split));
             prefer(files, |file| is_conllu(paths[file]));
             // `en_pud` names the treebank `en` only for want of a gold file of its own.
             let name = parts(&self.names[treebank]);
-            let own_name = |file: usize| parts(&treebank_name(paths[file]));
+            let name_in_path = |file: usize| parts(&treebank_name(paths[file]));
             if name.len() == 1 {
-                prefer(files, |file| own_name(file) == name);
+                prefer(files, |file| name_in_path(file) == name);
             }
         }
         pairing

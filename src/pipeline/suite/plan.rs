@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::groups::read_groups;
 use super::pairing::{self, Matcher};
+use crate::pipeline::names::{GOLD, checked_system_name, system_name, system_names};
+use crate::pipeline::{Error, Result, gather};
 use parselens_core::corpus::{Code, Refusal, RefusalKind, Warning, counted, listed};
 use parselens_core::eval::suite::{Groups, Run};
 use parselens_core::formats::listing::{Entry, Lister, Listing};
 use parselens_core::formats::{InputFile, Limits, Settled, read_text};
-use crate::pipeline::names::{GOLD, checked_system_name, system_name, system_names};
-use crate::pipeline::{Error, Result, gather};
 
 pub struct Gold {
     pub treebank: String,
@@ -65,14 +65,14 @@ fn outputs(treebanks: &[Gold], matcher: &Matcher, listing: &Listing) -> Result<(
     if pairing.is_empty() {
         let cause = format!(
             "no file here is named for a treebank of gold's: {}",
-            listed(treebanks.iter().map(|own| &own.treebank))
+            listed(treebanks.iter().map(|gold| &gold.treebank))
         );
         return Err(
             Refusal::new(&listing.name, 1, cause, "Put the treebank's name in each file's name or folder.").into()
         );
     }
-    let torn = pairing.torn.iter().map(|(file, several)| {
-        let cause = format!("its path names {}", listed(several.iter().map(|&own| &treebanks[own].treebank)));
+    let ambiguous = pairing.ambiguous.iter().map(|(file, several)| {
+        let cause = format!("its path names {}", listed(several.iter().map(|&index| &treebanks[index].treebank)));
         Err(Refusal::new(&listing.entries[*file].name, 1, cause, "Rename it, so that it names one treebank.").into())
     });
     let chosen = pairing.outputs.iter().zip(treebanks).map(|(files, gold)| match **files {
@@ -85,7 +85,7 @@ fn outputs(treebanks: &[Gold], matcher: &Matcher, listing: &Listing) -> Result<(
             Err(Refusal::new(&listing.name, 1, cause, advice).into())
         }
     });
-    let chosen = gather(torn.chain(chosen))?;
+    let chosen = gather(ambiguous.chain(chosen))?;
     let mut is_used = vec![false; listing.entries.len()];
     pairing.outputs.iter().flatten().for_each(|&file| is_used[file] = true);
     let unused: Vec<usize> = (0..is_used.len()).filter(|&file| !is_used[file]).collect();
@@ -143,7 +143,8 @@ impl Plan {
         } else if let Some((system, _)) = runs.get(limits.systems.saturating_sub(earlier.len())) {
             return Err(limits.too_many_systems(system).into());
         }
-        let is_used: Vec<bool> = (0..treebanks.len()).map(|at| runs.iter().any(|(_, own)| own[at].is_some())).collect();
+        let is_used: Vec<bool> =
+            (0..treebanks.len()).map(|at| runs.iter().any(|(_, outputs)| outputs[at].is_some())).collect();
         let mut used = is_used.iter();
         let unused: Vec<Gold> = treebanks.extract_if(.., |_| used.next() == Some(&false)).collect();
         for (_, outputs) in &mut runs {
@@ -158,10 +159,12 @@ impl Plan {
             return Err(refusal.of_kind(RefusalKind::TooLarge).into());
         }
         let mut warnings = Vec::new();
-        if let Some(first) = unused.first().filter(|_| earlier.is_empty()) {
+        if earlier.is_empty()
+            && let Some(first) = unused.first()
+        {
             let message = format!(
                 "left out, since no system has an output for it: {}",
-                listed(unused.iter().map(|own| &own.treebank))
+                listed(unused.iter().map(|gold| &gold.treebank))
             );
             warnings.push(Warning::new(Code::SkippedTreebank, &first.entry.name, 1, message));
         }
