@@ -155,6 +155,7 @@ impl Report {
         let interrupt = Interrupt::current();
         let wants = |section: Section| include.contains(&section);
         let metrics = || Metric::ALL.iter().copied().filter(|&metric| evaluation.usable(metric) == metric);
+        let ensemble = if wants(Section::Ensemble) { evaluation.ensemble() } else { None };
         Self {
             signature: evaluation.signature(),
             words,
@@ -177,14 +178,14 @@ impl Report {
                     .collect()
             }),
             bootstrap: wants(Section::Bootstrap).then(|| {
-                let further = Measure::FURTHER.iter().copied().filter(|&own| own == measure);
+                let further = Measure::FURTHER.iter().copied().filter(|&candidate| candidate == measure);
                 metrics()
                     .map(Measure::from)
                     .chain(further)
-                    .filter_map(|own| evaluation.bootstrap(own).cloned())
+                    .filter_map(|measure| evaluation.bootstrap(measure).cloned())
                     .collect()
             }),
-            ensemble: wants(Section::Ensemble).then(|| evaluation.ensemble()).flatten().map(|judged| {
+            ensemble: ensemble.map(|judged| {
                 system_report(evaluation, judged, has_further.then(|| Further::new(evaluation, judged)).as_ref())
             }),
             conventions: wants(Section::Conventions).then(|| conventions(evaluation)),

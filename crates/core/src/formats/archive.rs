@@ -144,8 +144,10 @@ impl Expanded {
             self.skipped.push(name);
             return Ok(());
         }
-        let size = usize::try_from(size).ok().filter(|&size| size <= limits.file_bytes);
-        let size = size.ok_or_else(|| limits.file_too_large(&name))?;
+        let size = match usize::try_from(size) {
+            Ok(size) if size <= limits.file_bytes => size,
+            _ => return Err(limits.file_too_large(&name).into()),
+        };
         let bytes =
             read_at_most(content, size, size)?.ok_or_else(|| io::Error::other("a member is larger than it says"))?;
         if is_doubtful && !notation::holds_trees(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')) {

@@ -78,8 +78,9 @@ pub fn split<'a>(line: &'a str, separator: Separator, quoted: bool, cells: &mut 
     cells.clear();
     if separator == Separator::Space {
         let words = line.split_ascii_whitespace().take(MOST_CELLS);
-        cells.extend(words.map(|word| {
-            unquote(word).filter(|(_, rest)| quoted && rest.is_empty()).map_or(word.into(), |(inner, _)| inner)
+        cells.extend(words.map(|word| match unquote(word) {
+            Some((inner, "")) if quoted => inner,
+            _ => Cow::Borrowed(word),
         }));
         return;
     }
@@ -126,13 +127,12 @@ pub fn is_quoted(text: &str, separator: Separator) -> bool {
     if matches!(separator, Separator::Comma | Separator::Semicolon) {
         return true;
     }
+    if memchr::memchr(b'"', text.as_bytes()).is_none() {
+        return false;
+    }
     let mut is_quoted = false;
     let splits = |c: char| c == '\t' || (separator == Separator::Space && c == ' ');
-    for line in memchr::memchr(b'"', text.as_bytes())
-        .into_iter()
-        .flat_map(|_| lines(text))
-        .filter(|line| line.contains('"') && !line.starts_with('#'))
-    {
+    for line in lines(text).filter(|line| line.contains('"') && !line.starts_with('#')) {
         let mut enclosed = 0;
         for cell in line.split(splits).filter(|cell| cell.contains('"')) {
             let Some((inner, "")) = unquote(cell.trim_matches(' ')) else { return false };
@@ -160,11 +160,14 @@ pub fn integer(cell: &str) -> Option<i64> {
     }
     digits(cell).or_else(|| {
         let cell = cell.trim();
-        let whole = cell
-            .split_once(['.', ','])
-            .filter(|(_, fraction)| matches!(*fraction, "0" | "00"))
-            .map_or(cell, |(whole, _)| whole);
-        whole.strip_prefix('-').map_or_else(|| digits(whole), |rest| digits(rest).map(|value| -value))
+        let whole = match cell.split_once(['.', ',']) {
+            Some((whole, "0" | "00")) => whole,
+            _ => cell,
+        };
+        match whole.strip_prefix('-') {
+            Some(rest) => digits(rest).map(|value| -value),
+            None => digits(whole),
+        }
     })
 }
 

@@ -29,8 +29,9 @@ impl Spent {
         treebanks: impl Iterator<Item = &'a Treebank>,
         sentences: impl Iterator<Item = &'a RoleSentence>,
     ) -> Self {
-        let lines = treebanks.map(|own| own.word_count() + own.sentence_count());
-        let items = sentences.map(|own| ITEMS_PER_SENTENCE + own.words.len() + phrase_and_role_names(own).count());
+        let lines = treebanks.map(|treebank| treebank.word_count() + treebank.sentence_count());
+        let items = sentences
+            .map(|sentence| ITEMS_PER_SENTENCE + sentence.words.len() + phrase_and_role_names(sentence).count());
         Self { lines: lines.sum::<usize>().into(), span_items: items.sum::<usize>().into() }
     }
 
@@ -119,7 +120,13 @@ pub(super) fn check_trees(file: &str, treebank: &Treebank, limits: &Limits) -> R
 
 fn phrase_and_role_names(sentence: &RoleSentence) -> impl Iterator<Item = &str> {
     let phrases = sentence.phrases.iter().flat_map(|tree| &tree.phrases).map(|phrase| phrase.label.as_str());
-    phrases.chain(sentence.propositions.iter().flat_map(|own| &own.arguments).map(|argument| argument.role.as_str()))
+    phrases.chain(
+        sentence
+            .propositions
+            .iter()
+            .flat_map(|proposition| &proposition.arguments)
+            .map(|argument| argument.role.as_str()),
+    )
 }
 
 pub(super) fn check_spans(file: &str, sentences: &[RoleSentence], limits: &Limits) -> Result<(), Refusal> {
@@ -128,11 +135,12 @@ pub(super) fn check_spans(file: &str, sentences: &[RoleSentence], limits: &Limit
     let mut names = Symbols::default();
     let most = limits.labels.saturating_mul(5);
     for sentence in sentences {
-        let senses = sentence.propositions.iter().flat_map(|own| own.sense.iter().chain([&own.lemma]));
+        let senses =
+            sentence.propositions.iter().flat_map(|proposition| proposition.sense.iter().chain([&proposition.lemma]));
         let words = sentence.words.iter().chain(senses).map(String::as_str);
         let labels = phrase_and_role_names(sentence).chain(sentence.tags.iter().map(String::as_str));
         check_lengths(file, sentence.line, words, labels, limits)?;
-        if sentence.propositions.iter().any(|own| own.arguments.len() > limits.arguments) {
+        if sentence.propositions.iter().any(|proposition| proposition.arguments.len() > limits.arguments) {
             let cause = format!("a predicate of this sentence has more than {} arguments", grouped(limits.arguments));
             return Err(past_limit(file, sentence.line, cause, "--max-arguments"));
         } else if phrase_and_role_names(sentence).any(|name| names.intern(name).index() > most) {

@@ -27,7 +27,12 @@ pub fn unread(file: &str, text: &str) -> Option<Refusal> {
     let start = &text[..text.floor_char_boundary(1 << 16)];
     let first = first_lines(start).next()?;
     let is_sign = |cell: &str| matches!(cell, "+" | "-");
-    let is_sdp = |cells: &[&str]| matches!(cells, [id, _, _, _, top, predicate, rest @ ..] if is_number(id) && is_sign(top) && is_sign(predicate) && !rest.iter().any(|cell| is_number(cell)));
+    let is_sdp = |cells: &[&str]| match cells {
+        [id, _, _, _, top, predicate, rest @ ..] => {
+            is_number(id) && is_sign(top) && is_sign(predicate) && !rest.iter().any(|cell| is_number(cell))
+        }
+        _ => false,
+    };
     let is_xml = first.starts_with('<')
         && first.ends_with('>')
         && !first.contains('\t')

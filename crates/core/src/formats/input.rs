@@ -22,7 +22,10 @@ pub struct InputFile {
 pub(super) fn read_at_most(source: impl Read, limit: usize, expected: usize) -> io::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::with_capacity(expected.min(limit));
     source.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-    Ok((bytes.len() <= limit).then_some(bytes))
+    if bytes.len() > limit {
+        return Ok(None);
+    }
+    Ok(Some(bytes))
 }
 
 pub(super) fn is_gzip(bytes: &[u8]) -> bool {

@@ -28,76 +28,101 @@ pub enum Field {
     Ignored,
 }
 
-/// Each field with its own name, and then the other names that headers give it.
-const NAMES: [(Field, &[&str]); 12] = [
-    (
-        Field::Id,
-        &[
-            "id",
-            "i",
-            "index",
-            "tokenid",
-            "wordid",
-            "tokeni",
-            "tokenindex",
-            "wordindex",
-            "tokid",
-            "tid",
-            "idx",
-            "position",
-            "no",
-            "n",
-            "nr",
-        ],
-    ),
-    (Field::Form, &["form", "word", "text", "token", "orth", "wordform", "tokentext", "surface"]),
-    (Field::Lemma, &["lemma"]),
-    (Field::Upos, &["upos", "upostag", "cpostag", "cpos", "universalpos"]),
-    (Field::Xpos, &["xpos", "xpostag", "postag", "tag", "pos"]),
-    (Field::Feats, &["feats", "feat", "features", "morph", "morphology"]),
-    (
-        Field::Head,
-        &["head", "headid", "headi", "headidx", "headindex", "headtokenid", "governor", "gov", "parent", "parentid"],
-    ),
-    (
-        Field::Deprel,
-        &["deprel", "dep", "label", "relation", "rel", "dependency", "deplabel", "deptype", "dependencyrelation"],
-    ),
-    (Field::Deps, &["deps"]),
-    (Field::Misc, &["misc"]),
-    (
-        Field::Sentence,
-        &[
-            "sentence",
-            "sentid",
-            "sentenceid",
-            "sent",
-            "sid",
-            "sentno",
-            "sentenceno",
-            "sentnum",
-            "sentencenum",
-            "sentencenumber",
-            "sentidx",
-            "sentindex",
-            "sentenceindex",
-        ],
-    ),
-    (Field::Ignored, &["_", "skip"]),
-];
-
 impl Field {
-    pub const COUNT: usize = NAMES.len();
+    const ALL: [Self; 12] = [
+        Self::Id,
+        Self::Form,
+        Self::Lemma,
+        Self::Upos,
+        Self::Xpos,
+        Self::Feats,
+        Self::Head,
+        Self::Deprel,
+        Self::Deps,
+        Self::Misc,
+        Self::Sentence,
+        Self::Ignored,
+    ];
+    pub const COUNT: usize = Self::ALL.len();
+
+    /// The field's own name, and then the other names that headers give it.
+    fn names(self) -> &'static [&'static str] {
+        match self {
+            Self::Id => &[
+                "id",
+                "i",
+                "index",
+                "tokenid",
+                "wordid",
+                "tokeni",
+                "tokenindex",
+                "wordindex",
+                "tokid",
+                "tid",
+                "idx",
+                "position",
+                "no",
+                "n",
+                "nr",
+            ],
+            Self::Form => &["form", "word", "text", "token", "orth", "wordform", "tokentext", "surface"],
+            Self::Lemma => &["lemma"],
+            Self::Upos => &["upos", "upostag", "cpostag", "cpos", "universalpos"],
+            Self::Xpos => &["xpos", "xpostag", "postag", "tag", "pos"],
+            Self::Feats => &["feats", "feat", "features", "morph", "morphology"],
+            Self::Head => &[
+                "head",
+                "headid",
+                "headi",
+                "headidx",
+                "headindex",
+                "headtokenid",
+                "governor",
+                "gov",
+                "parent",
+                "parentid",
+            ],
+            Self::Deprel => &[
+                "deprel",
+                "dep",
+                "label",
+                "relation",
+                "rel",
+                "dependency",
+                "deplabel",
+                "deptype",
+                "dependencyrelation",
+            ],
+            Self::Deps => &["deps"],
+            Self::Misc => &["misc"],
+            Self::Sentence => &[
+                "sentence",
+                "sentid",
+                "sentenceid",
+                "sent",
+                "sid",
+                "sentno",
+                "sentenceno",
+                "sentnum",
+                "sentencenum",
+                "sentencenumber",
+                "sentidx",
+                "sentindex",
+                "sentenceindex",
+            ],
+            Self::Ignored => &["_", "skip"],
+        }
+    }
 
     pub fn name(self) -> &'static str {
-        NAMES[self as usize].1[0]
+        self.names()[0]
     }
 
     /// The field that a header or a user means, whatever the case and punctuation.
     pub fn named(name: &str) -> Option<Self> {
         let plain: String = name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect();
         let plain = if plain.is_empty() { "_" } else { &plain };
-        NAMES.iter().find(|(_, names)| names.contains(&plain)).map(|&(field, _)| field)
+        Self::ALL.into_iter().find(|field| field.names().contains(&plain))
     }
 }
 
@@ -163,11 +188,21 @@ impl Separator {
     pub const ALL: [Self; 4] = [Self::Tab, Self::Semicolon, Self::Comma, Self::Space];
 
     pub fn name(self) -> &'static str {
-        ["tab", "semicolon", "comma", "space"][self as usize]
+        match self {
+            Self::Tab => "tab",
+            Self::Semicolon => "semicolon",
+            Self::Comma => "comma",
+            Self::Space => "space",
+        }
     }
 
     pub fn byte(self) -> u8 {
-        b"\t;, "[self as usize]
+        match self {
+            Self::Tab => b'\t',
+            Self::Semicolon => b';',
+            Self::Comma => b',',
+            Self::Space => b' ',
+        }
     }
 }
 
@@ -291,7 +326,7 @@ fn parse_columns(text: &str) -> Result<Vec<Field>, String> {
         return Ok(standard.fields());
     }
     let unknown = |name: &str| {
-        let fields = NAMES.map(|(field, _)| field.name()).join(", ");
+        let fields = Field::ALL.map(Field::name).join(", ");
         let formats = STANDARDS.map(|standard| standard.key).join(", ");
         format!("'{}' is not a column; list some of {fields}, or name one of {formats}", excerpt(name))
     };
@@ -299,8 +334,8 @@ fn parse_columns(text: &str) -> Result<Vec<Field>, String> {
         if text.contains(',') { text.split(',').collect() } else { text.split_whitespace().collect() };
     let columns: Vec<Field> =
         names.into_iter().map(|name| Field::named(name).ok_or_else(|| unknown(name))).collect::<Result<_, _>>()?;
-    for (field, _) in NAMES.into_iter().filter(|&(field, _)| field != Field::Ignored) {
-        match columns.iter().filter(|&&own| own == field).count() {
+    for field in Field::ALL.into_iter().filter(|&field| field != Field::Ignored) {
+        match columns.iter().filter(|&&column| column == field).count() {
             0 if matches!(field, Field::Form | Field::Head) => {
                 return Err(format!("the columns must include {}", field.name()));
             }

@@ -153,8 +153,8 @@ impl<'a> Lister<'a> {
             return Ok(Listing { name, entries, is_file: false });
         }
         let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
-        let own = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.list(Entry { name, path: own, place: Place::Disk(path.to_owned()) }, file)
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        self.list(Entry { name, path: file_name, place: Place::Disk(path.to_owned()) }, file)
     }
 
     pub fn list_spooled(&mut self, name: &str, bytes: Spooled) -> Result<Listing, Refusal> {

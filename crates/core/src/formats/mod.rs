@@ -94,7 +94,7 @@ impl Content {
     pub fn needs_no_gold(&self, gold: &Treebank) -> bool {
         let Self::Trees(read) = self else { return true };
         let is_standard = read.layout.is_conllu() && read.layout.numbering == numbering::Numbering::CONLL;
-        let has_legacy_encoding = read.warnings.iter().any(|own| own.code == Code::LegacyEncoding);
+        let has_legacy_encoding = read.warnings.iter().any(|warning| warning.code == Code::LegacyEncoding);
         let mut first_words = read.treebank.sentence(0).take(gold.word_count());
         is_standard && !has_legacy_encoding && first_words.all(|word| read.treebank.form(word) == gold.form(word))
     }
@@ -156,7 +156,8 @@ pub fn read_among(
             if may_be_avoided && is_of_a_row { refusal.also_advising(MISMATCH_ADVICE) } else { refusal }
         })?;
         counts::check_trees(&file.name, &read.treebank, limits)?;
-        check_breaks(&file.name, &read, side).map(|()| Content::Trees(Box::new(read)))
+        check_breaks(&file.name, &read, side)?;
+        Ok(Content::Trees(Box::new(read)))
     };
     read().map_err(|refusal: Refusal| refusal.quoting(&decoded.text))
 }
@@ -171,7 +172,8 @@ fn read_spans(
     spent.on_spans(file, &decoded.text, limits)?;
     let read = spans::read(file, decoded, format, limits)?;
     spent.on_span_sentences(file, read.sentences.len(), limits)?;
-    counts::check_spans(file, &read.sentences, limits).map(|()| read)
+    counts::check_spans(file, &read.sentences, limits)?;
+    Ok(read)
 }
 
 fn span_format(text: &str) -> Option<SpanFormat> {
@@ -255,7 +257,7 @@ pub fn preview(file: &InputFile, choices: &Choices, side: Side<'_>, limits: &Lim
 pub fn read_roles(file: &InputFile, limits: &Limits) -> Result<SpanRead, Refusal> {
     let bytes = file.unpack(limits)?;
     let decoded = decode::decode(&file.name, &bytes, None, Side::Gold, limits)?;
-    let format = span_format(&decoded.text).filter(|&own| own != SpanFormat::Penn);
+    let format = span_format(&decoded.text).filter(|&format| format != SpanFormat::Penn);
     if format.is_none()
         && let Some(refusal) = foreign::no_roles(&file.name, &decoded.text)
     {

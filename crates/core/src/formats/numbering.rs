@@ -111,7 +111,8 @@ fn cut_between_trees(heads: &mut [Head]) -> Vec<usize> {
         open += opened[word];
         if open == 0 && has_root && word <= last_root {
             cuts.push(word);
-            (has_root, start) = (false, word);
+            has_root = false;
+            start = word;
         }
         has_root |= *head == Head::ROOT;
         if let Some(position) = head.word() {

@@ -28,7 +28,10 @@ fn opens_tree(text: &str) -> bool {
         }
         for token in tokens(line) {
             match token {
-                "(" if atoms < 2 => (depth, atoms) = (depth + 1, 0),
+                "(" if atoms < 2 => {
+                    depth += 1;
+                    atoms = 0;
+                }
                 ")" => return depth >= 2 && atoms == 2,
                 _ if atoms == 2 => return false,
                 _ => atoms += 1,
@@ -152,7 +155,7 @@ pub fn read(file: &str, text: &str, limits: &Limits, skipped: &mut Vec<usize>) -
     }
     match tree.open.first() {
         Some(top) => Err(Refusal::new(file, top.line, "the tree that begins here is never closed", ADVICE)),
-        None if sentences.iter().all(|own| own.words.is_empty()) => {
+        None if sentences.iter().all(|sentence| sentence.words.is_empty()) => {
             Err(Refusal::new(file, 1, "the file holds no trees", ADVICE))
         }
         None => Ok(sentences),

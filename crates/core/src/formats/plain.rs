@@ -1,6 +1,6 @@
-//! The fast way through a row that needs no thought: tabs between the expected cells, none empty, and no space anywhere.
+//! The fast path for a plain row: tabs between the expected cells, none empty, and no space anywhere.
 //!
-//! Nearly every row of nearly every file is such a one. Any other goes the general way, which is this one's test oracle.
+//! Nearly every row of nearly every file is plain. Any other takes the general path, against which this one is tested.
 
 use wide::u8x16;
 
@@ -65,7 +65,7 @@ fn places(blocks: &[[u8; LANES]], byte: u8) -> u64 {
 impl Plain {
     /// `None` for a layout that has no plain rows.
     pub fn new(layout: &Layout) -> Option<Self> {
-        let column = |field: Field| layout.columns.iter().rposition(|&own| own == field);
+        let column = |field: Field| layout.columns.iter().rposition(|&candidate| candidate == field);
         let is_plain = layout.separator == Separator::Tab && !layout.quoted && layout.columns.len() <= MOST_COLUMNS;
         let plain = Self { width: layout.columns.len(), head: column(Field::Head)?, columns: KEPT.map(column) };
         (is_plain && column(Field::Id) == Some(0) && column(Field::Form).is_some() && column(Field::Sentence).is_none())
@@ -91,7 +91,8 @@ impl Plain {
             while found != 0 {
                 let tab = base + found.trailing_zeros() as usize;
                 is_any_empty |= tab == start;
-                (start, tabs) = (tab + 1, tabs + 1);
+                start = tab + 1;
+                tabs += 1;
                 *starts.get_mut(tabs)? = start;
                 found &= found - 1;
             }

@@ -160,7 +160,8 @@ impl TableReader<'_> {
         if !self.has(Field::Id) {
             self.sentences.row(&Row::lost(None, "", refusal.line))?;
         }
-        self.unreadable.get_or_insert((refusal, 0)).1 += 1;
+        let (_, count) = self.unreadable.get_or_insert((refusal, 0));
+        *count += 1;
         Ok(())
     }
 
@@ -267,31 +268,23 @@ impl TableReader<'_> {
         } else if self.cell(cells, Field::Form).is_empty() {
             return refuse(Field::Form, "is empty");
         }
-        let [form, lemma, upos, xpos, feats, label, deps, misc, sentence] = [
-            Field::Form,
-            Field::Lemma,
-            Field::Upos,
-            Field::Xpos,
-            Field::Feats,
-            Field::Deprel,
-            Field::Deps,
-            Field::Misc,
-            Field::Sentence,
-        ]
-        .map(|field| self.cell(cells, field));
-        let or_blank = |cell| if matches!(cell, "" | " ") { "_" } else { cell };
+        let or_blank = |field: Field| match self.cell(cells, field) {
+            "" | " " => "_",
+            cell => cell,
+        };
         let word = Word {
-            form,
-            lemma: or_blank(lemma),
-            upos: or_blank(upos),
-            xpos: or_blank(xpos),
-            feats: or_blank(feats),
+            form: self.cell(cells, Field::Form),
+            lemma: or_blank(Field::Lemma),
+            upos: or_blank(Field::Upos),
+            xpos: or_blank(Field::Xpos),
+            feats: or_blank(Field::Feats),
             head: Head::MISSING,
-            label: or_blank(label),
-            deps: or_blank(deps),
-            misc: or_blank(misc),
+            label: or_blank(Field::Deprel),
+            deps: or_blank(Field::Deps),
+            misc: or_blank(Field::Misc),
             line: number,
         };
+        let sentence = self.cell(cells, Field::Sentence);
         self.sentences.row(&Row { id: id.flatten(), written_id: self.cell(cells, Field::Id), head, sentence, word })
     }
 

@@ -27,6 +27,13 @@ struct Row<'a> {
     cells: Vec<&'a str>,
 }
 
+/// A word that a row marks as a predicate.
+struct Predicate<'a> {
+    word: usize,
+    lemma: &'a str,
+    sense: Option<&'a str>,
+}
+
 /// The first lines with anything on them, as cells.
 fn first_rows(text: &str, count: usize) -> impl Iterator<Item = Vec<&str>> {
     let lines = cells::lines(text).filter(|line| !line.starts_with('#') && !line.trim().is_empty());
@@ -149,8 +156,11 @@ fn check_widths(file: &str, rows: &[Row<'_>]) -> Result<(), Refusal> {
 
 /// The props begin with the column `lemma`.
 fn props_sentence(file: &str, rows: &[Row<'_>], lemma: usize) -> Result<RoleSentence, Refusal> {
-    let predicates =
-        rows.iter().enumerate().map(|(word, row)| (word, row.cells[lemma], None)).filter(|own| own.1 != "-");
+    let predicates = rows
+        .iter()
+        .enumerate()
+        .map(|(word, row)| Predicate { word, lemma: row.cells[lemma], sense: None })
+        .filter(|predicate| predicate.lemma != "-");
     Ok(RoleSentence {
         line: rows[0].line,
         words: vec!["_".to_owned(); rows.len()],
@@ -194,7 +204,8 @@ fn corpus_sentence(file: &str, rows: &[Row<'_>], deepest: usize) -> Result<RoleS
     let has_coreference = first.cells.len() > FIRST_ROLE && !first.cells[first.cells.len() - 1].contains('*');
     let columns = FIRST_ROLE..first.cells.len() - usize::from(has_coreference);
     let predicates = rows.iter().enumerate().filter(|(_, row)| row.cells[SENSE] != "-");
-    let predicates = predicates.map(|(word, row)| (word, row.cells[LEMMA], Some(row.cells[SENSE])));
+    let predicates =
+        predicates.map(|(word, row)| Predicate { word, lemma: row.cells[LEMMA], sense: Some(row.cells[SENSE]) });
     let has_tree = rows.iter().any(|row| row.cells[PARSE].contains('('));
     Ok(RoleSentence {
         line: first.line,
@@ -208,7 +219,7 @@ fn corpus_sentence(file: &str, rows: &[Row<'_>], deepest: usize) -> Result<RoleS
 fn propositions(
     file: &str,
     rows: &[Row<'_>],
-    predicates: Vec<(usize, &str, Option<&str>)>,
+    predicates: Vec<Predicate<'_>>,
     columns: std::ops::Range<usize>,
 ) -> Result<Vec<Proposition>, Refusal> {
     if predicates.len() != columns.len() {
@@ -221,14 +232,14 @@ fn propositions(
             LAYOUT_ADVICE,
         ));
     }
-    let read = |((predicate, lemma, sense), column): ((usize, &str, Option<&str>), usize)| {
+    let read = |(Predicate { word, lemma, sense }, column): (Predicate<'_>, usize)| {
         let spans = brackets(file, rows, column, usize::MAX)?;
         // OntoNotes nests a few arguments; the outer one is the one that is scored and learnt.
         let outermost = spans.into_iter().filter(|span| span.parent.is_none());
         let arguments =
             outermost.map(|span| Argument { role: span.label, start: span.start, end: span.end, confidence: None });
         Ok(Proposition {
-            predicate,
+            predicate: word,
             lemma: lemma.to_owned(),
             sense: sense.map(str::to_owned),
             arguments: arguments.collect(),
@@ -275,7 +286,8 @@ fn brackets(file: &str, rows: &[Row<'_>], column: usize, deepest: usize) -> Resu
             open.push(spans.len() - 1);
         }
         for _ in closing.matches(')') {
-            spans[open.pop().ok_or_else(|| refuse("closes a span that is not open"))?].end = word;
+            let span = open.pop().ok_or_else(|| refuse("closes a span that is not open"))?;
+            spans[span].end = word;
         }
     }
     match open.pop() {

@@ -84,24 +84,22 @@ pub struct Sentences<'a> {
 
 impl<'a> Sentences<'a> {
     pub fn new(file: &'a str, layout: &'a Layout, limits: &'a Limits) -> Self {
-        let (treebank, faults, recent) = Default::default();
-        let [comments, name, next_comments] = Default::default();
         Self {
             file,
             layout,
             numbering: layout.numbering,
             limits,
-            treebank,
+            treebank: Treebank::default(),
             heads: Vec::new(),
             first_id: None,
-            comments,
-            name,
-            next_comments,
+            comments: String::new(),
+            name: String::new(),
+            next_comments: String::new(),
             after_blank: true,
             has_blanks: false,
-            faults,
+            faults: AllFaults::default(),
             emptied: 0,
-            recent,
+            recent: Default::default(),
         }
     }
 
@@ -137,7 +135,8 @@ impl<'a> Sentences<'a> {
         let follows = Some(row.id) == self.next_id();
         if self.after_blank && row.id == 1 && !follows {
             self.close()?;
-            (self.first_id, self.after_blank) = (Some(1), false);
+            self.first_id = Some(1);
+            self.after_blank = false;
             self.comments.push_str(&self.next_comments);
             self.next_comments.clear();
         } else if self.after_blank
@@ -167,11 +166,11 @@ impl<'a> Sentences<'a> {
         let start = self.treebank.word_count();
         match row.id {
             Some(Id::Range(first, last)) => {
-                let length = usize::try_from(last.saturating_sub(first))
+                let end = usize::try_from(last.saturating_sub(first))
                     .ok()
                     .and_then(|more| start.checked_add(more)?.checked_add(1));
                 let overlaps = self.treebank.multiword_tokens.last().is_some_and(|before| before.words.end > start);
-                let Some(end) = length.filter(|_| !overlaps) else {
+                let Some(end) = end.filter(|_| !overlaps) else {
                     return Err(Refusal::new(
                         self.file,
                         word.line,

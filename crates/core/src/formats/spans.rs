@@ -19,8 +19,12 @@ pub struct SpanLayout {
 
 impl fmt::Display for SpanLayout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let format = ["phrase trees in Penn brackets", "roles in CoNLL-2005 props", "CoNLL-2012", "CoNLL-2005"]
-            [self.spans as usize];
+        let format = match self.spans {
+            SpanFormat::Penn => "phrase trees in Penn brackets",
+            SpanFormat::Props => "roles in CoNLL-2005 props",
+            SpanFormat::Conll2012 => "CoNLL-2012",
+            SpanFormat::Conll2005 => "CoNLL-2005",
+        };
         write!(f, "{format}, {}", self.encoding)
     }
 }
@@ -73,9 +77,11 @@ pub fn read(file: &str, decoded: &Decoded<'_>, format: SpanFormat, limits: &Limi
         Warning::new(Code::FailedParse, file, first.line, format!("{} without a word", counted(failed.len(), "tree")))
     });
     let mut has_short_roles = false;
-    for argument in sentences.iter_mut().flat_map(|own| &mut own.propositions).flat_map(|own| &mut own.arguments) {
+    let propositions = sentences.iter_mut().flat_map(|sentence| &mut sentence.propositions);
+    for argument in propositions.flat_map(|proposition| &mut proposition.arguments) {
         if let Some(role) = spelling::long_role(&argument.role) {
-            (argument.role, has_short_roles) = (role, true);
+            argument.role = role;
+            has_short_roles = true;
         }
     }
     Ok(SpanRead {

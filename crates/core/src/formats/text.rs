@@ -150,7 +150,10 @@ mod tests {
     fn read(bytes: &'static [u8], by_line: bool) -> Result<Vec<(String, usize, usize)>, Refusal> {
         let paragraphs =
             TextReader::new("f", Box::new(BufReader::with_capacity(2, bytes)), by_line)?.read()?.paragraphs;
-        Ok(paragraphs.into_iter().map(|own| (own.text.trim_end().to_owned(), own.line, own.offset)).collect())
+        Ok(paragraphs
+            .into_iter()
+            .map(|paragraph| (paragraph.text.trim_end().to_owned(), paragraph.line, paragraph.offset))
+            .collect())
     }
 
     #[test]

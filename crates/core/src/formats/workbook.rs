@@ -111,7 +111,8 @@ fn sheet_text(workbook: &mut Xlsx<Rationed<'_>>, sheet: &str, limit: usize) -> R
         }
         text.extend(std::iter::repeat_n('\t', (to_column - column) as usize));
         text.push_str(&value);
-        (row, column) = (to_row, to_column);
+        row = to_row;
+        column = to_column;
         if text.len() > limit {
             return Ok(None);
         }

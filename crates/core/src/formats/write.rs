@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::corpus::{Phrase, RoleSentence, Treebank};
+use crate::corpus::{Proposition, RoleSentence, Treebank};
 
 /// The given sentences, in the given order.
 pub fn conllu(treebank: &Treebank, sentences: impl IntoIterator<Item = usize>) -> String {
@@ -67,11 +67,18 @@ fn push_row(text: &mut String, cells: &[&str]) {
     }
 }
 
+/// A label over the words from `start` to `end`, inclusive.
+struct Span<'a> {
+    label: &'a str,
+    start: usize,
+    end: usize,
+}
+
 /// A bracket column. The spans must be in the order in which they open.
-fn brackets<'a>(words: usize, spans: impl Iterator<Item = (&'a str, usize, usize)>) -> Vec<String> {
+fn brackets<'a>(words: usize, spans: impl Iterator<Item = Span<'a>>) -> Vec<String> {
     let mut cells = vec![String::new(); words];
     let mut closing = vec![0; words];
-    for (label, start, end) in spans {
+    for Span { label, start, end } in spans {
         cells[start].extend(["(", label]);
         closing[end] += 1;
     }
@@ -86,8 +93,10 @@ fn penn_item(text: &str) -> String {
 /// Each word's bit of its phrase tree, with `*` where the word stands.
 fn parse_bits(sentence: &RoleSentence) -> Vec<String> {
     let Some(tree) = &sentence.phrases else { return vec!["*".to_owned(); sentence.words.len()] };
-    let phrases = tree.phrases.iter().map(|Phrase { label, start, end, .. }| (label.as_str(), *start, *end));
-    brackets(sentence.words.len(), [("TOP", 0, sentence.words.len() - 1)].into_iter().chain(phrases))
+    let top = Span { label: "TOP", start: 0, end: sentence.words.len() - 1 };
+    let phrases =
+        tree.phrases.iter().map(|phrase| Span { label: phrase.label.as_str(), start: phrase.start, end: phrase.end });
+    brackets(sentence.words.len(), std::iter::once(top).chain(phrases))
 }
 
 /// A sentence's phrase tree on one line.
@@ -107,16 +116,23 @@ pub fn conll2012(sentences: &[RoleSentence]) -> String {
     for sentence in sentences {
         let length = sentence.words.len();
         let parse = parse_bits(sentence);
-        let column = |proposition: &crate::corpus::Proposition| {
+        let column = |proposition: &Proposition| {
             brackets(
                 length,
-                proposition.arguments.iter().map(|argument| (argument.role.as_str(), argument.start, argument.end)),
+                proposition.arguments.iter().map(|argument| Span {
+                    label: argument.role.as_str(),
+                    start: argument.start,
+                    end: argument.end,
+                }),
             )
         };
         let roles: Vec<Vec<String>> = sentence.propositions.iter().map(column).collect();
         for (index, (word, tag)) in sentence.words.iter().zip(&sentence.tags).enumerate() {
-            let own = sentence.propositions.iter().find(|proposition| proposition.predicate == index);
-            let (lemma, sense) = own.map_or(("-", "-"), |own| (&own.lemma, own.sense.as_deref().unwrap_or("XX")));
+            let proposition = sentence.propositions.iter().find(|proposition| proposition.predicate == index);
+            let (lemma, sense) = match proposition {
+                Some(proposition) => (proposition.lemma.as_str(), proposition.sense.as_deref().unwrap_or("XX")),
+                None => ("-", "-"),
+            };
             let _ = write!(
                 text,
                 "text 0 {index} {} {} {} {} {sense} - - *",

@@ -45,8 +45,15 @@ pub struct Agreement {
     pub standouts: Vec<Standout>,
 }
 
-/// For each pair, the words and the whole sentences on which it agrees.
-fn agreeing(evaluation: &Evaluation, systems: &[&Judged], metric: Metric) -> Vec<[usize; 2]> {
+/// How many words, and how many whole sentences, a pair agrees on.
+#[derive(Clone, Copy, Default)]
+struct Agreed {
+    words: usize,
+    sentences: usize,
+}
+
+/// What each pair of systems agrees on.
+fn count_agreement(evaluation: &Evaluation, systems: &[&Judged], metric: Metric) -> Vec<Agreed> {
     const SENTENCES: usize = 128;
     // Each arc becomes one number, so that comparing a pair is comparing two arrays.
     let number = |(target, label): (Target, Symbol)| {
@@ -63,38 +70,44 @@ fn agreeing(evaluation: &Evaluation, systems: &[&Judged], metric: Metric) -> Vec
             |judged: &&Judged| words.iter().map(|&word| judged.arc(word, metric).map_or(u64::MAX, number)).collect();
         let arcs: Vec<Vec<u64>> = systems.iter().map(arcs).collect();
         let compare = |(one, other): (&Vec<u64>, &Vec<u64>)| {
-            let mut counts = [0; 2];
+            let mut agreed = Agreed::default();
             let mut start = 0;
             for length in sentences.iter().map(|&at| evaluation.scored[at]) {
                 let same =
                     one[start..][..length].iter().zip(&other[start..]).filter(|(one, other)| one == other).count();
-                (counts, start) = ([counts[0] + same, counts[1] + usize::from(same == length)], start + length);
+                agreed.words += same;
+                agreed.sentences += usize::from(same == length);
+                start += length;
             }
-            counts
+            agreed
         };
         pairs(&arcs).map(compare).collect()
     };
-    let add = |sums: Vec<[usize; 2]>, more: Vec<[usize; 2]>| {
-        sums.iter().zip(more).map(|(a, b)| [a[0] + b[0], a[1] + b[1]]).collect()
+    let add = |sums: Vec<Agreed>, more: Vec<Agreed>| {
+        sums.iter()
+            .zip(more)
+            .map(|(sum, more)| Agreed { words: sum.words + more.words, sentences: sum.sentences + more.sentences })
+            .collect()
     };
     let sentences: Vec<usize> = evaluation.sentences().collect();
-    sentences.par_chunks(SENTENCES).map(count).reduce(|| vec![[0; 2]; pairs(systems).count()], add)
+    sentences.par_chunks(SENTENCES).map(count).reduce(|| vec![Agreed::default(); pairs(systems).count()], add)
 }
 
 pub fn agreement(evaluation: &Evaluation, metric: Metric) -> Agreement {
     let systems: Vec<&Judged> = evaluation.having(metric).collect();
     let words = evaluation.word_count();
     let sentences = evaluation.sentences().count();
-    let describe = |((first, second), counts): ((&&Judged, &&Judged), [usize; 2])| PairAgreement {
+    let describe = |((first, second), agreed): ((&&Judged, &&Judged), Agreed)| PairAgreement {
         first: first.name().to_owned(),
         second: second.name().to_owned(),
-        words: Share::new(counts[0], words),
-        sentences: Share::new(counts[1], sentences),
+        words: Share::new(agreed.words, words),
+        sentences: Share::new(agreed.sentences, sentences),
     };
     let mut standouts: Vec<Standout> =
         systems.iter().map(|judged| Standout { name: judged.name().to_owned(), ..Standout::default() }).collect();
     for sentence in evaluation.sentences() {
-        let [good, perfect] = [GOOD, 100.0].map(|threshold| reaching(evaluation, sentence, metric, threshold));
+        let good = reaching(evaluation, sentence, metric, GOOD);
+        let perfect = reaching(evaluation, sentence, metric, 100.0);
         for (judged, counts) in systems.iter().zip(&mut standouts) {
             let score = judged.tallies[sentence].f1(metric).unwrap_or(0.0);
             counts.only_good += usize::from(score >= GOOD && good == 1);
@@ -105,7 +118,7 @@ pub fn agreement(evaluation: &Evaluation, metric: Metric) -> Agreement {
     }
     Agreement {
         metric,
-        pairs: pairs(&systems).zip(agreeing(evaluation, &systems, metric)).map(describe).collect(),
+        pairs: pairs(&systems).zip(count_agreement(evaluation, &systems, metric)).map(describe).collect(),
         standouts,
     }
 }

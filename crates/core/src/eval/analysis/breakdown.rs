@@ -76,7 +76,7 @@ pub struct Breakdown {
 impl Breakdown {
     pub fn heap_size(&self) -> usize {
         let size = |bin: &Bin| {
-            let names: usize = bin.systems.iter().map(|own| own.name.len().next_multiple_of(16)).sum();
+            let names: usize = bin.systems.iter().map(|system| system.name.len().next_multiple_of(16)).sum();
             bin.name.len() + bin.query.len() + names + bin.systems.capacity() * size_of::<BinCounts>()
         };
         self.bins.capacity() * size_of::<Bin>() + self.bins.iter().map(size).sum::<usize>()
@@ -84,18 +84,30 @@ impl Breakdown {
 }
 
 type Classify<'a> = Box<dyn Fn(usize) -> usize + Sync + 'a>;
-type ClassifyOwn<'a> = Box<dyn Fn(&Judged, usize) -> usize + Sync + 'a>;
+type ClassifySystem<'a> = Box<dyn Fn(&Judged, usize) -> usize + Sync + 'a>;
 
-/// A facet's bins as names and queries, and how gold's and a system's words fall in them.
+/// A bin's name, and the search that finds its gold words.
+struct BinName {
+    name: String,
+    query: String,
+}
+
+impl BinName {
+    fn new(name: impl Into<String>, query: impl Into<String>) -> Self {
+        Self { name: name.into(), query: query.into() }
+    }
+}
+
+/// A facet's bins, and how gold's and a system's words fall in them.
 struct Binning<'a> {
-    bins: Vec<(String, String)>,
+    bins: Vec<BinName>,
     gold: Classify<'a>,
-    system: Option<ClassifyOwn<'a>>,
+    system: Option<ClassifySystem<'a>>,
 }
 
 impl<'a> Binning<'a> {
     fn by_symbol(field: &str, names: &Symbols, symbol: impl Fn(usize) -> Symbol + Sync + 'a) -> Self {
-        let bins = names.iter().map(|name| (name.to_owned(), format!("{field}={}", quote(name)))).collect();
+        let bins = names.iter().map(|name| BinName::new(name, format!("{field}={}", quote(name)))).collect();
         Self { bins, gold: Box::new(move |word| symbol(word).index()), system: None }
     }
 
@@ -108,24 +120,28 @@ impl<'a> Binning<'a> {
     ) -> Self {
         let (first, last) = numbers.clone().into_inner();
         let bin = |low: usize| match low + step - 1 {
-            high if high == low => (low.to_string(), format!("{field}={low}")),
-            high => (format!("{low}-{high}"), format!("{field}={low}..{high}")),
+            high if high == low => BinName::new(low.to_string(), format!("{field}={low}")),
+            high => BinName::new(format!("{low}-{high}"), format!("{field}={low}..{high}")),
         };
-        let bins = numbers.step_by(step).map(bin).chain([(format!(">{last}"), format!("{field}>{last}"))]).collect();
+        let bins = numbers
+            .step_by(step)
+            .map(bin)
+            .chain([BinName::new(format!(">{last}"), format!("{field}>{last}"))])
+            .collect();
         Self { bins, gold: Box::new(move |word| (number(word).min(last + 1) - first) / step), system: None }
     }
 
-    fn by_flag(flag: &str, names: [&str; 2], is_set: impl Fn(usize) -> bool + Sync + 'a) -> Self {
-        let bins = vec![(names[0].to_owned(), flag.to_owned()), (names[1].to_owned(), format!("not {flag}"))];
+    fn by_flag(flag: &str, if_set: &str, if_unset: &str, is_set: impl Fn(usize) -> bool + Sync + 'a) -> Self {
+        let bins = vec![BinName::new(if_set, flag), BinName::new(if_unset, format!("not {flag}"))];
         Self { bins, gold: Box::new(move |word| usize::from(!is_set(word))), system: None }
     }
 
     fn by_distance(evaluation: &'a Evaluation) -> Self {
         const FAR: i64 = 6;
-        let near = (1 - FAR..FAR).map(|distance| (distance.to_string(), format!("distance={distance}")));
-        let [before, after] = ["<-5", ">5"].map(|name| (name.to_owned(), format!("distance{name}")));
-        let others =
-            [("root", "root"), ("no head", "headless")].map(|(name, query)| (name.to_owned(), query.to_owned()));
+        let near = (1 - FAR..FAR).map(|distance| BinName::new(distance.to_string(), format!("distance={distance}")));
+        let before = BinName::new("<-5", "distance<-5");
+        let after = BinName::new(">5", "distance>5");
+        let others = [BinName::new("root", "root"), BinName::new("no head", "headless")];
         let bin = move |word: usize, head: Target| match evaluation.distance(word, head) {
             Some(distance) => (distance.clamp(-FAR, FAR) + FAR) as usize,
             None => 2 * FAR as usize + if head == Target::Root { 1 } else { 2 },
@@ -157,13 +173,13 @@ impl<'a> Binning<'a> {
             Facet::Siblings => Self::by_number(field, 0..=7, 1, |word| facts.siblings[word] as usize),
             Facet::Distance => Self::by_distance(evaluation),
             Facet::Projectivity => {
-                Self::by_flag("nonprojective", ["non-projective", "projective"], |word| facts.nonprojective[word])
+                Self::by_flag("nonprojective", "non-projective", "projective", |word| facts.nonprojective[word])
             }
             Facet::Root => Self {
                 system: Some(Box::new(|judged, word| {
                     usize::from(judged.system.alignment.target(word) != Target::Root)
                 })),
-                ..Self::by_flag("root", ["root", "other words"], |word| facts.heads[word] == Target::Root)
+                ..Self::by_flag("root", "root", "other words", |word| facts.heads[word] == Target::Root)
             },
         }
     }
@@ -186,7 +202,11 @@ struct Counter {
 impl Counter {
     fn correct(&self, judged: &Judged) -> ByMetric<usize> {
         ByMetric::new(judged.has_labels, |metric| {
-            Verdict::ALL.into_iter().filter(|own| own.is_right(metric)).map(|own| self.verdicts[own.index()]).sum()
+            Verdict::ALL
+                .into_iter()
+                .filter(|verdict| verdict.is_right(metric))
+                .map(|verdict| self.verdicts[verdict.index()])
+                .sum()
         })
     }
 }
@@ -197,14 +217,15 @@ pub fn breakdown(evaluation: &Evaluation, facet: Facet) -> Breakdown {
     let mut bins: Vec<Bin> = binning
         .bins
         .iter()
-        .map(|(name, query)| Bin { name: name.clone(), query: query.clone(), gold: 0, systems: Vec::new() })
+        .map(|BinName { name, query }| Bin { name: name.clone(), query: query.clone(), gold: 0, systems: Vec::new() })
         .collect();
     placed.iter().for_each(|&(_, bin)| bins[bin as usize].gold += 1);
     let count = |judged: &Judged| {
-        let [mut recalled, mut predicted] = [0; 2].map(|_| vec![Counter::default(); binning.bins.len()]);
-        placed
-            .iter()
-            .for_each(|&(word, bin)| recalled[bin as usize].verdicts[judged.verdicts[word as usize].index()] += 1);
+        let mut recalled = vec![Counter::default(); binning.bins.len()];
+        let mut predicted = vec![Counter::default(); binning.bins.len()];
+        for &(word, bin) in &placed {
+            recalled[bin as usize].verdicts[judged.verdicts[word as usize].index()] += 1;
+        }
         let classify = binning.system.as_ref().filter(|_| judged.has_labels || facet != Facet::Label);
         if let Some(classify) = classify {
             let alignment = &judged.system.alignment;
@@ -218,10 +239,13 @@ pub fn breakdown(evaluation: &Evaluation, facet: Facet) -> Breakdown {
                 }
             }
         }
-        let counts = |(recalled, own): (Counter, Counter)| {
-            let aligned = own.verdicts.iter().sum();
-            let predicted =
-                classify.map(|_| Predicted { words: aligned + own.unaligned, aligned, correct: own.correct(judged) });
+        let counts = |(recalled, chosen): (Counter, Counter)| {
+            let aligned = chosen.verdicts.iter().sum();
+            let predicted = classify.map(|_| Predicted {
+                words: aligned + chosen.unaligned,
+                aligned,
+                correct: chosen.correct(judged),
+            });
             BinCounts { name: judged.name().to_owned(), correct: recalled.correct(judged), predicted }
         };
         recalled.into_iter().zip(predicted).map(counts).collect::<Vec<_>>()
@@ -230,7 +254,8 @@ pub fn breakdown(evaluation: &Evaluation, facet: Facet) -> Breakdown {
         bins.iter_mut().zip(counts).for_each(|(bin, counts)| bin.systems.push(counts));
     }
     bins.retain(|bin| {
-        bin.gold > 0 || bin.systems.iter().any(|counts| counts.predicted.as_ref().is_some_and(|own| own.words > 0))
+        bin.gold > 0
+            || bin.systems.iter().any(|counts| counts.predicted.as_ref().is_some_and(|predicted| predicted.words > 0))
     });
     bins.shrink_to_fit();
     if !facet.is_ordered() {

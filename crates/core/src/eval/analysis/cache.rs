@@ -108,7 +108,7 @@ impl Analysed {
     pub fn ranked_by(&self, measure: Measure) -> Vec<&Judged> {
         let mut scored: Vec<(&Judged, f64)> =
             self.systems.iter().filter_map(|judged| Some((judged, self.score(judged, measure)?.f1()))).collect();
-        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        scored.sort_by(|(_, one), (_, other)| other.total_cmp(one));
         scored.into_iter().map(|(judged, _)| judged).collect()
     }
 
@@ -164,7 +164,8 @@ impl Analysed {
         });
         let best = official.first()?;
         let leader = self.ranked_by(measure).first()?.name();
-        let is_behind = official.iter().any(|own| own.name == leader && own.score.f1() < best.score.f1());
+        let is_behind =
+            official.iter().any(|standing| standing.name == leader && standing.score.f1() < best.score.f1());
         if is_behind { Some(best) } else { None }
     }
 
@@ -186,8 +187,10 @@ impl Analysed {
 
     /// The further metrics of UD's scorer, for one of the systems.
     pub fn further(&self, judged: &Judged) -> &Further {
-        let all =
-            self.kept.further.get_or_init(|| self.systems.par_iter().map(|own| Further::new(self, own)).collect());
+        let all = self
+            .kept
+            .further
+            .get_or_init(|| self.systems.par_iter().map(|system| Further::new(self, system)).collect());
         &all[self.comparison.place(judged.name()).unwrap_or(0)]
     }
 }

@@ -20,7 +20,7 @@ pub fn warnings(evaluation: &Evaluation) -> Vec<Warning> {
         return evaluation.comparison.warnings().cloned().collect();
     }
     let mut warnings = gold.warnings.clone();
-    warnings.extend(filters(evaluation));
+    warnings.extend(idle_filters(evaluation));
     warnings.extend(rejected_by_ud(evaluation, gold, true));
     let about = |judged: &Judged| {
         let source = &judged.system.source;
@@ -45,7 +45,7 @@ pub fn in_other_schemes(evaluation: &Evaluation) -> Vec<&str> {
     evaluation.systems.iter().filter(|judged| other_scheme(evaluation, judged).is_some()).map(Judged::name).collect()
 }
 
-fn filters(evaluation: &Evaluation) -> Vec<Warning> {
+fn idle_filters(evaluation: &Evaluation) -> Vec<Warning> {
     let gold = evaluation.gold();
     let settings = &evaluation.settings;
     let file = &evaluation.comparison.source.file;
@@ -78,13 +78,14 @@ fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
         .chain(system.label_names.iter())
         .filter(|label| label.eq_ignore_ascii_case("root"))
         .collect();
-    let mut words = root_labelled(evaluation)
-        .take_while(|_| spellings.len() > 1)
-        .filter(|&word| is_case_error(evaluation, judged, word));
+    if spellings.len() <= 1 {
+        return None;
+    }
+    let mut words = root_labelled(evaluation).filter(|&word| is_case_error(evaluation, judged, word));
     let first = words.next()?;
-    let own = judged.system.alignment.system_word(first)?;
+    let system_word = judged.system.alignment.system_word(first)?;
     let count = counted(1 + words.count(), "word");
-    let found = excerpt(system.label(own));
+    let found = excerpt(system.label(system_word));
     let expected = excerpt(gold.label(first));
     let message = match evaluation.settings.root_case {
         RootCase::Fold => format!(
@@ -94,7 +95,7 @@ fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
             "the system's {found} differs from gold's {expected} only in case, which makes {count} wrong; root-case=fold matches them"
         ),
     };
-    Some(Warning::new(Code::RootCase, &judged.system.source.file, system.line(own), message))
+    Some(Warning::new(Code::RootCase, &judged.system.source.file, system.line(system_word), message))
 }
 
 /// Labels that would be gold's but for their letter case, the root's aside.
@@ -102,14 +103,16 @@ fn label_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     let gold = evaluation.gold();
     let system = judged.system.treebank();
     let known: HashMap<String, &str> =
-        gold.label_names.iter().map(base_label).map(|own| (own.to_lowercase(), own)).collect();
+        gold.label_names.iter().map(base_label).map(|label| (label.to_lowercase(), label)).collect();
     let exact: HashSet<&str> = gold.label_names.iter().map(base_label).collect();
     let in_gold = |label: &str| {
         let is_fine = exact.contains(base_label(label)) || label.eq_ignore_ascii_case("root");
         if is_fine { None } else { known.get(&base_label(label).to_lowercase()) }
     };
     let twins: Vec<_> = evaluation.labels.iter().map(in_gold).collect();
-    twins.iter().flatten().next()?;
+    if twins.iter().all(Option::is_none) {
+        return None;
+    }
     let mut words = (0..system.word_count()).filter_map(|word| Some((word, twins[judged.own_label(word).index()]?)));
     let (first, expected) = words.next()?;
     let found = excerpt(base_label(system.label(first)));
@@ -132,7 +135,9 @@ fn other_scheme(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     let foreign = || (0..system.word_count()).filter(|&word| is_foreign[judged.own_label(word).index()]);
     let mut counts = vec![(Symbol::BLANK, 0); is_foreign.len()];
     for label in foreign().map(|word| judged.own_label(word)) {
-        counts[label.index()] = (label, counts[label.index()].1 + 1);
+        let (symbol, count) = &mut counts[label.index()];
+        *symbol = label;
+        *count += 1;
     }
     let share = 100 * counts.iter().map(|&(_, count)| count).sum::<usize>() / system.word_count();
     let least_share = if is_universal || gold.word_count() >= ENOUGH_WORDS { 10 } else { 50 };
@@ -162,7 +167,10 @@ fn no_subtypes(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
         !judged.system.treebank().label_names.iter().any(|label| evaluation.settings.map.apply(label).contains(':'));
     let applies =
         writes_none && evaluation.settings.labels == LabelDetail::Full && evaluation.word_count() >= ENOUGH_WORDS;
-    let lost = evaluation.words().take_while(|_| applies).filter(|&word| {
+    if !applies {
+        return None;
+    }
+    let lost = evaluation.words().filter(|&word| {
         judged.is_right(word, Metric::Uas)
             && !judged.is_right(word, Metric::Ls)
             && is_subtype_error(evaluation, judged, word)
@@ -193,13 +201,13 @@ fn copied(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
         ));
     }
     let in_gold = system.tag_names.in_terms_of(&gold.tag_names);
-    let is_copy = |(own, other): (&[Symbol], &[Symbol])| {
-        own.iter().any(|&tag| tag != Symbol::BLANK)
-            && own.iter().zip(other).all(|(&a, &b)| in_gold[b.index()] == Some(a))
+    let is_copy = |gold_tags: &[Symbol], system_tags: &[Symbol]| {
+        gold_tags.iter().any(|&tag| tag != Symbol::BLANK)
+            && gold_tags.iter().zip(system_tags).all(|(&expected, &found)| in_gold[found.index()] == Some(expected))
     };
     let has_gold_tags = judged.system.alignment.is_identical
         && gold.word_count() >= ENOUGH_WORDS
-        && (is_copy((&gold.upos, &system.upos)) || is_copy((&gold.xpos, &system.xpos)));
+        && (is_copy(&gold.upos, &system.upos) || is_copy(&gold.xpos, &system.xpos));
     has_gold_tags.then(|| Warning::new(Code::GoldTags, file, 1, "the system's tags are identical to gold's; a parser that is given gold tags scores higher than one that must predict them"))
 }
 
@@ -225,17 +233,22 @@ fn swapped(gold: &Source, system: &Source) -> Option<Warning> {
 }
 
 fn rejected_by_ud(evaluation: &Evaluation, source: &Source, spells_same_text: bool) -> Option<Warning> {
-    evaluation.settings.preset.filter(|&preset| preset == Preset::Ud)?;
+    if evaluation.settings.preset != Some(Preset::Ud) {
+        return None;
+    }
     let fatal = |warning: &&Warning| {
         warning.code.is_about_a_tree()
             || [Code::SkippedLines, Code::MissingSentenceBreak, Code::SpreadsheetDamage].contains(&warning.code)
     };
-    let from_warning = || source.warnings.iter().find(fatal).map(|warning| (warning.line, warning.message.as_str()));
-    let (line, why) = source.ud_fault.or_else(from_warning).or(if spells_same_text {
-        None
+    let (line, why) = if let Some(fault) = source.ud_fault {
+        fault
+    } else if let Some(warning) = source.warnings.iter().find(fatal) {
+        (warning.line, warning.message.as_str())
+    } else if !spells_same_text {
+        (1, "its tokens do not spell exactly gold's text")
     } else {
-        Some((1, "its tokens do not spell exactly gold's text"))
-    })?;
+        return None;
+    };
     Some(Warning::new(
         Code::UdWouldReject,
         &source.file,

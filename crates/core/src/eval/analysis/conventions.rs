@@ -52,8 +52,12 @@ pub fn conventions(evaluation: &Evaluation) -> Vec<Conventions> {
         Evaluation::new(Arc::clone(&evaluation.comparison), settings, evaluation.limits)
     };
     let plain = &under(None);
-    let las = |own: &Evaluation| -> Vec<Convention> {
-        own.systems.iter().map(|judged| Convention { preset: own.settings.preset, las: judged.scores().las }).collect()
+    let las = |variant: &Evaluation| -> Vec<Convention> {
+        variant
+            .systems
+            .iter()
+            .map(|judged| Convention { preset: variant.settings.preset, las: judged.scores().las })
+            .collect()
     };
     let presets = Preset::ALL.iter().map(|&preset| las(&under(Some(preset))));
     let all: Vec<Vec<Convention>> = [las(plain)].into_iter().chain(presets).collect();

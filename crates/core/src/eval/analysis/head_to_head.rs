@@ -64,16 +64,23 @@ pub fn head_to_head(
     Interrupt::current().check();
     let metric = if first.has(metric) && second.has(metric) { metric } else { Metric::Uas };
     let mut total = Change::default();
-    let mut labels: Vec<LabelChange> =
-        evaluation.labels.iter().map(|label| LabelChange { label: label.to_owned(), change: total }).collect();
+    let mut labels: Vec<LabelChange> = evaluation
+        .labels
+        .iter()
+        .map(|label| LabelChange { label: label.to_owned(), change: Change::default() })
+        .collect();
     let mut sentences: Vec<SentenceChange> =
-        (1..=evaluation.lengths.len()).map(|sentence| SentenceChange { sentence, change: total }).collect();
+        (1..=evaluation.lengths.len()).map(|sentence| SentenceChange { sentence, change: Change::default() }).collect();
     for word in evaluation.words().filter(|&word| first.is_right(word, metric) != second.is_right(word, metric)) {
         let sentence = evaluation.comparison.facts().sentence_of(word);
         for change in
             [&mut total, &mut labels[evaluation.gold_label(word).index()].change, &mut sentences[sentence].change]
         {
-            *if second.is_right(word, metric) { &mut change.fixed } else { &mut change.broken } += 1;
+            if second.is_right(word, metric) {
+                change.fixed += 1;
+            } else {
+                change.broken += 1;
+            }
         }
     }
     labels.retain(|label| label.change != Change::default());

@@ -63,6 +63,13 @@ pub fn most_passing(evaluation: &Evaluation) -> usize {
     evaluation.systems.len().saturating_sub(2)
 }
 
+/// A word to which enough systems give the same arc, which is not gold's.
+struct Disputed {
+    word: usize,
+    arc: (Target, Symbol),
+    against: usize,
+}
+
 pub fn review(evaluation: &Evaluation, listed: usize) -> Review {
     let gold = evaluation.gold();
     let facts = evaluation.comparison.facts();
@@ -72,30 +79,33 @@ pub fn review(evaluation: &Evaluation, listed: usize) -> Review {
     hard.sort_by_key(|&(sentence, passing)| (passing, Reverse(evaluation.lengths[sentence])));
 
     let needed = majority(evaluation);
-    let mut suspects: Vec<_> = (0..gold.word_count())
+    let mut suspects: Vec<Disputed> = (0..gold.word_count())
         .into_par_iter()
         .filter(|&word| {
             evaluation.selected[word]
-                && evaluation.systems.iter().filter(|own| !own.is_right(word, metric)).count() >= needed
+                && evaluation.systems.iter().filter(|judged| !judged.is_right(word, metric)).count() >= needed
         })
-        .filter_map(|word| Some((word, rival(evaluation, word, metric).filter(|&(_, count)| count >= needed)?)))
+        .filter_map(|word| {
+            let (arc, against) = rival(evaluation, word, metric)?;
+            if against >= needed { Some(Disputed { word, arc, against }) } else { None }
+        })
         .collect();
     // Punctuation is attached by convention, and an error in a sentence that is otherwise easy is likelier to be gold's.
-    suspects.sort_by_cached_key(|&(word, (_, count))| {
+    suspects.sort_by_cached_key(|&Disputed { word, against, .. }| {
         let sentence = facts.sentence_of(word);
         let errors: usize = evaluation
             .having(metric)
             .map(|judged| evaluation.scored[sentence] - judged.tallies[sentence].correct(metric))
             .sum();
-        (Reverse(count), spelling::is_unicode_punctuation(gold.form(word)), errors)
+        (Reverse(against), spelling::is_unicode_punctuation(gold.form(word)), errors)
     });
     let attachment = |(head, label): (Target, Symbol)| Attachment {
         head: shortened(
-            head.word().map_or(if head == Target::Root { "(root)" } else { "(none)" }, |own| gold.form(own)),
+            head.word().map_or(if head == Target::Root { "(root)" } else { "(none)" }, |word| gold.form(word)),
         ),
         label: evaluation.labels.get(label).to_owned(),
     };
-    let suspect = |&(word, (arc, against)): &(usize, ((Target, Symbol), usize))| Suspect {
+    let suspect = |&Disputed { word, arc, against }: &Disputed| Suspect {
         sentence: facts.sentence_of(word) + 1,
         word: evaluation.id(word),
         form: gold.form(word).to_owned(),

@@ -60,12 +60,12 @@ pub(super) fn test_pairs(evaluation: &Evaluation, metric: Metric) -> Vec<McNemar
 /// For each sentence that counts, what a system has right, and the sum of what gold and it have.
 pub fn by_sentence(evaluation: &Evaluation, judged: &Judged, measure: Measure) -> Vec<[u32; 2]> {
     let counts: Vec<[u32; 2]> = if let Some(metric) = measure.as_metric() {
-        judged.tallies.iter().map(|own| [own.correct[metric as usize], own.gold + own.predicted]).collect()
+        judged.tallies.iter().map(|tally| [tally.correct[metric as usize], tally.gold + tally.predicted]).collect()
     } else {
         let facts = evaluation.comparison.facts();
         let mut counts = vec![[0; 2]; judged.tallies.len()];
-        ud::count(evaluation, judged, |own, word, count| {
-            if own == measure {
+        ud::count(evaluation, judged, |counted_measure, word, count| {
+            if counted_measure == measure {
                 let [correct, both] = &mut counts[facts.sentence_of(word)];
                 *correct += count.correct;
                 *both += count.gold + count.predicted;

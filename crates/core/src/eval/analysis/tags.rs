@@ -22,28 +22,46 @@ pub struct TagScores {
     pub xpos: Option<TagScore>,
 }
 
+/// How many words have each verdict.
+type VerdictCounts = [usize; Verdict::ALL.len()];
+
+fn attachment(counts: &VerdictCounts, has_labels: bool) -> ByMetric<Share> {
+    let words: usize = counts.iter().sum();
+    ByMetric::new(has_labels, |metric| {
+        let right = Verdict::ALL.into_iter().filter(|verdict| verdict.is_right(metric));
+        Share::new(right.map(|verdict| counts[verdict.index()]).sum(), words)
+    })
+}
+
+fn tag_score(evaluation: &Evaluation, judged: &Judged, tag: Tag) -> Option<TagScore> {
+    let gold = evaluation.gold();
+    let system = judged.system.treebank();
+    let is_tagged = |treebank: &Treebank| tag.column(treebank).iter().any(|&value| value != Symbol::BLANK);
+    if !is_tagged(gold) || !is_tagged(system) {
+        return None;
+    }
+    let in_gold = system.tag_names.in_terms_of(&gold.tag_names);
+    let mut with_right_tag: VerdictCounts = [0; Verdict::ALL.len()];
+    let mut with_wrong_tag: VerdictCounts = [0; Verdict::ALL.len()];
+    for word in evaluation.words() {
+        let system_word = judged.system.alignment.system_word(word);
+        let found = system_word.and_then(|system_word| in_gold[tag.column(system)[system_word].index()]);
+        let counts = if found == Some(tag.column(gold)[word]) { &mut with_right_tag } else { &mut with_wrong_tag };
+        counts[judged.verdicts[word].index()] += 1;
+    }
+    let right: usize = with_right_tag.iter().sum();
+    let wrong: usize = with_wrong_tag.iter().sum();
+    Some(TagScore {
+        accuracy: Share::new(right, right + wrong),
+        given_right: attachment(&with_right_tag, judged.has_labels),
+        given_wrong: attachment(&with_wrong_tag, judged.has_labels),
+    })
+}
+
 pub fn tag_scores(evaluation: &Evaluation, judged: &Judged) -> TagScores {
-    let score = |tag: Tag| {
-        let is_tagged = |treebank: &Treebank| tag.column(treebank).iter().any(|&value| value != Symbol::BLANK);
-        (is_tagged(evaluation.gold()) && is_tagged(judged.system.treebank())).then(|| {
-            let gold = evaluation.gold();
-            let system = judged.system.treebank();
-            let in_gold = system.tag_names.in_terms_of(&gold.tag_names);
-            let mut counts = [[0; Verdict::ALL.len()]; 2];
-            for word in evaluation.words() {
-                let found =
-                    judged.system.alignment.system_word(word).and_then(|own| in_gold[tag.column(system)[own].index()]);
-                counts[usize::from(found == Some(tag.column(gold)[word]))][judged.verdicts[word].index()] += 1;
-            }
-            let [wrong, right]: [usize; 2] = counts.map(|own| own.iter().sum());
-            let [given_wrong, given_right] = counts.map(|own| {
-                let correct = |metric| {
-                    Verdict::ALL.into_iter().filter(move |own| own.is_right(metric)).map(|verdict| own[verdict.index()])
-                };
-                ByMetric::new(judged.has_labels, |metric| Share::new(correct(metric).sum(), own.iter().sum()))
-            });
-            TagScore { accuracy: Share::new(right, right + wrong), given_right, given_wrong }
-        })
-    };
-    TagScores { name: judged.name().to_owned(), upos: score(Tag::Upos), xpos: score(Tag::Xpos) }
+    TagScores {
+        name: judged.name().to_owned(),
+        upos: tag_score(evaluation, judged, Tag::Upos),
+        xpos: tag_score(evaluation, judged, Tag::Xpos),
+    }
 }

@@ -58,10 +58,11 @@ pub fn join<'a, T>(pieces: impl Iterator<Item = (&'a str, T)>) -> Vec<(&'a str, 
 
 /// The system's arguments, and then those of the reference's that it misses. An argument is right only as a whole.
 pub fn judge<'a>(expected: &'a [Piece], found: &'a [Piece]) -> Vec<Outcome<'a>> {
-    let [expected, found] = [expected, found].map(|pieces| join(pieces.iter().map(|own| (own.role.as_str(), own))));
+    let [expected, found] =
+        [expected, found].map(|pieces| join(pieces.iter().map(|piece| (piece.role.as_str(), piece))));
     let mut outcomes = Vec::new();
-    for (own, others, if_wrong) in [(&found, &expected, Fate::Excess), (&expected, &found, Fate::Missed)] {
-        for (role, pieces) in own {
+    for (arguments, others, if_wrong) in [(&found, &expected, Fate::Excess), (&expected, &found, Fate::Missed)] {
+        for (role, pieces) in arguments {
             let rivals = || others.iter().filter(|(_, other)| have_same_words(other, pieces)).map(|&(role, _)| role);
             let pieces = pieces.clone();
             if rivals().all(|rival| rival != *role) {

@@ -5,6 +5,14 @@ use super::judge::Piece;
 pub const STEPS: [&str; 7] =
     ["Fix labels", "Move core roles", "Merge spans", "Split spans", "Fix boundaries", "Drop spans", "Add spans"];
 
+// Places in `STEPS`. The last step, which adds spans, needs no name.
+const FIX_LABELS: usize = 0;
+const MOVE_CORE_ROLES: usize = 1;
+const MERGE_SPANS: usize = 2;
+const SPLIT_SPANS: usize = 3;
+const FIX_BOUNDARIES: usize = 4;
+const DROP_SPANS: usize = 5;
+
 fn is_core(role: &str) -> bool {
     let number = role.strip_prefix("ARG").or(role.strip_prefix('A'));
     matches!(number, Some("0" | "1" | "2" | "3" | "4" | "5" | "A"))
@@ -23,34 +31,45 @@ fn are_neighbours(pair: &[Piece]) -> bool {
     (pair[0].end + 1..=pair[0].end + 2).contains(&pair[1].start)
 }
 
-/// The first change that a step can make: the pieces that go, and gold's that come.
-fn change(step: usize, gold: &[Piece], found: &[Piece]) -> Option<(Vec<Piece>, Vec<Piece>)> {
-    let absent: Vec<&Piece> = gold.iter().filter(|own| !found.contains(own)).collect();
-    let surplus: Vec<&Piece> = found.iter().filter(|own| !gold.contains(own)).collect();
+/// The system's pieces that a change takes out, and gold's that it puts in.
+struct Change {
+    removed: Vec<Piece>,
+    added: Vec<Piece>,
+}
+
+/// The first change that a step can make.
+fn first_change(step: usize, gold: &[Piece], found: &[Piece]) -> Option<Change> {
+    let absent: Vec<&Piece> = gold.iter().filter(|piece| !found.contains(piece)).collect();
+    let surplus: Vec<&Piece> = found.iter().filter(|piece| !gold.contains(piece)).collect();
     let wrong = || surplus.iter().copied();
     let missing = || absent.iter().copied();
     let replacing = |fits: &dyn Fn(&Piece, &Piece) -> bool| {
-        wrong().find_map(|own| Some((vec![own.clone()], vec![missing().find(|other| fits(own, other))?.clone()])))
+        wrong().find_map(|piece| {
+            let expected = missing().find(|expected| fits(piece, expected))?;
+            Some(Change { removed: vec![piece.clone()], added: vec![expected.clone()] })
+        })
     };
-    let is_only = |pieces: &[Piece], role: &str| pieces.iter().filter(|own| own.role == role).count() == 1;
+    let is_only = |pieces: &[Piece], role: &str| pieces.iter().filter(|piece| piece.role == role).count() == 1;
     match step {
-        0 => replacing(&|own, other| has_span(own, other.start, other.end)),
-        1 => replacing(&|own, other| {
-            own.role == other.role
-                && is_core(&own.role)
-                && is_only(gold, &own.role)
-                && is_only(found, &own.role)
-                && !overlap(own, other)
+        FIX_LABELS => replacing(&|piece, expected| has_span(piece, expected.start, expected.end)),
+        MOVE_CORE_ROLES => replacing(&|piece, expected| {
+            piece.role == expected.role
+                && is_core(&piece.role)
+                && is_only(gold, &piece.role)
+                && is_only(found, &piece.role)
+                && !overlap(piece, expected)
         }),
-        2 => found.windows(2).filter(|pair| are_neighbours(pair)).find_map(|pair| {
-            Some((pair.to_vec(), vec![missing().find(|other| has_span(other, pair[0].start, pair[1].end))?.clone()]))
+        MERGE_SPANS => found.windows(2).filter(|pair| are_neighbours(pair)).find_map(|pair| {
+            let merged = missing().find(|piece| has_span(piece, pair[0].start, pair[1].end))?;
+            Some(Change { removed: pair.to_vec(), added: vec![merged.clone()] })
         }),
-        3 => gold.windows(2).filter(|pair| are_neighbours(pair)).find_map(|pair| {
-            Some((vec![wrong().find(|own| has_span(own, pair[0].start, pair[1].end))?.clone()], pair.to_vec()))
+        SPLIT_SPANS => gold.windows(2).filter(|pair| are_neighbours(pair)).find_map(|pair| {
+            let whole = wrong().find(|piece| has_span(piece, pair[0].start, pair[1].end))?;
+            Some(Change { removed: vec![whole.clone()], added: pair.to_vec() })
         }),
-        4 => replacing(&|own, other| own.role == other.role && overlap(own, other)),
-        5 => Some((vec![wrong().next()?.clone()], Vec::new())),
-        _ => Some((Vec::new(), vec![missing().next()?.clone()])),
+        FIX_BOUNDARIES => replacing(&|piece, expected| piece.role == expected.role && overlap(piece, expected)),
+        DROP_SPANS => Some(Change { removed: vec![wrong().next()?.clone()], added: Vec::new() }),
+        _ => Some(Change { removed: Vec::new(), added: vec![missing().next()?.clone()] }),
     }
 }
 
@@ -59,12 +78,12 @@ fn change(step: usize, gold: &[Piece], found: &[Piece]) -> Option<(Vec<Piece>, V
 /// Every change puts in only gold's pieces or takes out a wrong one, so the step comes to an end.
 pub fn correct(step: usize, gold: &[Piece], found: &mut Vec<Piece>) -> Vec<(usize, usize)> {
     let mut changed = Vec::new();
-    while let Some((going, coming)) = change(step, gold, found) {
-        let shown = if coming.is_empty() { &going } else { &coming };
+    while let Some(Change { removed, added }) = first_change(step, gold, found) {
+        let shown = if added.is_empty() { &removed } else { &added };
         changed.push((shown[0].start, shown[shown.len() - 1].end));
-        found.retain(|own| !going.contains(own) && !coming.contains(own));
-        found.extend(coming);
-        found.sort_by_key(|own| (own.start, own.end));
+        found.retain(|piece| !removed.contains(piece) && !added.contains(piece));
+        found.extend(added);
+        found.sort_by_key(|piece| (piece.start, piece.end));
     }
     changed
 }
@@ -102,15 +121,16 @@ mod tests {
         {
             let gold = pieces(gold);
             let mut found = pieces(found);
-            let changes: Vec<usize> = (0..STEPS.len()).map(|own| correct(own, &gold, &mut found).len()).collect();
-            assert_eq!(changes, (0..STEPS.len()).map(|own| usize::from(own == step)).collect::<Vec<_>>());
+            let changes: Vec<usize> =
+                (0..STEPS.len()).map(|applied| correct(applied, &gold, &mut found).len()).collect();
+            assert_eq!(changes, (0..STEPS.len()).map(|applied| usize::from(applied == step)).collect::<Vec<_>>());
             assert_eq!(found, gold);
         }
     }
 
     #[test]
     fn spans_two_words_apart_are_not_merged_and_a_modifier_is_not_moved() {
-        assert_eq!(correct(2, &pieces("ARG1:3:8"), &mut pieces("ARG1:3:4 ARG2:7:8")), []);
-        assert_eq!(correct(1, &pieces("ARGM-TMP:0:0"), &mut pieces("ARGM-TMP:5:5")), []);
+        assert_eq!(correct(MERGE_SPANS, &pieces("ARG1:3:8"), &mut pieces("ARG1:3:4 ARG2:7:8")), []);
+        assert_eq!(correct(MOVE_CORE_ROLES, &pieces("ARGM-TMP:0:0"), &mut pieces("ARGM-TMP:5:5")), []);
     }
 }

@@ -21,33 +21,44 @@ choice! {
     }
 }
 
-/// Each class's title, and its labels in UD and in the Stanford and ClearNLP schemes.
-const CLASSES: [(&str, &str); 13] = [
-    ("Wrong root", ""),
-    ("Subject or object misattached", "nsubj obj iobj expl nsubjpass dobj dative attr"),
-    ("Prepositional phrase misattached", "obl nmod prep pobj agent npadvmod"),
-    ("Clause misattached", "csubj ccomp xcomp advcl acl parataxis csubjpass relcl rcmod pcomp"),
-    ("Coordination misattached", "conj cc orphan preconj"),
-    ("Adverb misattached", "advmod discourse neg"),
-    ("Inside a noun phrase", "amod det nummod compound flat appos clf nn num poss predet"),
-    ("Function word misattached", "case mark aux cop fixed auxpass prt"),
-    ("Punctuation misattached", "punct"),
-    ("Other wrong head", ""),
-    ("Right head, wrong subject or object label", ""),
-    ("Right head, other wrong label", ""),
-    ("Only the subtype wrong", ""),
-];
-
 impl ErrorClass {
     pub fn title(self) -> &'static str {
-        CLASSES[self as usize].0
+        match self {
+            Self::Root => "Wrong root",
+            Self::Core => "Subject or object misattached",
+            Self::Prepositional => "Prepositional phrase misattached",
+            Self::Clause => "Clause misattached",
+            Self::Coordination => "Coordination misattached",
+            Self::Adverb => "Adverb misattached",
+            Self::NounPhrase => "Inside a noun phrase",
+            Self::FunctionWord => "Function word misattached",
+            Self::Punctuation => "Punctuation misattached",
+            Self::OtherHead => "Other wrong head",
+            Self::CoreLabel => "Right head, wrong subject or object label",
+            Self::OtherLabel => "Right head, other wrong label",
+            Self::Subtype => "Only the subtype wrong",
+        }
+    }
+
+    /// The class's labels in UD and in the Stanford and ClearNLP schemes, with spaces between them.
+    fn labels(self) -> &'static str {
+        match self {
+            Self::Core => "nsubj obj iobj expl nsubjpass dobj dative attr",
+            Self::Prepositional => "obl nmod prep pobj agent npadvmod",
+            Self::Clause => "csubj ccomp xcomp advcl acl parataxis csubjpass relcl rcmod pcomp",
+            Self::Coordination => "conj cc orphan preconj",
+            Self::Adverb => "advmod discourse neg",
+            Self::NounPhrase => "amod det nummod compound flat appos clf nn num poss predet",
+            Self::FunctionWord => "case mark aux cop fixed auxpass prt",
+            Self::Punctuation => "punct",
+            Self::Root | Self::OtherHead | Self::CoreLabel | Self::OtherLabel | Self::Subtype => "",
+        }
     }
 
     fn by_label(label: &str) -> Self {
-        let has = |class: &&Self| {
-            CLASSES[**class as usize].1.split(' ').any(|own| own.eq_ignore_ascii_case(base_label(label)))
-        };
-        Self::ALL.iter().find(has).copied().unwrap_or(Self::OtherHead)
+        let has_label =
+            |class: &Self| class.labels().split(' ').any(|known| known.eq_ignore_ascii_case(base_label(label)));
+        Self::ALL.iter().copied().find(has_label).unwrap_or(Self::OtherHead)
     }
 
     /// `None` if the word's arc is gold's. The model ignores a label's case, and so does this.
@@ -99,9 +110,11 @@ pub fn corrected(gold: &DependencyTree, tree: &DependencyTree, words: &[usize]) 
             (cycle.iter().copied().rfind(is_wrong).into_iter().collect(), tree.heads[word])
         };
         for other in displaced {
-            (tree.heads[other], tree.labels[other]) = (head, tree.labels[word].clone());
+            tree.heads[other] = head;
+            tree.labels[other] = tree.labels[word].clone();
         }
-        (tree.heads[word], tree.labels[word]) = (gold.heads[word], gold.labels[word].clone());
+        tree.heads[word] = gold.heads[word];
+        tree.labels[word] = gold.labels[word].clone();
     }
     tree
 }

@@ -31,7 +31,7 @@ impl RoleReport {
     pub fn add(&mut self, gold: &[Proposition], predicted: &[Proposition]) -> usize {
         self.sentences += 1;
         let mut unpaired =
-            predicted.iter().filter(|other| gold.iter().all(|own| own.predicate != other.predicate)).count();
+            predicted.iter().filter(|found| gold.iter().all(|expected| expected.predicate != found.predicate)).count();
         for proposition in gold {
             let other = predicted
                 .iter()
@@ -62,21 +62,21 @@ impl RoleReport {
 pub fn score(gold: &[RoleSentence], predicted: &[RoleSentence], file: &str) -> Result<RoleReport, Refusal> {
     const ADVICE: &str = "Both files must hold the same sentences, in the same order.";
     let mut report = RoleReport::default();
-    for (number, (own, other)) in (1..).zip(gold.iter().zip(predicted)) {
-        if own.words.len() != other.words.len() {
+    for (number, (expected, found)) in (1..).zip(gold.iter().zip(predicted)) {
+        if expected.words.len() != found.words.len() {
             let cause = format!(
                 "sentence {number} has {}, but {} in gold",
-                counted(other.words.len(), "word"),
-                own.words.len()
+                counted(found.words.len(), "word"),
+                expected.words.len()
             );
-            return Err(Refusal::new(file, other.line, cause, ADVICE));
+            return Err(Refusal::new(file, found.line, cause, ADVICE));
         }
         let differs = |(a, b): &(&String, &String)| a != b && *a != "_" && *b != "_";
-        if let Some(word) = own.words.iter().zip(&other.words).position(|pair| differs(&pair)) {
-            let cause = format!("gold has '{}' where this file has '{}'", own.words[word], other.words[word]);
-            return Err(Refusal::new(file, other.line + word, cause, ADVICE));
+        if let Some(word) = expected.words.iter().zip(&found.words).position(|pair| differs(&pair)) {
+            let cause = format!("gold has '{}' where this file has '{}'", expected.words[word], found.words[word]);
+            return Err(Refusal::new(file, found.line + word, cause, ADVICE));
         }
-        let unpaired = report.add(&own.propositions, &other.propositions);
+        let unpaired = report.add(&expected.propositions, &found.propositions);
         if unpaired > 0 {
             let message = format!(
                 "sentence {number} has {} that gold and this file do not share",
@@ -84,7 +84,7 @@ pub fn score(gold: &[RoleSentence], predicted: &[RoleSentence], file: &str) -> R
             );
             report
                 .warnings
-                .push(Warning::new(Code::UnpairedPredicate, file, other.line, message).in_sentences(&[number - 1]));
+                .push(Warning::new(Code::UnpairedPredicate, file, found.line, message).in_sentences(&[number - 1]));
         }
     }
     if gold.len() != predicted.len() {

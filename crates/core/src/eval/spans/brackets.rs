@@ -34,10 +34,25 @@ fn compared(label: &str) -> &str {
     }
 }
 
+/// A bracket as it is compared, between two gaps among the words that are kept.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key<'a> {
+    label: &'a str,
+    start: usize,
+    end: usize,
+}
+
+/// The tightest bounds of gold's brackets over one gap between words.
+#[derive(Clone, Copy)]
+struct Cover {
+    latest_start: usize,
+    earliest_end: usize,
+}
+
 /// The system's brackets, and then those of gold's that it misses.
 pub fn judge<'a>(gold: &'a RoleSentence, system: Option<&'a RoleSentence>) -> Vec<Bracket<'a>> {
     let phrases = |sentence: Option<&'a RoleSentence>| {
-        sentence.and_then(|own| own.phrases.as_ref()).map_or(&[][..], |tree| &tree.phrases)
+        sentence.and_then(|sentence| sentence.phrases.as_ref()).map_or(&[][..], |tree| &tree.phrases)
     };
     let mut kept = vec![0];
     for (word, tag) in gold.tags.iter().enumerate() {
@@ -46,23 +61,32 @@ pub fn judge<'a>(gold: &'a RoleSentence, system: Option<&'a RoleSentence>) -> Ve
     let key = |phrase: &'a Phrase| {
         let start = kept[phrase.start];
         let end = kept[phrase.end + 1];
-        if start < end { Some((compared(&phrase.label), start, end)) } else { None }
+        if start < end { Some(Key { label: compared(&phrase.label), start, end }) } else { None }
     };
-    // For each gap, the latest start and the earliest end of gold's brackets over it.
-    let mut over = vec![(0, usize::MAX); kept.len()];
-    let mut unmet: HashMap<_, usize> = HashMap::new();
-    for own @ (_, start, end) in phrases(Some(gold)).iter().filter_map(key) {
-        *unmet.entry(own).or_default() += 1;
-        over[start + 1..end].iter_mut().for_each(|gap| *gap = (gap.0.max(start), gap.1.min(end)));
+    let mut covers = vec![Cover { latest_start: 0, earliest_end: usize::MAX }; kept.len()];
+    let mut unmet: HashMap<Key<'a>, usize> = HashMap::new();
+    for expected in phrases(Some(gold)).iter().filter_map(key) {
+        *unmet.entry(expected).or_default() += 1;
+        for cover in &mut covers[expected.start + 1..expected.end] {
+            cover.latest_start = cover.latest_start.max(expected.start);
+            cover.earliest_end = cover.earliest_end.min(expected.end);
+        }
     }
-    let mut take = |own| unmet.get_mut(&own).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+    let mut take = |wanted: Key<'a>| match unmet.get_mut(&wanted) {
+        Some(count) if *count > 0 => {
+            *count -= 1;
+            true
+        }
+        _ => false,
+    };
     let bracket = |phrase: &'a Phrase, fate: Fate| {
-        let is_crossing = key(phrase).is_some_and(|(_, start, end)| over[start].1 < end || over[end].0 > start);
+        let is_crossing = key(phrase)
+            .is_some_and(|Key { start, end, .. }| covers[start].earliest_end < end || covers[end].latest_start > start);
         Bracket { phrase, label: compared(&phrase.label), fate, is_crossing }
     };
     let mut brackets = Vec::new();
     for phrase in phrases(system) {
-        let fate = key(phrase).map_or(Fate::Unscored, |own| if take(own) { Fate::Correct } else { Fate::Excess });
+        let fate = key(phrase).map_or(Fate::Unscored, |found| if take(found) { Fate::Correct } else { Fate::Excess });
         brackets.push(bracket(phrase, fate));
     }
     let missed = phrases(Some(gold)).iter().filter(|phrase| key(phrase).is_some_and(&mut take));
@@ -119,32 +143,35 @@ pub fn report(evaluation: &Evaluation) -> Option<BracketReport> {
     let mut rows = Vec::new();
     for (index, member) in comparison.members().iter().enumerate().filter(|&(index, _)| index != reference) {
         let Some(sentences) = judged(evaluation, index) else { continue };
-        let (mut overall, mut short) = <(SpanCounts, SpanCounts)>::default();
+        let mut overall = SpanCounts::default();
+        let mut short = SpanCounts::default();
         let mut complete = 0;
         let mut crossing = 0;
-        let mut own_rows = Vec::new();
+        let mut system_rows = Vec::new();
         let mut labels: BTreeMap<&str, SpanCounts> = BTreeMap::new();
         for (at, brackets) in sentences {
-            let mut own = SpanCounts::default();
+            let mut counts = SpanCounts::default();
             for bracket in brackets.iter().filter(|bracket| bracket.fate != Fate::Unscored) {
-                own += bracket.fate.counts();
+                counts += bracket.fate.counts();
                 *labels.entry(bracket.label).or_default() += bracket.fate.counts();
                 crossing += usize::from(bracket.is_crossing);
             }
-            overall += own;
-            short += if evaluation.gold().sentence(at).len() <= SHORT { own } else { SpanCounts::default() };
-            complete += usize::from(own.excess + own.missed == 0);
-            own_rows.push(own.for_bootstrap());
+            overall += counts;
+            if evaluation.gold().sentence(at).len() <= SHORT {
+                short += counts;
+            }
+            complete += usize::from(counts.excess + counts.missed == 0);
+            system_rows.push(counts.for_bootstrap());
         }
         systems.push(SystemBrackets {
             name: member.name.clone(),
             overall: overall.into(),
             short: short.into(),
-            complete: Share::new(complete, own_rows.len()),
+            complete: Share::new(complete, system_rows.len()),
             crossing,
             labels: labels.into_iter().map(|(label, counts)| (label.to_owned(), counts.into())).collect(),
         });
-        rows.push((member.name.clone(), own_rows));
+        rows.push((member.name.clone(), system_rows));
     }
     let with_phrases = comparison.layers.iter().filter(|layer| layer.source.has_phrases());
     Some(BracketReport {
@@ -167,7 +194,9 @@ pub fn select(evaluation: &Evaluation, selection: &Selection) -> Option<Selected
             selected.add(evaluation, at, []);
         }
         let length = if evaluation.gold().sentence(at).len() <= SHORT { SHORT_BIN } else { "" };
-        for bracket in brackets.iter().filter(|own| selection.admits(&[("label", own.label), ("length", length)])) {
+        for bracket in
+            brackets.iter().filter(|bracket| selection.admits(&[("label", bracket.label), ("length", length)]))
+        {
             let is_selected = match selection.filter {
                 SpanFilter::WrongBrackets => is_wrong(bracket),
                 SpanFilter::ExcessBrackets => bracket.fate == Fate::Excess,

@@ -19,8 +19,11 @@ pub enum Fate {
 
 impl Fate {
     pub fn counts(self) -> SpanCounts {
-        let [correct, excess, missed] = [Self::Correct, Self::Excess, Self::Missed].map(|own| usize::from(own == self));
-        SpanCounts { correct, excess, missed }
+        SpanCounts {
+            correct: usize::from(self == Self::Correct),
+            excess: usize::from(self == Self::Excess),
+            missed: usize::from(self == Self::Missed),
+        }
     }
 }
 

@@ -50,7 +50,10 @@ impl TreebankCounts {
         };
         let sizes = by_label(&|_| true);
         let run = |judged: &Judged| {
-            let score = |own: Measure| evaluation.score(judged, own).map(|own| [own.correct, own.gold, own.predicted]);
+            let score = |wanted: Measure| {
+                let score = evaluation.score(judged, wanted)?;
+                Some([score.correct, score.gold, score.predicted])
+            };
             let errors = by_label(&|word| !judged.is_right(word, measure.for_words()));
             RunCounts {
                 name: judged.name().to_owned(),

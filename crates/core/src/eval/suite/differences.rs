@@ -20,7 +20,7 @@ pub struct Tested {
 
 impl Tested {
     pub fn is_between(&self, one: usize, other: usize) -> bool {
-        [[one, other], [other, one]].contains(&[self.first, self.second])
+        (self.first == one && self.second == other) || (self.first == other && self.second == one)
     }
 
     pub fn is_significant(&self) -> bool {
@@ -58,8 +58,10 @@ impl Suite {
             runs.iter().filter_map(move |&run| Some((treebank.places[run]?, sign / runs.len() as f64)))
         };
         let weights = || weighted(first, 1.0).chain(weighted(second, -1.0));
-        let terms = weights().flat_map(|(a, own)| {
-            weights().map(move |(b, other)| own * other * f64::from(treebank.counts.covariance[a][b]))
+        let terms = weights().flat_map(|(row, row_weight)| {
+            weights().map(move |(column, column_weight)| {
+                row_weight * column_weight * f64::from(treebank.counts.covariance[row][column])
+            })
         });
         terms.sum()
     }
@@ -101,7 +103,9 @@ impl Suite {
         let scores = |system: usize| Some((system, self.macro_by_run(treebanks, system, self.question.measure)?));
         let scored: Vec<(usize, Vec<f64>)> = (0..self.systems.len()).filter_map(scores).collect();
         let mut tests: Vec<Tested> = pairs(&scored)
-            .map(|(one, other)| self.test_scores(treebanks, [one.0, other.0], [&one.1, &other.1]))
+            .map(|((first, first_scores), (second, second_scores))| {
+                self.test_scores(treebanks, [*first, *second], [first_scores.as_slice(), second_scores.as_slice()])
+            })
             .collect();
         let corrected = holm(&tests.iter().map(|test| test.p).collect::<Vec<_>>());
         for (test, p_holm) in tests.iter_mut().zip(corrected) {
@@ -114,15 +118,19 @@ impl Suite {
     pub fn differences(&self) -> Vec<(Tested, Record)> {
         let by_treebank = |system: usize| -> Vec<Option<f64>> {
             (0..self.treebanks.len())
-                .map(|own| Some(self.macro_average(&[own], system, self.question.measure)?.mean))
+                .map(|treebank| Some(self.macro_average(&[treebank], system, self.question.measure)?.mean))
                 .collect()
         };
         let means: Vec<_> = (0..self.systems.len()).map(by_treebank).collect();
         let record = |test: Tested| {
             let both = means[test.first].iter().zip(&means[test.second]);
             let differences: Vec<f64> = both.filter_map(|(&one, &other)| Some(one? - other?)).collect();
-            let [wins, ties, losses] = [Ordering::Greater, Ordering::Equal, Ordering::Less]
-                .map(|side| differences.iter().filter(|own| own.partial_cmp(&&0.0) == Some(side)).count());
+            let count = |side: Ordering| {
+                differences.iter().filter(|&&difference| difference.partial_cmp(&0.0) == Some(side)).count()
+            };
+            let wins = count(Ordering::Greater);
+            let ties = count(Ordering::Equal);
+            let losses = count(Ordering::Less);
             let p = wilcoxon::p_value(&differences);
             (test, Record { wins, ties, losses, p, p_holm: p })
         };

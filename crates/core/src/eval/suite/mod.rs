@@ -59,6 +59,13 @@ pub struct Counted {
     places: Vec<Option<usize>>,
 }
 
+impl RunCounts {
+    fn score(&self, measure: Measure) -> Option<Counts> {
+        let [correct, gold, predicted] = self.scores.get(measure as usize).copied().flatten()?;
+        Some(Counts { correct, gold, predicted })
+    }
+}
+
 impl Counted {
     pub fn run(&self, run: usize) -> Option<&RunCounts> {
         Some(&self.counts.runs[self.places[run]?])
@@ -66,16 +73,15 @@ impl Counted {
 
     /// How many things a metric has to count here. `None` if there are none, or gold lacks what it needs.
     fn size(&self, measure: Measure) -> Option<usize> {
-        self.counts.runs.iter().find_map(|run| Some(run.scores.get(measure as usize).copied()??[1]))
+        self.counts.runs.iter().find_map(|run| Some(run.score(measure)?.gold))
     }
 
     /// A missing output has everything wrong.
     pub fn score(&self, run: usize, measure: Measure) -> Option<Counts> {
-        let [correct, gold, predicted] = match self.run(run) {
-            Some(counts) => (*counts.scores.get(measure as usize)?)?,
-            None => self.size(measure).map(|size| [0, size, size])?,
-        };
-        Some(Counts { correct, gold, predicted })
+        match self.run(run) {
+            Some(counts) => counts.score(measure),
+            None => self.size(measure).map(|size| Counts { correct: 0, gold: size, predicted: size }),
+        }
     }
 }
 
@@ -129,7 +135,9 @@ fn identical_runs(runs: &[Run], treebanks: &[Counted]) -> Vec<Warning> {
     };
     let mut warnings = Vec::new();
     for (index, run) in runs.iter().enumerate() {
-        if let Some(earlier) = (0..index).find(|&own| runs[own].system == run.system && are_same(own, index)) {
+        if let Some(earlier) =
+            (0..index).find(|&earlier| runs[earlier].system == run.system && are_same(earlier, index))
+        {
             let message = format!(
                 "it scores as {} does on every sentence; if that is one run given twice, the spread is too small",
                 runs[earlier].name
@@ -151,14 +159,18 @@ impl Suite {
         mut warnings: Vec<Warning>,
     ) -> Result<Self, String> {
         let place = |(name, counts): (String, TreebankCounts)| {
-            let places = runs.iter().map(|run| counts.runs.iter().position(|own| own.name == run.name)).collect();
+            let places =
+                runs.iter().map(|run| counts.runs.iter().position(|candidate| candidate.name == run.name)).collect();
             Counted { name, counts, places }
         };
         let mut treebanks: Vec<Counted> = counts.into_iter().map(place).collect();
         let mut gaps = Vec::new();
         for (index, run) in runs.iter().enumerate() {
-            let lacking: Vec<&str> =
-                treebanks.iter().filter(|own| own.run(index).is_none()).map(|own| &*own.name).collect();
+            let lacking: Vec<&str> = treebanks
+                .iter()
+                .filter(|treebank| treebank.run(index).is_none())
+                .map(|treebank| &*treebank.name)
+                .collect();
             if !lacking.is_empty() {
                 gaps.push((run, format!("{} has no output for {}", run.name, listed(lacking))));
             }
@@ -192,9 +204,9 @@ impl Suite {
         }
         let systems = systems.into_iter().map(|(name, runs)| SystemRuns { name: name.to_owned(), runs }).collect();
         let members =
-            |names: &[String]| (0..treebanks.len()).filter(|&own| names.contains(&treebanks[own].name)).collect();
+            |names: &[String]| (0..treebanks.len()).filter(|&index| names.contains(&treebanks[index].name)).collect();
         let mut groups: Vec<(String, Vec<usize>)> =
-            groups.iter().map(|(name, own)| (name.clone(), members(own))).collect();
+            groups.iter().map(|(name, names)| (name.clone(), members(names))).collect();
         groups.retain(|(_, members)| !members.is_empty());
         Ok(Self { question, runs, systems, treebanks, groups, warnings })
     }
@@ -203,9 +215,9 @@ impl Suite {
         let policy = |run: usize| {
             self.treebanks
                 .iter()
-                .filter_map(|own| own.run(run))
-                .map(|own| own.on_mismatch)
-                .max_by_key(|&own| own as usize)
+                .filter_map(|treebank| treebank.run(run))
+                .map(|counts| counts.on_mismatch)
+                .max_by_key(|&policy| policy as usize)
         };
         let policies = self.runs.iter().enumerate().filter_map(|(index, run)| Some((&*run.name, policy(index)?)));
         let Question { settings, missing, .. } = &self.question;
@@ -245,9 +257,12 @@ impl Suite {
     /// For each of a system's runs, the mean of its unrounded F1 scores on `treebanks`.
     pub fn macro_by_run(&self, treebanks: &[usize], system: usize, measure: Measure) -> Option<Vec<f64>> {
         let counting = self.counting(treebanks, measure);
-        counting.clone().next()?;
+        if counting.clone().count() == 0 {
+            return None;
+        }
         let mean = |&run: &usize| {
-            let scores: Option<Vec<f64>> = counting.clone().map(|own| Some(own.score(run, measure)?.f1())).collect();
+            let scores: Option<Vec<f64>> =
+                counting.clone().map(|treebank| Some(treebank.score(run, measure)?.f1())).collect();
             Some(scores?.mean())
         };
         self.systems[system].runs.iter().map(mean).collect()
@@ -260,7 +275,9 @@ impl Suite {
     /// F1 over the counts of all the treebanks together.
     pub fn micro_average(&self, treebanks: &[usize], system: usize, measure: Measure) -> Option<Spread> {
         let counting = self.counting(treebanks, measure);
-        counting.clone().next()?;
+        if counting.clone().count() == 0 {
+            return None;
+        }
         let pooled = |&run: &usize| {
             let mut correct = 0;
             let mut both = 0;
@@ -278,7 +295,7 @@ impl Suite {
     pub fn ranked(&self, treebanks: &[usize]) -> Vec<usize> {
         let mean = |system: usize| Some((system, self.macro_average(treebanks, system, self.question.measure)?.mean));
         let mut scored: Vec<(usize, f64)> = (0..self.systems.len()).filter_map(mean).collect();
-        scored.sort_by(|a, b| b.1.total_cmp(&a.1));
+        scored.sort_by(|(_, one), (_, other)| other.total_cmp(one));
         scored.into_iter().map(|(system, _)| system).collect()
     }
 }

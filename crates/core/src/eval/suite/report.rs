@@ -102,7 +102,7 @@ fn scores(suite: &Suite, score: impl Fn(Measure) -> Option<(Spread, Vec<Counts>)
 }
 
 fn system(suite: &Suite, system: usize) -> SuiteSystem {
-    let own = &suite.systems[system];
+    let system_runs = &suite.systems[system];
     let all = suite.all_treebanks();
     let averages = |treebanks: &[usize]| SuiteAverages {
         r#macro: scores(suite, |measure| Some((suite.macro_average(treebanks, system, measure)?, Vec::new()))),
@@ -111,14 +111,14 @@ fn system(suite: &Suite, system: usize) -> SuiteSystem {
     let on_treebank = |&treebank: &usize| {
         let counted = &suite.treebanks[treebank];
         let score = |measure: Measure| {
-            let runs = own.runs.iter().map(|&run| counted.score(run, measure)).collect::<Option<_>>()?;
+            let runs = system_runs.runs.iter().map(|&run| counted.score(run, measure)).collect::<Option<_>>()?;
             Some((suite.macro_average(&[treebank], system, measure)?, runs))
         };
         (counted.name.clone(), scores(suite, score))
     };
     SuiteSystem {
-        name: own.name.clone(),
-        runs: own.runs.len(),
+        name: system_runs.name.clone(),
+        runs: system_runs.runs.len(),
         missing: all
             .iter()
             .filter(|&&at| suite.lacks(system, at))
@@ -154,10 +154,10 @@ fn difference(suite: &Suite, test: Tested, record: Record) -> SuiteDifference {
 
 impl SuiteReport {
     pub fn new(suite: &Suite) -> Self {
-        let treebanks = suite.treebanks.iter().enumerate().map(|(index, own)| SuiteTreebank {
-            name: own.name.clone(),
-            words: own.counts.words,
-            sentences: own.counts.sentences,
+        let treebanks = suite.treebanks.iter().enumerate().map(|(index, treebank)| SuiteTreebank {
+            name: treebank.name.clone(),
+            words: treebank.counts.words,
+            sentences: treebank.counts.sentences,
             groups: suite
                 .groups
                 .iter()

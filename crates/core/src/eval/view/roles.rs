@@ -67,7 +67,11 @@ pub struct TreeRoles {
 impl ArgumentView {
     /// What to write under the role's name. FrameNet's names say what they mean, and its definitions are long.
     pub fn gloss(&self) -> &str {
-        self.core.map_or(self.meaning.as_deref().unwrap_or_default(), |core| if core { "core" } else { "not core" })
+        match self.core {
+            Some(true) => "core",
+            Some(false) => "not core",
+            None => self.meaning.as_deref().unwrap_or_default(),
+        }
     }
 
     /// Whether both are the same piece of the same argument.
@@ -96,7 +100,7 @@ impl PropositionView {
         };
         let kept: Vec<&Argument> = arguments.iter().filter(|argument| !argument.is_predicate()).collect();
         let mut arguments: Vec<ArgumentView> = kept.iter().copied().map(view).collect();
-        for (_, places) in join(kept.iter().map(|own| own.role.as_str()).zip(0..)) {
+        for (_, places) in join(kept.iter().map(|argument| argument.role.as_str()).zip(0..)) {
             let whole: Vec<_> =
                 places.iter().map(|&place: &usize| (arguments[place].start, arguments[place].end)).collect();
             places.iter().for_each(|&place| arguments[place].whole.clone_from(&whole));
@@ -115,10 +119,10 @@ impl PropositionView {
         self.arguments.iter().map(ArgumentView::piece).collect()
     }
 
-    /// A file's own, with its frame if it has one.
-    fn uploaded(own: &Proposition) -> Self {
-        let view = Self::new(own.predicate, own.predicate + 1, &own.arguments);
-        Self { roleset: own.frame().map(str::to_owned), is_frame: own.frame().is_some(), ..view }
+    /// A proposition that a file gives, with its frame if it has one.
+    fn uploaded(proposition: &Proposition) -> Self {
+        let view = Self::new(proposition.predicate, proposition.predicate + 1, &proposition.arguments);
+        Self { roleset: proposition.frame().map(str::to_owned), is_frame: proposition.frame().is_some(), ..view }
     }
 }
 
@@ -127,7 +131,7 @@ impl TreeRoles {
     pub fn uploaded(sentence: &SentenceView, tree: &TreeView, ids: &[usize]) -> Self {
         let reference = &sentence.trees[sentence.role_reference];
         let view = |&id: &usize| match given(tree.propositions()?, reference.propositions(), id - 1) {
-            Some(own) => Some(PropositionView::uploaded(own)),
+            Some(proposition) => Some(PropositionView::uploaded(proposition)),
             None => (tree.name != reference.name).then(|| PropositionView::new(id - 1, id, &[])),
         };
         Self { name: tree.name.clone(), words: tree.forms(), propositions: ids.iter().filter_map(view).collect() }
@@ -149,14 +153,18 @@ impl TreeRoles {
     /// Arguments that only one of two readings of the same words has.
     pub fn disagreements(&self, other: &Self) -> usize {
         let pieces = |roles: &Self, predicate: usize| {
-            roles.propositions.iter().find(|own| own.predicate == predicate).map_or(Vec::new(), PropositionView::pieces)
+            roles
+                .propositions
+                .iter()
+                .find(|proposition| proposition.predicate == predicate)
+                .map_or(Vec::new(), PropositionView::pieces)
         };
         let predicates: BTreeSet<usize> =
-            self.propositions.iter().chain(&other.propositions).map(|own| own.predicate).collect();
+            self.propositions.iter().chain(&other.propositions).map(|proposition| proposition.predicate).collect();
         let count = |predicate: usize| {
             judge(&pieces(self, predicate), &pieces(other, predicate))
                 .iter()
-                .filter(|own| own.fate != Fate::Correct)
+                .filter(|outcome| outcome.fate != Fate::Correct)
                 .count()
         };
         predicates.into_iter().map(count).sum()
@@ -164,10 +172,9 @@ impl TreeRoles {
 
     /// Arguments that only this tree has, and those that only gold's has.
     pub fn differences(&self) -> usize {
-        let wrong = self
-            .propositions
-            .iter()
-            .flat_map(|own| own.arguments.iter().filter(|own| !own.as_in_gold).chain(&own.missing));
+        let wrong = self.propositions.iter().flat_map(|proposition| {
+            proposition.arguments.iter().filter(|argument| !argument.as_in_gold).chain(&proposition.missing)
+        });
         wrong.filter(|piece| piece.whole.first() == Some(&(piece.start, piece.end))).count()
     }
 }
@@ -217,7 +224,7 @@ impl SentenceRoles {
     }
 
     pub fn has_frames(&self) -> bool {
-        self.readings().any(|own| own.model.is_some() && own.inventory == Inventory::FrameNet)
+        self.readings().any(|reading| reading.model.is_some() && reading.inventory == Inventory::FrameNet)
     }
 
     /// The roles that files give a sentence, if the reference is such a file.
@@ -226,7 +233,8 @@ impl SentenceRoles {
         if reference.basis != Basis::Roles {
             return None;
         }
-        let ids: Vec<usize> = reference.propositions().into_iter().flatten().map(|own| own.predicate + 1).collect();
+        let ids: Vec<usize> =
+            reference.propositions().into_iter().flatten().map(|proposition| proposition.predicate + 1).collect();
         let trees = sentence.trees.iter().map(|tree| TreeRoles::uploaded(sentence, tree, &ids));
         let inventory = reference.inventory.unwrap_or_default();
         Some(Self { inventory, ..Self::new(sentence, trees.collect(), Vec::new()) })
@@ -234,10 +242,10 @@ impl SentenceRoles {
 
     /// Sets each tree's roles against the reference's. `trees` are in the order of the sentence's.
     pub fn new(sentence: &SentenceView, mut trees: Vec<TreeRoles>, apart: Vec<String>) -> Self {
-        let fits = |&own: &usize| !sentence.trees[own].skipped && !apart.contains(&trees[own].name);
+        let fits = |&index: &usize| !sentence.trees[index].skipped && !apart.contains(&trees[index].name);
         let reference = std::iter::once(sentence.role_reference).chain(0..trees.len()).find(fits).unwrap_or(0);
         let gold = trees[reference].clone();
-        for (roles, tree) in trees.iter_mut().zip(&sentence.trees).filter(|(own, _)| !apart.contains(&own.name)) {
+        for (roles, tree) in trees.iter_mut().zip(&sentence.trees).filter(|(roles, _)| !apart.contains(&roles.name)) {
             mark_differences(&gold, tree, roles);
         }
         Self { reference: gold.name, trees, apart, ..Self::default() }
@@ -246,19 +254,22 @@ impl SentenceRoles {
 
 /// Fills in `as_in_gold` and `missing`.
 fn mark_differences(gold: &TreeRoles, tree: &TreeView, roles: &mut TreeRoles) {
-    for own in &mut roles.propositions {
-        let Some(reference) = gold.propositions.iter().find(|other| other.gold_predicate == own.gold_predicate) else {
+    for proposition in &mut roles.propositions {
+        let Some(reference) = gold.propositions.iter().find(|other| other.gold_predicate == proposition.gold_predicate)
+        else {
             continue;
         };
         let expected = reference.pieces();
-        let found: Vec<Piece> = own.pieces().into_iter().map(|piece| tree.piece(piece, gold.words.len())).collect();
+        let found: Vec<Piece> =
+            proposition.pieces().into_iter().map(|piece| tree.piece(piece, gold.words.len())).collect();
         let outcomes = judge(&expected, &found);
-        let has_fate =
-            |piece: &Piece, fate: Fate| outcomes.iter().any(|own| own.fate == fate && own.pieces.contains(&piece));
-        for (argument, piece) in own.arguments.iter_mut().zip(&found) {
+        let has_fate = |piece: &Piece, fate: Fate| {
+            outcomes.iter().any(|outcome| outcome.fate == fate && outcome.pieces.contains(&piece))
+        };
+        for (argument, piece) in proposition.arguments.iter_mut().zip(&found) {
             argument.as_in_gold = has_fate(piece, Fate::Correct);
         }
         let missed = reference.arguments.iter().zip(&expected).filter(|(_, piece)| has_fate(piece, Fate::Missed));
-        own.missing = missed.map(|(argument, _)| argument.clone()).collect();
+        proposition.missing = missed.map(|(argument, _)| argument.clone()).collect();
     }
 }

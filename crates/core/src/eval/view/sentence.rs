@@ -104,7 +104,7 @@ impl TreeView {
 
     /// What a file of roles gives for the sentence.
     pub fn propositions(&self) -> Option<&[Proposition]> {
-        self.uploaded.as_ref().filter(|_| self.basis == Basis::Roles).map(|own| own.propositions.as_slice())
+        self.uploaded.as_ref().filter(|_| self.basis == Basis::Roles).map(|sentence| sentence.propositions.as_slice())
     }
 
     pub fn tree(&self) -> DependencyTree {
@@ -115,9 +115,7 @@ impl TreeView {
     /// Whether it is a dependency tree over exactly gold's words, and within this sentence.
     pub fn has_words_of(&self, gold: &Self) -> bool {
         let is_in_place = |word: &WordView| word.gold == Some(word.id) && word.outside_head.is_none();
-        [self.basis, gold.basis] == [Basis::Dependencies; 2]
-            && self.words.len() == gold.words.len()
-            && self.words.iter().all(is_in_place)
+        self.has_arcs() && gold.has_arcs() && self.words.len() == gold.words.len() && self.words.iter().all(is_in_place)
     }
 
     /// A span of this tree's words as one of gold's, of which there are `gold_words`.
@@ -174,21 +172,17 @@ impl SentenceView {
 
 /// A word as if it were gold's word `id`.
 fn word_view(id: usize, word: &Word<'_>, scored: bool) -> WordView {
-    let [form, lemma, upos, xpos, feats, label] =
-        [word.form, word.lemma, word.upos, word.xpos, word.feats, word.label].map(str::to_owned);
-    let head = word.head.id();
-    let gold = Some(id);
     WordView {
         id,
-        form,
-        lemma,
-        upos,
-        xpos,
-        feats,
-        head,
+        form: word.form.to_owned(),
+        lemma: word.lemma.to_owned(),
+        upos: word.upos.to_owned(),
+        xpos: word.xpos.to_owned(),
+        feats: word.feats.to_owned(),
+        head: word.head.id(),
         outside_head: None,
-        label,
-        gold,
+        label: word.label.to_owned(),
+        gold: Some(id),
         anchor: id,
         starts_sentence: id == 1,
         scored,
@@ -215,8 +209,8 @@ pub fn sentence_view(evaluation: &Evaluation, sentence: usize, with_ensemble: bo
         Origin::Parser(system) if index > 0 => tree_view(evaluation, &evaluation.systems[system], sentence),
         _ => view_on_gold_words(evaluation, member, sentence),
     };
-    let ensemble =
-        with_ensemble.then(|| evaluation.ensemble()).flatten().map(|own| tree_view(evaluation, own, sentence));
+    let ensemble = if with_ensemble { evaluation.ensemble() } else { None };
+    let ensemble = ensemble.map(|judged| tree_view(evaluation, judged, sentence));
     Some(SentenceView {
         number: sentence + 1,
         id: gold.attribute(sentence, "sent_id").map(str::to_owned),
@@ -232,7 +226,7 @@ fn view_on_gold_words(evaluation: &Evaluation, member: &Member, sentence: usize)
     let gold = evaluation.gold();
     let basis = member.basis();
     let uploaded = |member: &Member| match member.origin {
-        Origin::Phrases(layer) => comparison.layers[layer].at(sentence).filter(|own| own.phrases.is_some()),
+        Origin::Phrases(layer) => comparison.layers[layer].at(sentence).filter(|annotated| annotated.phrases.is_some()),
         Origin::Roles(layer) => comparison.layers[layer].at(sentence),
         _ => None,
     };
@@ -241,8 +235,8 @@ fn view_on_gold_words(evaluation: &Evaluation, member: &Member, sentence: usize)
         let word = if basis == Basis::Dependencies { word } else { Word { head: Head::MISSING, label: "_", ..word } };
         word_view(id, &word, evaluation.selected[index])
     };
-    let own = uploaded(member);
-    let phrases = own.filter(|_| basis == Basis::Phrases).map(|own| {
+    let annotated = uploaded(member);
+    let phrases = annotated.filter(|_| basis == Basis::Phrases).map(|annotated| {
         let reference = comparison.phrase_reference().and_then(|index| uploaded(&comparison.members()[index]));
         let view = |bracket: brackets::Bracket<'_>| PhraseView {
             label: bracket.phrase.label.clone(),
@@ -251,21 +245,21 @@ fn view_on_gold_words(evaluation: &Evaluation, member: &Member, sentence: usize)
             is_right: bracket.fate != Fate::Excess,
             is_missing: bracket.fate == Fate::Missed,
         };
-        brackets::judge(reference.unwrap_or(own), Some(own)).into_iter().map(view).collect()
+        brackets::judge(reference.unwrap_or(annotated), Some(annotated)).into_iter().map(view).collect()
     });
     TreeView {
         name: member.name.clone(),
         place: comparison.place(&member.name),
         basis,
         phrases,
-        uploaded: own.cloned(),
+        uploaded: annotated.cloned(),
         inventory: if let Origin::Roles(layer) = member.origin {
             Some(comparison.layers[layer].inventory)
         } else {
             None
         },
         scores: None,
-        skipped: own.is_none() && matches!(basis, Basis::Phrases | Basis::Roles),
+        skipped: annotated.is_none() && matches!(basis, Basis::Phrases | Basis::Roles),
         runs_on: false,
         words: (1..).zip(gold.sentence(sentence)).map(view).collect(),
     }
@@ -276,12 +270,12 @@ fn tree_view(evaluation: &Evaluation, judged: &Judged, sentence: usize) -> TreeV
     let alignment = &judged.system.alignment;
     let start = evaluation.gold().sentence(sentence).start;
     let words = alignment.system_words(sentence);
-    let own_sentence = |word: usize| system.sentence(system.sentence_of(word));
+    let system_sentence = |word: usize| system.sentence(system.sentence_of(word));
     let view = |(id, word): (usize, usize)| {
-        let own = own_sentence(word);
+        let sentence_words = system_sentence(word);
         let anchor = alignment.anchor(word);
         let counterpart = alignment.gold_word(word);
-        let head = system.head_word(word, &own);
+        let head = system.head_word(word, &sentence_words);
         let is_right = |metric: Metric| counterpart.is_some_and(|word| judged.is_right(word, metric));
         WordView {
             head: head.map_or(system.heads[word].id(), |head| words.contains(&head).then(|| head - words.start + 1)),
@@ -289,7 +283,7 @@ fn tree_view(evaluation: &Evaluation, judged: &Judged, sentence: usize) -> TreeV
             label: evaluation.settings.map.apply(system.label(word)).to_owned(),
             gold: counterpart.map(|word| word - start + 1),
             anchor: anchor - start + 1,
-            starts_sentence: word == own.start,
+            starts_sentence: word == sentence_words.start,
             head_right: is_right(Metric::Uas),
             label_right: judged.has_labels.then(|| is_right(Metric::Ls)),
             ..word_view(id, &system.word(word), evaluation.selected[anchor])
@@ -304,7 +298,7 @@ fn tree_view(evaluation: &Evaluation, judged: &Judged, sentence: usize) -> TreeV
         inventory: None,
         scores: Some(ByMetric::new(judged.has_labels, |metric| judged.tallies[sentence].score(metric))),
         skipped: alignment.condition(sentence) == Condition::Missing,
-        runs_on: words.clone().last().is_some_and(|last| own_sentence(last).end > words.end),
+        runs_on: words.clone().last().is_some_and(|last| system_sentence(last).end > words.end),
         words: (1..).zip(words.clone()).map(view).collect(),
     }
 }

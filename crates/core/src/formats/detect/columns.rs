@@ -21,7 +21,7 @@ const UNIVERSAL_TAGS: &str =
 const OTHER_LABELS: &str = "attr auxpass dobj neg nn nsubjpass pcomp pmod pobj poss prep prt relcl sbj vc vmod";
 
 fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|own| own == word)
+    list.split(' ').any(|listed| listed == word)
 }
 
 pub fn is_root_label(cell: &str) -> bool {

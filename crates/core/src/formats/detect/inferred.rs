@@ -12,7 +12,7 @@ use crate::formats::layout::{Field, Source};
 const MOST_CANDIDATES: usize = 16;
 
 /// The columns of `words` and `labels`, with `head` as the heads and whatever else numbers words and sentences.
-fn around(columns: &Columns<'_>, head: usize, words: Option<usize>, label: Option<usize>) -> Vec<Field> {
+fn fields_around(columns: &Columns<'_>, head: usize, words: Option<usize>, label: Option<usize>) -> Vec<Field> {
     let mut fields = vec![Field::Ignored; columns.all().len()];
     for (column, field) in [(words, Field::Form), (label, Field::Deprel), (Some(head), Field::Head)] {
         if let Some(column) = column {
@@ -20,7 +20,8 @@ fn around(columns: &Columns<'_>, head: usize, words: Option<usize>, label: Optio
         }
     }
     // Of a row index and a word id, the id is the one that starts again.
-    let counters = columns.all().filter(|&own| fields[own] == Field::Ignored && columns.sample.counts_words(own));
+    let counters =
+        columns.all().filter(|&column| fields[column] == Field::Ignored && columns.sample.counts_words(column));
     if let Some(id) = counters.min_by_key(|&column| columns.distinct(column)) {
         fields[id] = Field::Id;
     }
@@ -36,24 +37,26 @@ pub fn infer(columns: &Columns<'_>) -> Reading {
     let words = columns.gold_words();
     let labels = columns.known_labels();
     let sole_label = if let [label] = *labels { Some(label) } else { None };
-    let weigh = |head: usize| (head, trees::judge(columns, &around(columns, head, words, sole_label), false));
+    let weigh = |head: usize| (head, trees::judge(columns, &fields_around(columns, head, words, sole_label), false));
     let candidates = columns.without_copies(columns.free_numbers(&[]));
     let mut verdicts: Vec<(usize, Verdict)> =
-        candidates.into_iter().filter(|&own| Some(own) != words).take(MOST_CANDIDATES).map(weigh).collect();
+        candidates.into_iter().filter(|&column| Some(column) != words).take(MOST_CANDIDATES).map(weigh).collect();
     if verdicts.iter().all(|(_, verdict)| matches!(verdict, Verdict::Doubtful(Doubt::NoTrees))) {
         // A short file's heads may never fall. If they also count or stand still, only the labels can vouch for them.
-        let others = columns.all().filter(|&own| Some(own) != words && sample.is_numeric(own)).take(MOST_CANDIDATES);
+        let others =
+            columns.all().filter(|&column| Some(column) != words && sample.is_numeric(column)).take(MOST_CANDIDATES);
         let is_vouched_for = |(column, verdict): &(usize, Verdict)| {
             let is_like_ids =
                 sample.is_constant(*column) || sample.counts_rows(*column) || sample.counts_every_word(*column);
-            matches!(verdict, Verdict::Fits(own) if own.is_confirmed_by_labels() || (!is_like_ids && own.has_one_sentence()))
+            matches!(verdict, Verdict::Fits(trees) if trees.is_confirmed_by_labels() || (!is_like_ids && trees.has_one_sentence()))
         };
         verdicts.extend(others.map(weigh).filter(is_vouched_for));
     }
     let heads = best_heads(verdicts)?;
-    let labels = if labels.is_empty() { marking_roots(columns, &heads[0].1, words) } else { labels };
+    let (_, first_trees) = &heads[0];
+    let labels = if labels.is_empty() { columns_marking_roots(columns, first_trees, words) } else { labels };
     let fields = |head: usize, label: Option<&usize>| {
-        let mut fields = around(columns, head, words, label.copied());
+        let mut fields = fields_around(columns, head, words, label.copied());
         name_the_rest(columns, &mut fields, head, &labels)?;
         Ok(fields)
     };
@@ -90,23 +93,41 @@ fn best_heads(verdicts: Vec<(usize, Verdict)>) -> Result<Vec<(usize, Trees)>, Do
             Verdict::Fits(trees) if sound.iter().any(|(_, earlier)| earlier.are_same(&trees)) => {}
             Verdict::Fits(trees) => sound.push((column, trees)),
             Verdict::Poor(trees) => poor.push((column, trees)),
-            Verdict::Doubtful(own @ Doubt::Countings(_)) => return Err(own),
-            Verdict::Doubtful(own) => doubt = own,
+            Verdict::Doubtful(reason @ Doubt::Countings(_)) => return Err(reason),
+            Verdict::Doubtful(reason) => doubt = reason,
         }
     }
-    [sound, poor].into_iter().find(|heads| !heads.is_empty()).ok_or(doubt)
+    if !sound.is_empty() {
+        Ok(sound)
+    } else if !poor.is_empty() {
+        Ok(poor)
+    } else {
+        Err(doubt)
+    }
+}
+
+/// How often a value stands at a root, and how often at another word.
+#[derive(Default)]
+struct Occurrences {
+    at_roots: usize,
+    elsewhere: usize,
 }
 
 /// The columns with a value that all roots share and no other word has, as an unfamiliar scheme's labels do.
-fn marking_roots(columns: &Columns<'_>, trees: &Trees, words: Option<usize>) -> Vec<usize> {
+fn columns_marking_roots(columns: &Columns<'_>, trees: &Trees, words: Option<usize>) -> Vec<usize> {
     const ENOUGH_ROOTS: usize = 20;
     let roots = trees.heads.iter().filter(|&&head| head == Head::ROOT).count();
     let marks_roots = |&column: &usize| {
-        let mut counts: BTreeMap<&str, [usize; 2]> = BTreeMap::new();
+        let mut counts: BTreeMap<&str, Occurrences> = BTreeMap::new();
         for (cell, &head) in columns.sample.values(column).zip(&trees.heads) {
-            counts.entry(cell).or_default()[usize::from(head != Head::ROOT)] += 1;
+            let occurrences = counts.entry(cell).or_default();
+            if head == Head::ROOT {
+                occurrences.at_roots += 1;
+            } else {
+                occurrences.elsewhere += 1;
+            }
         }
-        let is_mark = |(label, &[at_roots, elsewhere]): (&&str, &[usize; 2])| {
+        let is_mark = |(label, &Occurrences { at_roots, elsewhere }): (&&str, &Occurrences)| {
             10 * at_roots >= 9 * roots
                 && 10 * elsewhere <= at_roots
                 && label.contains(|c: char| c.is_alphabetic() || c == '-')
@@ -114,8 +135,9 @@ fn marking_roots(columns: &Columns<'_>, trees: &Trees, words: Option<usize>) -> 
         };
         counts.len() > 1 && counts.iter().any(is_mark)
     };
-    let is_text =
-        |&own: &usize| Some(own) != words && !columns.sample.is_numeric(own) && !columns.is_universal_tags(own);
+    let is_text = |&column: &usize| {
+        Some(column) != words && !columns.sample.is_numeric(column) && !columns.is_universal_tags(column)
+    };
     columns.without_copies(columns.all().filter(is_text).filter(marks_roots).collect())
 }
 
@@ -129,8 +151,12 @@ fn name_the_rest(columns: &Columns<'_>, fields: &mut [Field], head: usize, label
             && !sample.is_blank(column)
     };
     let mut text: Vec<usize> = columns.all().filter(is_text).collect();
-    let most =
-        text.iter().chain(&super::position(fields, Field::Form)).map(|&own| columns.distinct(own)).max().unwrap_or(0);
+    let most = text
+        .iter()
+        .chain(&super::position(fields, Field::Form))
+        .map(|&column| columns.distinct(column))
+        .max()
+        .unwrap_or(0);
     // The first free column that passes takes the field, unless another has it.
     let mut assign = |field: Field, test: &dyn Fn(usize) -> bool| {
         super::position(fields, field).or_else(|| {

@@ -43,7 +43,7 @@ enum Doubt {
 type Reading = Result<(Proposal, Trees), Doubt>;
 
 fn position(fields: &[Field], field: Field) -> Option<usize> {
-    fields.iter().position(|&own| own == field)
+    fields.iter().position(|&candidate| candidate == field)
 }
 
 /// `None` if no line looks like a row of a table.
@@ -54,7 +54,11 @@ pub fn detect(file: &str, decoded: &Decoded<'_>, choices: &Choices, side: Side<'
         // In JSON and in Stanford's notation, names say what the columns are.
         let named =
             choices.columns.as_deref().filter(|_| matches!(decoded.notation, Notation::Table | Notation::Markdown));
-        let refusal = match named.map_or_else(|| unaided(&columns, side), |fields| as_told(&columns, fields)) {
+        let reading = match named {
+            Some(fields) => read_as_named(&columns, fields),
+            None => guess_reading(&columns, side),
+        };
+        let refusal = match reading {
             Ok((proposal, trees)) => return Some(Ok(layout(&sample, decoded, proposal, trees, choices, side))),
             Err(doubt) => refuse(file, decoded.line(sample.rows[0].line), &sample, doubt),
         };
@@ -69,11 +73,11 @@ pub fn detect(file: &str, decoded: &Decoded<'_>, choices: &Choices, side: Side<'
 /// The separators under which a fair share of lines look like rows, likeliest first.
 fn samples<'a>(decoded: &'a Decoded<'_>, chosen: Option<Separator>) -> impl Iterator<Item = Sample<'a>> {
     let only = if decoded.has_bare_cells() { Some(Separator::Tab) } else { chosen };
-    let separators = Separator::ALL.into_iter().filter(move |&own| only.is_none_or(|only| only == own));
+    let separators = Separator::ALL.into_iter().filter(move |&separator| only.is_none_or(|only| only == separator));
     separators.filter_map(|separator| Sample::take(&decoded.text, separator, decoded.has_bare_cells()))
 }
 
-fn as_told(columns: &Columns<'_>, fields: &[Field]) -> Reading {
+fn read_as_named(columns: &Columns<'_>, fields: &[Field]) -> Reading {
     let width = columns.sample.width;
     if fields.iter().skip(width).any(|field| matches!(field, Field::Form | Field::Head)) {
         return Err(Doubt::Lacks("that many columns"));
@@ -83,11 +87,12 @@ fn as_told(columns: &Columns<'_>, fields: &[Field]) -> Reading {
     Ok((Proposal { format: "Table", ragged: fields.len() < width, fields, source: Source::User }, trees))
 }
 
-fn unaided(columns: &Columns<'_>, side: Side<'_>) -> Reading {
+fn guess_reading(columns: &Columns<'_>, side: Side<'_>) -> Reading {
     // A named reading whose trees are poor, but whose other columns bear it out, may be a poor parser's.
     let mut fallback = None;
     let mut rivalled = None;
-    for proposal in named::proposals(columns, side).into_iter().filter(|own| named::has_words_and_labels(columns, own))
+    for proposal in
+        named::proposals(columns, side).into_iter().filter(|proposal| named::has_words_and_labels(columns, proposal))
     {
         let presumes_conll = proposal.source != Source::Header || columns.sample.declared.is_some();
         let verdict = trees::judge(columns, &proposal.fields, presumes_conll);
@@ -98,7 +103,9 @@ fn unaided(columns: &Columns<'_>, side: Side<'_>) -> Reading {
                 }
             }
             Verdict::Fits(_) | Verdict::Doubtful(Doubt::Countings(_)) => return Ok((proposal, verdict.into_trees()?)),
-            _ => drop(fallback.get_or_insert((proposal, verdict))),
+            _ => {
+                fallback.get_or_insert((proposal, verdict));
+            }
         }
     }
     let inferred = inferred::infer(columns);

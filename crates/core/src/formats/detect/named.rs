@@ -22,7 +22,8 @@ fn is_wide_standard(proposal: &Proposal) -> bool {
 pub fn has_words_and_labels(columns: &Columns<'_>, proposal: &Proposal) -> bool {
     let sample = columns.sample;
     let fields = &proposal.fields;
-    let (Some(form), label) = (position(fields, Field::Form), position(fields, Field::Deprel)) else { return false };
+    let Some(form) = position(fields, Field::Form) else { return false };
+    let label = position(fields, Field::Deprel);
     if sample.declared.is_some() && proposal.source == Source::Header {
         return true;
     }
@@ -50,7 +51,7 @@ pub fn has_words_and_labels(columns: &Columns<'_>, proposal: &Proposal) -> bool 
 }
 
 /// Another column that makes other trees, such as `pred_head` beside `head`. The user must then choose.
-pub fn rival(columns: &Columns<'_>, proposal: &Proposal, own: &Trees) -> Option<usize> {
+pub fn rival(columns: &Columns<'_>, proposal: &Proposal, proposed: &Trees) -> Option<usize> {
     if is_wide_standard(proposal) || columns.sample.declared.is_some() {
         return None;
     }
@@ -65,7 +66,7 @@ pub fn rival(columns: &Columns<'_>, proposal: &Proposal, own: &Trees) -> Option<
         fields.resize(columns.sample.width, Field::Ignored);
         fields[column] = Field::Head;
         match trees::judge(columns, &fields, false) {
-            Verdict::Fits(other) => other.heads != own.heads,
+            Verdict::Fits(other) => other.heads != proposed.heads,
             Verdict::Poor(_) | Verdict::Doubtful(Doubt::Countings(_)) => is_named_head(column),
             Verdict::Doubtful(_) => false,
         }
@@ -76,7 +77,8 @@ pub fn rival(columns: &Columns<'_>, proposal: &Proposal, own: &Trees) -> Option<
 /// A lone tag column is universal or language-specific according to what it holds.
 fn settle_tags(columns: &Columns<'_>, fields: &mut [Field]) {
     if !fields.contains(&Field::Upos)
-        && let Some(tags) = (0..fields.len()).find(|&own| fields[own] == Field::Xpos && columns.is_universal_tags(own))
+        && let Some(tags) =
+            (0..fields.len()).find(|&column| fields[column] == Field::Xpos && columns.is_universal_tags(column))
     {
         fields[tags] = Field::Upos;
     }
@@ -114,7 +116,7 @@ fn by_header(columns: &Columns<'_>) -> Option<Proposal> {
     };
     let mut fields: Vec<Field> = (0..sample.width).map(field).collect();
     settle_tags(columns, &mut fields);
-    let count = |field: Field| fields.iter().filter(|&&own| own == field).count();
+    let count = |field: Field| fields.iter().filter(|&&candidate| candidate == field).count();
     if count(Field::Head) == 0 || count(Field::Form) != 1 || count(Field::Deprel) > 1 {
         return None;
     }

@@ -38,6 +38,12 @@ pub struct Sample<'a> {
     pub width: usize,
 }
 
+/// A line above the first row, which may yet turn out to be a row.
+struct LineAbove<'a> {
+    row: Row<'a>,
+    is_followed_by_blank: bool,
+}
+
 fn is_empty(cells: &Cells<'_>) -> bool {
     cells.iter().all(|cell| cell.trim().is_empty())
 }
@@ -69,8 +75,7 @@ impl<'a> Sample<'a> {
         let mut after_break = true;
         let mut others = Vec::new();
         let mut spaced = Vec::new();
-        // The lines right above the first row, with whether a blank line follows each.
-        let mut above: Vec<(Row<'a>, bool)> = Vec::new();
+        let mut above: Vec<LineAbove<'a>> = Vec::new();
         for (number, start) in cells::rows(text) {
             let line = start.get();
             if sample.rows.len() >= LINES || number > LONGEST_PREAMBLE {
@@ -87,8 +92,10 @@ impl<'a> Sample<'a> {
                 sample.declared = sample.declared.or(Some(names));
             } else if is_empty(&cells) {
                 after_break = true;
-                if let Some((_, is_followed)) = above.last_mut().filter(|_| sample.rows.is_empty()) {
-                    *is_followed = true;
+                if sample.rows.is_empty()
+                    && let Some(last) = above.last_mut()
+                {
+                    last.is_followed_by_blank = true;
                 }
             } else if looks_like_row(line, &cells, separator)
                 || sample.is_headless_row(&cells)
@@ -101,18 +108,25 @@ impl<'a> Sample<'a> {
                 && is_header(&cells)
             {
                 // Whatever came before the header is a title, even if it has numbers in it.
-                cells.drain(..usize::from(separator == Separator::Space && cells[0] == "#"));
-                (sample.header, sample.skip, after_break) = (Some(cells), number, true);
+                if separator == Separator::Space && cells[0] == "#" {
+                    cells.remove(0);
+                }
+                sample.header = Some(cells);
+                sample.skip = number;
+                after_break = true;
                 sample.rows.clear();
             } else if !cells[0].starts_with('#') {
                 others.push(number);
                 if sample.rows.is_empty() {
-                    above.push((Row { line: number, cells, after_break: true }, false));
+                    let row = Row { line: number, cells, after_break: true };
+                    above.push(LineAbove { row, is_followed_by_blank: false });
                 }
             }
         }
         sample.settle_width()?;
-        sample.rows.first()?;
+        if sample.rows.is_empty() {
+            return None;
+        }
         sample.admit_above(above, &mut others);
         sample.admit_spaced(&spaced, &mut others);
         let first = sample.rows[0].line;
@@ -128,9 +142,9 @@ impl<'a> Sample<'a> {
     }
 
     /// Takes in the first words where they have no number at all, as a root with a blank head and no id has none.
-    fn admit_above(&mut self, mut above: Vec<(Row<'a>, bool)>, others: &mut Vec<usize>) {
+    fn admit_above(&mut self, mut above: Vec<LineAbove<'a>>, others: &mut Vec<usize>) {
         let numeric: Vec<usize> = (0..self.width.min(MOST_COLUMNS)).filter(|&column| self.is_numeric(column)).collect();
-        let is_row = |(row, _): &mut (Row<'a>, bool)| {
+        let is_row = |LineAbove { row, .. }: &mut LineAbove<'a>| {
             let filled = row.cells.iter().filter(|cell| !cells::is_blank(cell)).count();
             let has_blank_numbers =
                 !numeric.is_empty() && numeric.iter().all(|&column| cells::is_blank(row.cell(column)));
@@ -139,8 +153,8 @@ impl<'a> Sample<'a> {
                 && filled >= 2.min(self.width - 1)
                 && has_blank_numbers
         };
-        let admitted: Vec<(Row<'a>, bool)> = std::iter::from_fn(|| above.pop_if(is_row)).take(LINES).collect();
-        for (row, is_followed_by_blank) in admitted {
+        let admitted: Vec<LineAbove<'a>> = std::iter::from_fn(|| above.pop_if(is_row)).take(LINES).collect();
+        for LineAbove { row, is_followed_by_blank } in admitted {
             others.retain(|&line| line != row.line);
             self.rows[0].after_break = is_followed_by_blank;
             self.rows.insert(0, row);
@@ -224,7 +238,7 @@ impl<'a> Sample<'a> {
         for row in sure {
             *counts.entry(row.cells.len()).or_default() += 1;
         }
-        let width = counts.into_iter().max_by_key(|&(_, count)| count)?.0;
+        let (width, _) = counts.into_iter().max_by_key(|&(_, count)| count)?;
         // A decimal is more likely a word than an empty node's id.
         let is_whole = |cell: &str| is_number(cell) && !matches!(cells::id(cell), Some(Id::Empty(_)));
         let is_numeric =

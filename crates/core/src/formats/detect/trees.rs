@@ -66,17 +66,19 @@ impl Trees {
         self.heads == other.heads && self.ends == other.ends
     }
 
-    fn shares(&self) -> [f64; 3] {
-        [self.well_formed, self.possible, self.rooted.unwrap_or(0.0)]
+    fn rooted_share(&self) -> f64 {
+        self.rooted.unwrap_or(0.0)
     }
 
     fn total(&self) -> f64 {
-        self.shares().iter().sum()
+        self.well_formed + self.possible + self.rooted_share()
     }
 
     /// Whether it does better on some test and worse on none, or far better on the whole.
     fn beats(&self, other: &Self) -> bool {
-        let is_never_worse = self.shares().iter().zip(other.shares()).all(|(own, other)| *own >= other);
+        let is_never_worse = self.well_formed >= other.well_formed
+            && self.possible >= other.possible
+            && self.rooted_share() >= other.rooted_share();
         let is_better = self.total() > other.total() || (self.has_gold_breaks && !other.has_gold_breaks);
         (is_never_worse && is_better) || self.total() >= other.total() + CLEAR_LEAD
     }
@@ -122,7 +124,8 @@ impl<'a> Numbers<'a> {
         let mut renamed = vec![false; sample.rows.len()];
         let mut name = "";
         for (row, cell) in cells(Field::Sentence).enumerate().filter(|(_, cell)| !cell.is_empty()) {
-            renamed[row] = std::mem::replace(&mut name, cell) != cell && row > 0;
+            renamed[row] = row > 0 && name != cell;
+            name = cell;
         }
         let has_marks = sample.has_breaks() || renamed.contains(&true);
         Self {
@@ -182,9 +185,9 @@ impl<'a> Numbers<'a> {
         let mut well_formed = 0;
         let mut possible = 0;
         for words in ranges(ends.iter().copied()) {
-            let own = &heads[words];
-            well_formed += if is_well_formed(own) { own.len() } else { 0 };
-            possible += own
+            let sentence = &heads[words];
+            well_formed += if is_well_formed(sentence) { sentence.len() } else { 0 };
+            possible += sentence
                 .iter()
                 .enumerate()
                 .filter(|&(word, &head)| head != Head::MISSING && head.word() != Some(word))
@@ -229,7 +232,7 @@ impl<'a> Numbers<'a> {
     /// The marks that a root could have here. A blank is a head that was not given, unless something shows otherwise.
     fn root_marks(&self) -> Vec<RootMark> {
         let has_one_blank =
-            |rows: &Range<usize>| self.written[rows.clone()].iter().filter(|own| own.is_none()).count() == 1;
+            |rows: &Range<usize>| self.written[rows.clone()].iter().filter(|head| head.is_none()).count() == 1;
         let is_conll = self.start_at(1) && self.written.contains(&Some(0));
         let may_be_blank = self.roots_labelled() > 0 || (!is_conll && self.plain_blocks().iter().all(has_one_blank));
         let mut marks = vec![RootMark::Zero, RootMark::Itself];
@@ -267,8 +270,8 @@ impl<'a> Numbers<'a> {
         let marks = self.root_marks();
         let mut found = Vec::new();
         let mut as_gold = Vec::new();
-        for counting in
-            countings.filter(|&own| self.columns.counting.map_or(has_ids || own != ById, |told| told == own))
+        for counting in countings
+            .filter(|&counting| self.columns.counting.map_or(has_ids || counting != ById, |told| told == counting))
         {
             for &root in &marks {
                 let numbering = Numbering { counting, root, breaks_at_trees: false };

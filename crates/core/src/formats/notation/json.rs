@@ -198,7 +198,7 @@ impl<'a> Walker<'a> {
 
     fn record(&mut self, value: &'a RawValue, record: &Object<'a>, depth: usize) -> Result<(), Refusal> {
         let line = self.line(value);
-        if let Some(&sentences) = record.0.get("sentences").filter(|own| own.get().starts_with('[')) {
+        if let Some(&sentences) = record.0.get("sentences").filter(|value| value.get().starts_with('[')) {
             return self.walk(sentences, depth + 1);
         }
         let words = ARRAY_KEYS[FORM].iter().find_map(|key| record.list(key)).unwrap_or_default();
@@ -217,7 +217,9 @@ impl<'a> Walker<'a> {
             (None, _) => {
                 let whole = serde_json::from_str(value.get()).unwrap_or_default();
                 match replies::transcribe(&whole, line, self.transcript) {
-                    Ok(true) => drop(self.format.get_or_insert("JSON with CoNLL-U in its replies")),
+                    Ok(true) => {
+                        self.format.get_or_insert("JSON with CoNLL-U in its replies");
+                    }
                     Ok(false) => self.transcript.skipped.push(line),
                     Err([one, other]) => return Err(self.two_parses(line, &one, &other)),
                 }
@@ -244,7 +246,8 @@ impl<'a> Walker<'a> {
                     Some([only]) => only.to_string(),
                     _ => word.first_of(&["id", "i", "index"]).unwrap_or_else(|| (position + 1).to_string()),
                 };
-                (position, line) = (position + 1, self.line(item));
+                position += 1;
+                line = self.line(item);
                 self.row(format, line, &id, &word.cells());
             }
         }
@@ -255,7 +258,8 @@ impl<'a> Walker<'a> {
     fn spacy(&mut self, document: &Object<'a>, items: &[&'a RawValue]) {
         let text: Vec<char> = document.get::<String>("text").unwrap_or_default().chars().collect();
         let sentences = document.list("sents").unwrap_or_default();
-        let mut starts = sentences.into_iter().filter_map(|own| Object::of(own)?.get::<usize>("start")).peekable();
+        let mut starts =
+            sentences.into_iter().filter_map(|sentence| Object::of(sentence)?.get::<usize>("start")).peekable();
         let mut first = 0;
         let mut line = 0;
         let mut reached = 0;
@@ -286,7 +290,9 @@ impl<'a> Walker<'a> {
         let mut line = 0;
         for (id, &item) in (1..).zip(items) {
             let mut cells = Object::of(item).map(|word| word.cells()).unwrap_or_default();
-            [cells[HEAD], cells[LABEL]] = ["governor", "dep"].map(|key| arcs.get(&id)?.first_of(&[key]));
+            let arc = arcs.get(&id);
+            cells[HEAD] = arc.and_then(|arc| arc.first_of(&["governor"]));
+            cells[LABEL] = arc.and_then(|arc| arc.first_of(&["dep"]));
             line = self.line(item);
             self.row("CoreNLP's JSON", line, &id.to_string(), &cells);
         }

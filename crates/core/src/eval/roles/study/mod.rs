@@ -85,16 +85,33 @@ fn total(outcomes: &Outcomes<'_>) -> SpanCounts {
 
 /// The words between an argument and its predicate.
 fn distance(outcome: &Outcome<'_>, predicate: usize) -> usize {
-    let gap = |own: &&Piece| own.start.saturating_sub(predicate).max(predicate.saturating_sub(own.end));
+    let gap = |piece: &&Piece| piece.start.saturating_sub(predicate).max(predicate.saturating_sub(piece.end));
     outcome.pieces.iter().map(gap).min().unwrap_or(0).saturating_sub(1)
 }
 
-/// The least value of each bin, and its name.
-pub const LENGTHS: [(usize, &str); 5] = [(0, "1-10"), (11, "11-20"), (21, "21-30"), (31, "31-40"), (41, "41+")];
-pub const DISTANCES: [(usize, &str); 5] = [(0, "0"), (1, "1-2"), (3, "3-6"), (7, "7-12"), (13, "13+")];
+/// A range of values, from `least` up to where the next bin begins.
+struct Bin {
+    least: usize,
+    name: &'static str,
+}
 
-fn bin(bins: &[(usize, &str)], value: usize) -> usize {
-    bins.partition_point(|&(least, _)| least <= value) - 1
+const LENGTHS: [Bin; 5] = [
+    Bin { least: 0, name: "1-10" },
+    Bin { least: 11, name: "11-20" },
+    Bin { least: 21, name: "21-30" },
+    Bin { least: 31, name: "31-40" },
+    Bin { least: 41, name: "41+" },
+];
+const DISTANCES: [Bin; 5] = [
+    Bin { least: 0, name: "0" },
+    Bin { least: 1, name: "1-2" },
+    Bin { least: 3, name: "3-6" },
+    Bin { least: 7, name: "7-12" },
+    Bin { least: 13, name: "13+" },
+];
+
+fn bin(bins: &[Bin], value: usize) -> usize {
+    bins.partition_point(|bin| bin.least <= value) - 1
 }
 
 /// An uploaded proposition for a predicate. As in the official scorer, it must have the lemma of an uploaded reference's.
@@ -103,10 +120,11 @@ pub fn given<'a>(
     reference: Option<&[Proposition]>,
     predicate: usize,
 ) -> Option<&'a Proposition> {
-    let expected = reference.and_then(|reference| reference.iter().find(|own| own.predicate == predicate));
-    propositions
-        .iter()
-        .find(|own| own.predicate == predicate && expected.is_none_or(|expected| expected.lemma == own.lemma))
+    let expected =
+        reference.and_then(|reference| reference.iter().find(|proposition| proposition.predicate == predicate));
+    propositions.iter().find(|proposition| {
+        proposition.predicate == predicate && expected.is_none_or(|expected| expected.lemma == proposition.lemma)
+    })
 }
 
 impl Study {
@@ -146,26 +164,39 @@ impl Study {
     }
 
     fn predicates(&self, at: usize) -> Cow<'_, [usize]> {
-        let uploaded = || self.uploaded(self.reference, at).into_iter().flat_map(|own| &own.propositions);
-        self.readings(at)
-            .map_or_else(|| uploaded().map(|own| own.predicate).collect(), |own| Cow::from(&own.predicates))
+        if let Some(readings) = self.readings(at) {
+            return Cow::from(&readings.predicates);
+        }
+        let propositions = self.uploaded(self.reference, at).into_iter().flat_map(|sentence| &sentence.propositions);
+        propositions.map(|proposition| proposition.predicate).collect()
     }
 
     fn frames(&self, member: usize, at: usize) -> Cow<'_, [Vec<Piece>]> {
-        if let Some(frames) = self.readings(at).and_then(|own| own.distinct.get((*own.of_member.get(member)?)?)) {
+        if let Some(readings) = self.readings(at)
+            && let Some(&Some(place)) = readings.of_member.get(member)
+            && let Some(frames) = readings.distinct.get(place)
+        {
             return Cow::from(frames);
         }
-        let propositions = |member: usize| self.uploaded(member, at).map(|own| own.propositions.as_slice());
+        let propositions = |member: usize| self.uploaded(member, at).map(|sentence| sentence.propositions.as_slice());
         let frame = |&predicate: &usize| {
-            let own = given(propositions(member).unwrap_or_default(), propositions(self.reference), predicate);
-            let arguments = own.into_iter().flat_map(|own| &own.arguments).filter(|own| !own.is_predicate());
+            let proposition = given(propositions(member).unwrap_or_default(), propositions(self.reference), predicate);
+            let arguments = proposition
+                .into_iter()
+                .flat_map(|proposition| &proposition.arguments)
+                .filter(|argument| !argument.is_predicate());
             arguments.map(Piece::of).collect()
         };
         self.predicates(at).iter().map(frame).collect()
     }
 
     fn repairs(&self, member: usize, at: usize) -> impl Iterator<Item = &Repair> {
-        self.predictions.repairs.get(at).into_iter().flat_map(|all| all.iter()).filter(move |own| own.member == member)
+        self.predictions
+            .repairs
+            .get(at)
+            .into_iter()
+            .flat_map(|all| all.iter())
+            .filter(move |repair| repair.member == member)
     }
 }
 
@@ -174,10 +205,10 @@ fn newly_right<'a, 'b>(
     before: &'a Outcomes<'b>,
     after: &'a Outcomes<'b>,
 ) -> impl Iterator<Item = &'a (usize, Outcome<'b>)> {
-    let was_missed = |(place, own): &(usize, Outcome<'b>)| {
+    let was_missed = |place: usize, outcome: &Outcome<'b>| {
         before
             .iter()
-            .any(|(other_place, other)| other_place == place && other.fate == Fate::Missed && other.is_about(own))
+            .any(|(other_place, other)| *other_place == place && other.fate == Fate::Missed && other.is_about(outcome))
     };
-    after.iter().filter(move |own| own.1.fate == Fate::Correct && was_missed(own))
+    after.iter().filter(move |(place, outcome)| outcome.fate == Fate::Correct && was_missed(*place, outcome))
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{DISTANCES, Fate, LENGTHS, Study, bin, distance, newly_right, outcomes, total};
+use super::{Bin, DISTANCES, Fate, LENGTHS, Study, bin, distance, newly_right, outcomes, total};
 use crate::corpus::{Choice, Interrupt, Kind, Trust, Warning, counted};
 use crate::eval::judge::members::{Basis, Origin};
 use crate::eval::roles::oracle;
@@ -121,7 +121,7 @@ impl Study {
             sentences: self.sentences.len(),
             propositions: self.sentences.iter().map(|&at| self.predicates(at).len()).sum(),
             analysed: self.sentences.partition_point(|&at| at < self.predictions.repairs.len()),
-            bootstrap: paired(systems.iter().map(|own| own.name.clone()).zip(rows).collect()),
+            bootstrap: paired(systems.iter().map(|system| system.name.clone()).zip(rows).collect()),
             systems,
             notes: self.notes(),
             warnings: files.flat_map(|layer| layer.source.warnings.clone()).collect(),
@@ -149,7 +149,7 @@ impl Study {
                 crate::corpus::listed(foreign)
             ));
         }
-        if let Some(bare) = self.members().iter().find(|own| own.origin == Origin::Words) {
+        if let Some(bare) = self.members().iter().find(|member| member.origin == Origin::Words) {
             notes.push(format!(
                 "“{}” is the model deprived of its tree. A model trained without syntax would do better, so this is no such baseline.",
                 bare.name
@@ -173,7 +173,8 @@ impl Study {
     fn system(&self, member: usize, interrupt: &Interrupt) -> (SystemRoles, Vec<[u32; 2]>) {
         let mut overall = SpanCounts::default();
         let mut rows = Vec::new();
-        let (mut lengths, mut distances) = <([SpanCounts; LENGTHS.len()], [SpanCounts; DISTANCES.len()])>::default();
+        let mut lengths = [SpanCounts::default(); LENGTHS.len()];
+        let mut distances = [SpanCounts::default(); DISTANCES.len()];
         let mut labels: BTreeMap<String, SpanCounts> = BTreeMap::new();
         let mut confusion: BTreeMap<[Option<String>; 2], usize> = BTreeMap::new();
         for &at in &self.sentences {
@@ -197,8 +198,8 @@ impl Study {
             overall += counts;
             rows.push(counts.for_bootstrap());
         }
-        let named = |bins: &[(usize, &str)], counts: &[SpanCounts]| {
-            bins.iter().zip(counts).map(|(&(_, name), &counts)| (name.to_owned(), counts.into())).collect()
+        let named = |bins: &[Bin], counts: &[SpanCounts]| {
+            bins.iter().zip(counts).map(|(bin, &counts)| (bin.name.to_owned(), counts.into())).collect()
         };
         let system = SystemRoles {
             name: self.members()[member].name.clone(),
@@ -226,15 +227,15 @@ impl Study {
             let mut found = self.frames(member, at).into_owned();
             let mut counts = total(&outcomes(&expected, &found));
             for (step, (changed, score)) in steps.iter_mut().enumerate() {
-                let mut own = 0;
+                let mut changes = 0;
                 for (gold, found) in expected.iter().zip(&mut found) {
                     interrupt.check();
-                    own += oracle::correct(step, gold, found).len();
+                    changes += oracle::correct(step, gold, found).len();
                 }
-                if own > 0 {
+                if changes > 0 {
                     counts = total(&outcomes(&expected, &found));
                 }
-                *changed += own;
+                *changed += changes;
                 *score += counts;
             }
         }
@@ -249,8 +250,8 @@ impl Study {
         let cost = |&class: &ErrorClass| {
             (ErrorCost { class, arcs: 0, returned: 0, lost: 0, gain: 0.0 }, SpanCounts::default())
         };
-        let (mut costs, mut unmended): (Vec<_>, _) =
-            (ErrorClass::ALL.iter().map(cost).collect(), SpanCounts::default());
+        let mut costs: Vec<_> = ErrorClass::ALL.iter().map(cost).collect();
+        let mut unmended = SpanCounts::default();
         for &at in self.sentences.iter().take_while(|&&at| at < self.predictions.repairs.len()) {
             let expected = self.frames(self.reference, at);
             let found = self.frames(member, at);

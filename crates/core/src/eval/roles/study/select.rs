@@ -9,7 +9,7 @@ impl Study {
     /// `None` if it names a system that has no roles here.
     pub fn select(&self, selection: &Selection) -> Option<SelectedSpans> {
         let find = |name: &str| {
-            self.evaluation.comparison.member(name).filter(|&index| self.systems().any(|own| own == index))
+            self.evaluation.comparison.member(name).filter(|&index| self.systems().any(|system| system == index))
         };
         let member = find(&selection.of)?;
         let detail = selection.detail.as_deref();
@@ -22,13 +22,13 @@ impl Study {
             let judged = outcomes(&expected, &found);
             let predicates = self.predicates(at);
             let mut add = |(place, outcome): &(usize, Outcome<'_>)| {
-                let length = LENGTHS[bin(&LENGTHS, evaluation.gold().sentence(at).len())].1;
-                let distance = DISTANCES[bin(&DISTANCES, distance(outcome, predicates[*place]))].1;
+                let length = LENGTHS[bin(&LENGTHS, evaluation.gold().sentence(at).len())].name;
+                let distance = DISTANCES[bin(&DISTANCES, distance(outcome, predicates[*place]))].name;
                 if selection.admits(&[("role", outcome.role), ("length", length), ("distance", distance)]) {
                     selected.add(evaluation, at, outcome.pieces.iter().map(|piece| (piece.start, piece.end)));
                 }
             };
-            let repairs = self.repairs(member, at).filter(|own| Some(own.class.name()) == detail);
+            let repairs = self.repairs(member, at).filter(|repair| Some(repair.class.name()) == detail);
             match selection.filter {
                 SpanFilter::Ahead => newly_right(&outcomes(&expected, &self.frames(rival, at)), &judged).for_each(add),
                 SpanFilter::Returned | SpanFilter::Lost => repairs.for_each(|repair| {
@@ -37,14 +37,19 @@ impl Study {
                         if selection.filter == SpanFilter::Returned { (&judged, &after) } else { (&after, &judged) };
                     newly_right(from, to).for_each(&mut add);
                 }),
-                SpanFilter::Arcs => {
-                    repairs.flat_map(|own| &own.words).for_each(|&word| selected.add(evaluation, at, [(word, word)]))
-                }
+                SpanFilter::Arcs => repairs
+                    .flat_map(|repair| &repair.words)
+                    .for_each(|&word| selected.add(evaluation, at, [(word, word)])),
                 SpanFilter::Corrected => {
-                    let steps = detail?.parse().ok().filter(|steps| (1..=oracle::STEPS.len()).contains(steps))?;
+                    let steps: usize =
+                        detail?.parse().ok().filter(|steps| (1..=oracle::STEPS.len()).contains(steps))?;
                     for (gold, mut found) in expected.iter().zip(found.iter().cloned()) {
-                        let last = (0..steps).fold(Vec::new(), |_, step| oracle::correct(step, gold, &mut found));
-                        last.into_iter().for_each(|extent| selected.add(evaluation, at, [extent]));
+                        for step in 0..steps - 1 {
+                            oracle::correct(step, gold, &mut found);
+                        }
+                        for extent in oracle::correct(steps - 1, gold, &mut found) {
+                            selected.add(evaluation, at, [extent]);
+                        }
                     }
                 }
                 filter => judged.iter().filter(|(_, outcome)| is_selected(outcome, filter, detail)).for_each(add),
