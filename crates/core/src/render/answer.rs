@@ -64,8 +64,12 @@ fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
         let evidence = "The settings leave out every word.".to_owned();
         return Answer { headline, evidence, scope };
     };
-    let unranked: Vec<&str> =
-        evaluation.systems.iter().filter(|own| evaluation.score(own, measure).is_none()).map(Judged::name).collect();
+    let unranked: Vec<&str> = evaluation
+        .systems
+        .iter()
+        .filter(|judged| evaluation.score(judged, measure).is_none())
+        .map(Judged::name)
+        .collect();
     if !unranked.is_empty() {
         scope += &format!(" For want of labels, {} can be ranked only by UAS.", listed(unranked));
     }
@@ -97,8 +101,8 @@ fn significance(ranking: &Ranking, lead: &Lead) -> String {
     if ranking.leads.len() > 1 {
         figures += &format!(", or {} after Holm's correction", p_text(lead.p_holm));
     }
-    let close = ranking.leads.iter().filter(|own| own.first == lead.first && !own.is_significant());
-    let close: Vec<&str> = close.map(|own| own.second.as_str()).collect();
+    let close = ranking.leads.iter().filter(|other| other.first == lead.first && !other.is_significant());
+    let close: Vec<&str> = close.map(|other| other.second.as_str()).collect();
     match (lead.is_significant(), close.as_slice()) {
         (true, []) => format!("The lead is significant: {figures}."),
         (true, _) => format!("That lead is significant ({figures}), but not the one over {}.", listed(&close)),

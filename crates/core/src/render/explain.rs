@@ -19,11 +19,11 @@ pub struct Explanation {
 /// Some words in quotation marks. Of a long stretch, both ends are kept.
 fn quoted(words: &[WordView]) -> String {
     const END: usize = 4;
-    let spelt = |words: &[WordView]| words.iter().map(|word| excerpt(&word.form)).collect::<Vec<_>>().join(" ");
+    let joined = |words: &[WordView]| words.iter().map(|word| excerpt(&word.form)).collect::<Vec<_>>().join(" ");
     if words.len() > 2 * END + 1 {
-        format!("“{} … {}”", spelt(&words[..END]), spelt(&words[words.len() - END..]))
+        format!("“{} … {}”", joined(&words[..END]), joined(&words[words.len() - END..]))
     } else {
-        format!("“{}”", spelt(words))
+        format!("“{}”", joined(words))
     }
 }
 
@@ -46,7 +46,7 @@ fn wrong_arc(gold: &TreeView, tree: &TreeView, id: usize) -> String {
         None => "unattached".to_owned(),
     };
     let [found, expected] = if word.head == expected.head {
-        [word, expected].map(|own| excerpt(&own.label))
+        [word, expected].map(|word| excerpt(&word.label))
     } else {
         [word.head, expected.head].map(head)
     };
@@ -94,23 +94,33 @@ impl Change<'_> {
 }
 
 /// The stretches of an argument that set it apart from one that overlaps it, by their first and last word.
-fn apart(own: &ArgumentView, other: Option<&ArgumentView>) -> Vec<(usize, usize)> {
-    let Some(other) = other else { return vec![(own.start, own.end)] };
-    let before = (own.start < other.start).then(|| (own.start, other.start - 1));
-    before.into_iter().chain((own.end > other.end).then(|| (other.end + 1, own.end))).collect()
+fn stretches_outside(argument: &ArgumentView, other: Option<&ArgumentView>) -> Vec<(usize, usize)> {
+    let Some(other) = other else { return vec![(argument.start, argument.end)] };
+    let mut stretches = Vec::new();
+    if argument.start < other.start {
+        stretches.push((argument.start, other.start - 1));
+    }
+    if argument.end > other.end {
+        stretches.push((other.end + 1, argument.end));
+    }
+    stretches
 }
 
 /// Each change to a predicate's roles that the tree is to blame for, with the words whose arcs decide it.
-fn changes<'a>(gold: &TreeView, own: &'a PropositionView) -> Vec<(&'a [usize], String)> {
+fn changes<'a>(gold: &TreeView, proposition: &'a PropositionView) -> Vec<(&'a [usize], String)> {
     let blamed = |argument: &&ArgumentView| argument.cause.as_ref().is_some_and(|cause| !cause.is_the_models);
-    let lost: Vec<&ArgumentView> = own.missing.iter().filter(blamed).collect();
-    let mut gained: Vec<&ArgumentView> = own.arguments.iter().filter(blamed).collect();
+    let lost: Vec<&ArgumentView> = proposition.missing.iter().filter(blamed).collect();
+    let mut gained: Vec<&ArgumentView> = proposition.arguments.iter().filter(blamed).collect();
     let mut changes: IndexMap<(usize, usize), Change<'a>> = IndexMap::new();
     let mut note = |argument: &'a ArgumentView, other: Option<&ArgumentView>, is_lost: bool| {
-        for stretch in apart(argument, other) {
+        for stretch in stretches_outside(argument, other) {
             let change = changes.entry(stretch).or_default();
             let played = Played { role: role_name(argument), is_part: stretch != (argument.start, argument.end) };
-            *if is_lost { &mut change.was } else { &mut change.is } = Some(played);
+            if is_lost {
+                change.was = Some(played);
+            } else {
+                change.is = Some(played);
+            }
             if change.cause.is_empty() {
                 change.cause = argument.cause.as_ref().map_or(&[], |cause| &cause.words);
             }
@@ -122,24 +132,26 @@ fn changes<'a>(gold: &TreeView, own: &'a PropositionView) -> Vec<(&'a [usize], S
         };
         let successor = gained.iter().position(is_its_successor).map(|place| gained.remove(place));
         note(argument, successor, true);
-        successor.into_iter().for_each(|successor| note(successor, Some(argument), false));
+        if let Some(successor) = successor {
+            note(successor, Some(argument), false);
+        }
     }
     gained.into_iter().for_each(|argument| note(argument, None, false));
-    let said = |((start, end), change): ((usize, usize), Change<'a>)| {
+    let describe = |((start, end), change): ((usize, usize), Change<'a>)| {
         Some((change.cause, format!("{} {}", quoted(&gold.words[start - 1..end]), change.in_words()?)))
     };
-    changes.into_iter().filter_map(said).collect()
+    changes.into_iter().filter_map(describe).collect()
 }
 
 /// The roles that a tree changes. It must have gold's words, as any tree with causes does.
 pub fn changed_roles(gold: &TreeView, tree: &TreeView, roles: &TreeRoles) -> Vec<Explanation> {
     let mut explanations = Vec::new();
-    for own in &roles.propositions {
+    for proposition in &roles.propositions {
         let mut by_cause: IndexMap<&[usize], Vec<String>> = IndexMap::new();
-        for (cause, change) in changes(gold, own) {
+        for (cause, change) in changes(gold, proposition) {
             by_cause.entry(cause).or_default().push(change);
         }
-        let predicate = excerpt(&gold.words[own.gold_predicate - 1].form);
+        let predicate = excerpt(&gold.words[proposition.gold_predicate - 1].form);
         explanations.extend(by_cause.into_iter().map(|(words, changes)| {
             let arcs: Vec<String> = words.iter().map(|&id| wrong_arc(gold, tree, id)).collect();
             let because = if arcs.is_empty() {

@@ -60,7 +60,7 @@ pub fn text(table: &Table) -> String {
 }
 
 /// A spreadsheet would run a cell that begins like a formula; an apostrophe keeps it text.
-fn inert(text: &str) -> String {
+fn without_formula(text: &str) -> String {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) || text.starts_with(['\t', '\r']);
     if is_formula && text.parse::<i64>().is_err() { format!("'{text}") } else { text.to_owned() }
 }
@@ -69,7 +69,7 @@ fn inert(text: &str) -> String {
 /// their own, and after those come the columns that were added to a released table.
 pub fn csv(table: &Table, signature: &str) -> String {
     let cell = |(cell, column): (&Cell, &Column)| match cell.value {
-        _ if column.is_text => inert(&cell.text),
+        _ if column.is_text => without_formula(&cell.text),
         Some(value) if value != 0.0 && value.abs() < 1e-4 => format!("{value:e}"),
         Some(value) => value.to_string(),
         None => String::new(),
@@ -80,7 +80,7 @@ pub fn csv(table: &Table, signature: &str) -> String {
     let (added, first): (Vec<usize>, Vec<usize>) = (0..table.columns.len()).partition(|&at| table.columns[at].is_added);
     let name = |&column: &usize| table.columns[column].csv_name.clone();
     let header = first.iter().map(name).chain(marks).chain(["signature".to_owned()]).chain(added.iter().map(name));
-    let header = header.map(|title| inert(&title)).collect();
+    let header = header.map(|title| without_formula(&title)).collect();
     let rows = table.rows.iter().map(|row| {
         let marks = marked.iter().map(|&column| row[column].is_significant.to_string());
         let value = |&column: &usize| cell((&row[column], &table.columns[column]));

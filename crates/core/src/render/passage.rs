@@ -17,6 +17,12 @@ pub const STAGES: [(&str, &str); 3] = [
     ),
 ];
 
+#[derive(Clone, Copy, PartialEq)]
+struct Point {
+    x: f64,
+    y: f64,
+}
+
 /// A phrase in words, such as `obl “with the telescope”`.
 fn phrase_name(passage: &Passage, words: &[String], index: usize) -> String {
     let phrase = &passage.phrases[index];
@@ -34,7 +40,7 @@ pub fn ends(passage: &Passage, words: &[String], stage: usize, message: &Message
 /// Each phrase's level from 1: above its own phrases, and clear of any other over the same words.
 fn levels(passage: &Passage, words: usize) -> Vec<usize> {
     let phrases = &passage.phrases;
-    let depth = |index: usize| std::iter::successors(Some(index), |&own| phrases[own].parent).count();
+    let depth = |index: usize| std::iter::successors(Some(index), |&child| phrases[child].parent).count();
     let mut order: Vec<usize> = (0..phrases.len()).collect();
     order.sort_by_cached_key(|&index| std::cmp::Reverse(depth(index)));
     let mut levels = vec![0; phrases.len()];
@@ -54,58 +60,59 @@ fn levels(passage: &Passage, words: usize) -> Vec<usize> {
 pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize) -> Drawing {
     let shown: Vec<String> = words.iter().map(|word| fitted(word, 15.0, 200.0)).collect();
     let mut edges = vec![12.0];
-    shown.iter().for_each(|word| edges.push(edges[edges.len() - 1] + text_width(word, 15.0).max(66.0) + 16.0));
+    for word in &shown {
+        edges.push(edges[edges.len() - 1] + text_width(word, 15.0).max(66.0) + 16.0);
+    }
     let levels = levels(passage, words.len());
     let floor = 24.0 + LEVEL * levels.iter().copied().max().unwrap_or(0) as f64;
-    let word_at = |word: usize| (f64::midpoint(edges[word], edges[word + 1]), floor);
+    let word_at = |word: usize| Point { x: f64::midpoint(edges[word], edges[word + 1]), y: floor };
     let phrase_at = |index: usize| {
         let phrase = &passage.phrases[index];
-        (f64::midpoint(edges[phrase.start], edges[phrase.end + 1]), floor - LEVEL * levels[index] as f64)
+        Point { x: f64::midpoint(edges[phrase.start], edges[phrase.end + 1]), y: floor - LEVEL * levels[index] as f64 }
     };
     let mut body = String::new();
-    for (index, parent) in passage.phrases.iter().enumerate().filter_map(|(index, own)| Some((index, own.parent?))) {
+    for (index, phrase) in passage.phrases.iter().enumerate() {
+        let Some(parent) = phrase.parent else { continue };
         let from = phrase_at(index);
         let to = phrase_at(parent);
         put!(
             &mut body,
             r#"<path class="rule" d="M{:.1} {:.1}L{:.1} {:.1}" stroke="{RULE}"/>"#,
-            from.0,
-            from.1,
-            to.0,
-            to.1
+            from.x,
+            from.y,
+            to.x,
+            to.y
         );
     }
     for (index, message) in passage.stages.get(stage).into_iter().flatten().enumerate() {
         // A phrase's two edges to words come as a pair, and those between two phrases run side by side.
         let side = if index % 2 == 0 { -9.0 } else { 9.0 };
-        let (from, to, shift) = match stage {
-            0 => (word_at(message.from), phrase_at(message.to), side),
-            1 => (
-                phrase_at(message.from),
-                phrase_at(message.to),
-                if levels[message.from] < levels[message.to] { -5.0 } else { 5.0 },
-            ),
-            _ => (phrase_at(message.from), word_at(message.to), side),
+        let from = if stage == 0 { word_at(message.from) } else { phrase_at(message.from) };
+        let to = if stage < 2 { phrase_at(message.to) } else { word_at(message.to) };
+        let shift: f64 = match stage {
+            1 if levels[message.from] < levels[message.to] => -5.0,
+            1 => 5.0,
+            _ => side,
         };
         let [sender, receiver] = ends(passage, words, stage, message);
         let gate = f64::from(message.gate);
         let path = if from == to {
-            let right = from.0 + text_width(&passage.phrases[message.to].label, SIZE).min(66.0) / 2.0 + 5.0;
-            format!("M{right:.1} {:.1}a7 7 0 1 1 0 10", from.1 - 5.0)
+            let right = from.x + text_width(&passage.phrases[message.to].label, SIZE).min(66.0) / 2.0 + 5.0;
+            format!("M{right:.1} {:.1}a7 7 0 1 1 0 10", from.y - 5.0)
         } else {
-            let inset = 11.0_f64.copysign(to.1 - from.1);
-            let start = (from.0 + shift, from.1 + inset);
-            let end = (to.0 + shift, to.1 - inset);
-            let angle = (start.1 - end.1).atan2(start.0 - end.0);
+            let inset = 11.0_f64.copysign(to.y - from.y);
+            let start = Point { x: from.x + shift, y: from.y + inset };
+            let end = Point { x: to.x + shift, y: to.y - inset };
+            let angle = (start.y - end.y).atan2(start.x - end.x);
             let barb = |turn: f64| {
-                format!("{:.1} {:.1}", end.0 + 7.0 * (angle + turn).cos(), end.1 + 7.0 * (angle + turn).sin())
+                format!("{:.1} {:.1}", end.x + 7.0 * (angle + turn).cos(), end.y + 7.0 * (angle + turn).sin())
             };
             format!(
                 "M{0:.1} {1:.1}L{2:.1} {3:.1}M{4}L{2:.1} {3:.1}L{5}",
-                start.0,
-                start.1,
-                end.0,
-                end.1,
+                start.x,
+                start.y,
+                end.x,
+                end.y,
                 barb(0.5),
                 barb(-0.5)
             )
@@ -120,7 +127,7 @@ pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize)
         );
     }
     for (index, phrase) in passage.phrases.iter().enumerate() {
-        let (x, y) = phrase_at(index);
+        let Point { x, y } = phrase_at(index);
         let label = fitted(&phrase.label, SIZE, 66.0);
         let width = text_width(&label, SIZE) + 12.0;
         put!(
@@ -137,7 +144,7 @@ pub fn draw(passage: &Passage, words: &[String], predicate: usize, stage: usize)
         );
     }
     for (word, text) in shown.iter().enumerate() {
-        let x = word_at(word).0;
+        let x = word_at(word).x;
         let weight = if word == predicate { 700 } else { 400 };
         put!(
             &mut body,

@@ -17,11 +17,12 @@ static FONTS: LazyLock<Arc<fontdb::Database>> = LazyLock::new(|| {
 });
 
 /// An article's text, in points.
-const TEXT_AREA: [f64; 2] = [340.0, 490.0];
+const TEXT_WIDTH: f64 = 340.0;
+const TEXT_HEIGHT: f64 = 490.0;
 
 /// The scale at which a drawing of this size fits an article's text.
 pub fn points_per_pixel(width: f64, height: f64) -> f64 {
-    (TEXT_AREA[0] / width).min(TEXT_AREA[1] / height).min(0.66)
+    (TEXT_WIDTH / width).min(TEXT_HEIGHT / height).min(0.66)
 }
 
 /// One page of the drawing's own shape, small enough for an article's text.

@@ -36,11 +36,11 @@ fn place<'a>(tree: &'a PhraseTree, words: &[(&str, &'a str)]) -> (Vec<Node<'a>>,
         let alone = tree
             .phrases
             .iter()
-            .filter(|own| (own.start, own.end) == (position, position))
-            .map(|own| own.label.as_str());
+            .filter(|phrase| (phrase.start, phrase.end) == (position, position))
+            .map(|phrase| phrase.label.as_str());
         let labels = alone.chain([tag]).map(|label| 1.1 * text_width(&excerpt(label), LABEL_SIZE));
         let width = labels.fold(text_width(&excerpt(form), WORD_SIZE), f64::max).max(20.0) + 14.0;
-        let innermost = tree.phrases.iter().rposition(|own| (own.start..=own.end).contains(&position));
+        let innermost = tree.phrases.iter().rposition(|phrase| (phrase.start..=phrase.end).contains(&position));
         add(&mut nodes, tag, innermost, left + width / 2.0);
         left += width;
     }
@@ -70,7 +70,7 @@ pub fn draw(tree: &PhraseTree, words: &[(&str, &str)]) -> Drawing {
                 y - 13.0
             );
         }
-        let word = index.checked_sub(tree.phrases.len()).map(|position| excerpt(words[position].0));
+        let word = index.checked_sub(tree.phrases.len()).map(|position| words[position]).map(|(form, _)| excerpt(form));
         let (class, colour, weight) = if word.is_some() { ("tag", QUIET, 400) } else { ("phrase", INK, 700) };
         put!(
             &mut body,

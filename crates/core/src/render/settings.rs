@@ -14,7 +14,7 @@ pub trait Worded: Choice + PartialEq {
     const TEXTS: &[&str];
 
     fn text(self) -> &'static str {
-        Self::TEXTS[Self::ALL.iter().position(|&own| own == self).unwrap_or(0)]
+        Self::TEXTS[Self::ALL.iter().position(|&value| value == self).unwrap_or(0)]
     }
 
     fn in_words(self) -> String {
@@ -67,8 +67,8 @@ pub fn conventions(settings: &Settings) -> String {
 
 /// The scorer, and whatever departs from it.
 pub fn described(settings: &Settings) -> String {
-    fn changed<W: Worded>(own: W, implied: W) -> Option<String> {
-        (own != implied).then(|| own.in_words())
+    fn changed<W: Worded>(chosen: W, implied: W) -> Option<String> {
+        (chosen != implied).then(|| chosen.in_words())
     }
     let implied = Options { preset: settings.preset, ..Options::default() }.resolve();
     let parts = [

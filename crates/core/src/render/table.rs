@@ -264,13 +264,11 @@ impl Table {
 
     /// Sorts by a column that is shown, counted from 1 and negative for descending. Cells without a figure come last either way.
     pub fn order(&mut self, order: Option<i64>) {
-        let Some((column, descending)) =
-            order.map(|order| ((order.unsigned_abs() as usize).wrapping_sub(1), order < 0))
-        else {
-            return;
-        };
-        let mut shown = self.columns.iter().enumerate().filter(|(_, own)| !own.is_hidden);
-        let Some((column, &Column { is_text, .. })) = shown.nth(column) else { return };
+        let Some(order) = order else { return };
+        let descending = order < 0;
+        let Some(place) = (order.unsigned_abs() as usize).checked_sub(1) else { return };
+        let mut shown = self.columns.iter().enumerate().filter(|(_, column)| !column.is_hidden);
+        let Some((column, &Column { is_text, .. })) = shown.nth(place) else { return };
         let sorted = self.rows.len() - self.summary_rows;
         self.rows[..sorted].sort_by(|a, b| {
             let a = &a[column];
@@ -295,19 +293,38 @@ impl Table {
     }
 }
 
-/// Says in which bin the systems are furthest apart. Each bin has its name, its size, and how many of its `things`
-/// each system has right.
-pub fn widest_gap<'a>(things: &str, bins: impl Iterator<Item = (String, usize, Vec<(&'a str, usize)>)>) -> String {
-    let gap = |(bin, size, counts): (String, usize, Vec<(&'a str, usize)>)| {
-        let (best, most) = counts.iter().copied().min_by_key(|&(_, count)| std::cmp::Reverse(count))?;
-        let (worst, fewest) = counts.iter().copied().min_by_key(|&(_, count)| count)?;
-        (most > fewest).then_some((most - fewest, bin, size, best, worst))
+/// How the systems do in one bin of a breakdown.
+pub struct BinTally<'a> {
+    pub name: String,
+    pub size: usize,
+    /// Each system's name, and how many it has right.
+    pub right: Vec<(&'a str, usize)>,
+}
+
+/// How far the best system is ahead of the worst in one bin.
+struct Gap<'a> {
+    bin: String,
+    size: usize,
+    best: &'a str,
+    worst: &'a str,
+    lead: usize,
+}
+
+/// Says in which bin the systems are furthest apart. `things` is the noun for what the bins hold.
+pub fn widest_gap<'a>(things: &str, bins: impl Iterator<Item = BinTally<'a>>) -> String {
+    let gap_in = |bin: BinTally<'a>| {
+        let (best, most) = bin.right.iter().copied().min_by_key(|&(_, count)| std::cmp::Reverse(count))?;
+        let (worst, fewest) = bin.right.iter().copied().min_by_key(|&(_, count)| count)?;
+        if most == fewest {
+            return None;
+        }
+        Some(Gap { bin: bin.name, size: bin.size, best, worst, lead: most - fewest })
     };
-    match bins.filter_map(gap).min_by_key(|(gap, ..)| std::cmp::Reverse(*gap)) {
-        Some((gap, bin, size, best, worst)) => format!(
+    match bins.filter_map(gap_in).min_by_key(|gap| std::cmp::Reverse(gap.lead)) {
+        Some(Gap { bin, size, best, worst, lead }) => format!(
             "The systems differ most on {bin}: of its {}, {best} gets {} more right than {worst}.",
             counted(size, things),
-            grouped(gap)
+            grouped(lead)
         ),
         None => String::new(),
     }

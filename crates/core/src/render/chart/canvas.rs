@@ -22,21 +22,23 @@ pub struct Axis {
     pub low: f64,
     pub high: f64,
     pub step: f64,
-    pub pixels: [f64; 2],
+    /// Where `low` and `high` lie in the drawing.
+    pub low_pixel: f64,
+    pub high_pixel: f64,
 }
 
 impl Axis {
-    pub fn new(values: impl Iterator<Item = f64>, pixels: [f64; 2]) -> Self {
+    pub fn new(values: impl Iterator<Item = f64>, [low_pixel, high_pixel]: [f64; 2]) -> Self {
         let (least, most) =
             values.fold((100.0_f64, 0.0_f64), |(least, most), value| (least.min(value), most.max(value)));
         let step =
             [0.1, 0.2, 0.5, 1.0, 2.0, 5.0, 10.0].into_iter().find(|step| (most - least) / step <= 6.0).unwrap_or(20.0);
         let high = (most.max(step) / step).ceil() * step;
-        Self { low: ((least / step).floor() * step).min(high - step), high, step, pixels }
+        Self { low: ((least / step).floor() * step).min(high - step), high, step, low_pixel, high_pixel }
     }
 
     pub fn at(&self, value: f64) -> f64 {
-        self.pixels[0] + (value - self.low) / (self.high - self.low) * (self.pixels[1] - self.pixels[0])
+        self.low_pixel + (value - self.low) / (self.high - self.low) * (self.high_pixel - self.low_pixel)
     }
 
     pub fn ticks(&self) -> impl Iterator<Item = (f64, String)> + '_ {
@@ -72,20 +74,13 @@ impl<'a> Canvas<'a> {
         );
     }
 
-    pub fn rule(&mut self, from: (f64, f64), to: (f64, f64)) {
-        put!(
-            &mut self.body,
-            r#"<path class="rule" d="M{:.1} {:.1}L{:.1} {:.1}" stroke="{RULE}"/>"#,
-            from.0,
-            from.1,
-            to.0,
-            to.1
-        );
+    pub fn rule(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64)) {
+        put!(&mut self.body, r#"<path class="rule" d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="{RULE}"/>"#);
     }
 
     /// A rule that stands out from the grid, such as that of zero.
-    pub fn baseline(&mut self, from: (f64, f64), to: (f64, f64)) {
-        put!(&mut self.body, r#"<path d="M{:.1} {:.1}L{:.1} {:.1}" stroke="{QUIET}"/>"#, from.0, from.1, to.0, to.1);
+    pub fn baseline(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64)) {
+        put!(&mut self.body, r#"<path d="M{x1:.1} {y1:.1}L{x2:.1} {y2:.1}" stroke="{QUIET}"/>"#);
     }
 
     pub fn line(&mut self, system: usize, points: &[(f64, f64)]) {
@@ -128,7 +123,8 @@ impl<'a> Canvas<'a> {
         for (place, name) in places.into_iter().zip(fitted_names(names, SMALL, 220.0)) {
             let width = text_width(&name, SMALL) + 24.0;
             if x + width > WIDTH {
-                (x, y) = (10.0, y + 18.0);
+                x = 10.0;
+                y += 18.0;
             }
             self.body += &Self::shape(place, (x, y));
             self.text((x + 9.0, y), "start", false, &name);

@@ -7,6 +7,7 @@ use self::canvas::{Axis, WIDTH};
 pub use self::canvas::{Canvas, Href};
 use self::plots::{Bins, Series};
 use super::svg::Drawing;
+use super::table::Cell;
 use super::tables::{Figures, Focus, TableKind, bin_cell, bin_name, f1_cell};
 use crate::corpus::{choice, grouped};
 use crate::eval::Judged;
@@ -67,19 +68,27 @@ fn bins(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
     plots::bins(canvas, &plot)
 }
 
+/// One system in the chart of speed against accuracy.
+struct SpeedPoint {
+    place: usize,
+    log_speed: f64,
+    score: f64,
+    cell: Cell,
+}
+
 /// Speed runs along a logarithmic axis.
 fn speed(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
     let points = focus.evaluation.systems.iter().enumerate().filter_map(|(place, judged)| {
         let cell = focus.measure_cell(judged);
-        Some((place, judged.system.words_per_second?.log10(), cell.value?, cell))
+        Some(SpeedPoint { place, log_speed: judged.system.words_per_second?.log10(), score: cell.value?, cell })
     });
     let points: Vec<_> = points.collect();
-    let slowest = points.iter().map(|point| point.1).reduce(f64::min)?.floor();
-    let fastest = points.iter().map(|point| point.1).fold(slowest + 1.0, f64::max).ceil();
-    let top = canvas.legend(points.iter().map(|point| (point.0, focus.evaluation.systems[point.0].name())));
+    let slowest = points.iter().map(|point| point.log_speed).reduce(f64::min)?.floor();
+    let fastest = points.iter().map(|point| point.log_speed).fold(slowest + 1.0, f64::max).ceil();
+    let top = canvas.legend(points.iter().map(|point| (point.place, focus.evaluation.systems[point.place].name())));
     let bottom = top + 240.0;
-    let across = Axis { low: slowest, high: fastest, step: 1.0, pixels: [66.0, WIDTH - 40.0] };
-    let up = Axis::new(points.iter().map(|point| point.2), [bottom, top]);
+    let across = Axis { low: slowest, high: fastest, step: 1.0, low_pixel: 66.0, high_pixel: WIDTH - 40.0 };
+    let up = Axis::new(points.iter().map(|point| point.score), [bottom, top]);
     canvas.horizontal_grid(&up, 46.0);
     for power in slowest as i32..=fastest as i32 {
         let x = across.at(f64::from(power));
@@ -91,8 +100,9 @@ fn speed(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
             &if (0..7).contains(&power) { grouped(10_usize.pow(power as u32)) } else { format!("1e{power}") },
         );
     }
-    for (place, speed, score, cell) in &points {
-        canvas.mark(*place, (across.at(*speed), up.at(*score)), focus.evaluation.systems[*place].name(), cell);
+    for point in &points {
+        let name = focus.evaluation.systems[point.place].name();
+        canvas.mark(point.place, (across.at(point.log_speed), up.at(point.score)), name, &point.cell);
     }
     Some(bottom + 24.0)
 }

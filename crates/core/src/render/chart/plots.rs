@@ -99,12 +99,14 @@ pub fn bins(canvas: &mut Canvas<'_>, plot: &Bins) -> Option<f64> {
         let size = plot.sizes.as_ref().map(|(_, sizes)| short_count(sizes[index], has_lines && count > 9));
         if has_lines {
             // Without sizes, a name has the second line too.
-            let (name, under) =
-                size.as_deref().map_or_else(|| name.split_once(' ').unwrap_or((name, "")), |size| (name, size));
+            let (name, under) = match size.as_deref() {
+                Some(size) => (name.as_str(), size),
+                None => name.split_once(' ').unwrap_or((name.as_str(), "")),
+            };
             canvas.text((at, bottom + 16.0), "middle", false, name);
             canvas.text((at, bottom + 34.0), "middle", size.is_some(), under);
         } else {
-            canvas.rule((axis.pixels[0], at), (axis.pixels[1], at));
+            canvas.rule((axis.low_pixel, at), (axis.high_pixel, at));
             canvas.text((left - 6.0, at), "end", false, name);
             canvas.text((WIDTH - 6.0, at), "end", true, &size.unwrap_or_default());
         }

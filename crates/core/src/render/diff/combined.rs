@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::rows::{Arc, Bars, Difference, Kind, Reading, Row, describe, own_arc};
+use super::rows::{Arc, Bars, Difference, Kind, Reading, Row, describe, word_arc};
 use crate::eval::judge::members::Basis;
 use crate::eval::roles::judge::Piece;
 use crate::eval::view::roles::{ArgumentView, PropositionView, SentenceRoles};
@@ -65,39 +65,62 @@ pub fn lines(sentence: &SentenceView) -> Vec<Line<'_>> {
     lines
 }
 
+/// What makes two systems' wrong arcs the same.
+#[derive(PartialEq, Eq, Hash)]
+struct ArcKey {
+    word: usize,
+    head: Option<usize>,
+    label: String,
+}
+
 /// Each distinct wrong arc, between gold's words.
 fn wrong_arcs(lines: &[Line<'_>]) -> Vec<Arc> {
-    let mut arcs: IndexMap<(usize, Option<usize>, String), Arc> = IndexMap::new();
+    let mut arcs: IndexMap<ArcKey, Arc> = IndexMap::new();
     for line in lines.iter().filter(|line| !line.is_absent()) {
         for word in line.tree.words.iter().filter(|word| word.gold.is_some() && word.is_error()) {
-            let own = own_arc(word, if word.head_right { Kind::WrongLabel } else { Kind::WrongHead });
+            let system_arc = word_arc(word, if word.head_right { Kind::WrongLabel } else { Kind::WrongHead });
             let position = word.anchor - 1;
-            let head = own.head.map(|head| line.tree.words[head].anchor - 1);
-            let arc = Arc { word: position, head: head.filter(|&head| head != position), ..own };
-            arcs.entry((arc.word, arc.head, arc.label.clone())).or_insert(arc).by.push(line.index);
+            let head = system_arc.head.map(|head| line.tree.words[head].anchor - 1);
+            let arc = Arc { word: position, head: head.filter(|&head| head != position), ..system_arc };
+            let key = ArcKey { word: arc.word, head: arc.head, label: arc.label.clone() };
+            arcs.entry(key).or_insert(arc).by.push(line.index);
         }
     }
     arcs.into_values().collect()
 }
 
+/// What makes two trees' differences from the reference the same.
+#[derive(PartialEq, Eq, Hash)]
+struct DifferenceKey {
+    is_missed: bool,
+    role: String,
+    start: usize,
+    end: usize,
+}
+
 /// The reference's roles, with every tree's differences from them.
 fn reading<'a>(sentence: &'a SentenceView, roles: &'a SentenceRoles, is_named: bool) -> Reading<'a> {
-    let reference = roles.trees.iter().position(|own| own.name == roles.reference).unwrap_or(0);
+    let reference = roles.trees.iter().position(|tree| tree.name == roles.reference).unwrap_or(0);
     let length = sentence.trees[0].words.len();
     let bars = |proposition: &'a PropositionView| {
-        let mut differences: IndexMap<(bool, String, usize, usize), Difference> = IndexMap::new();
-        for (index, (own, tree)) in roles.trees.iter().zip(&sentence.trees).enumerate() {
-            let found = own.propositions.iter().find(|own| own.gold_predicate == proposition.gold_predicate);
-            let Some(found) = found.filter(|_| tree.has_arcs() && !tree.skipped) else { continue };
+        let mut differences: IndexMap<DifferenceKey, Difference> = IndexMap::new();
+        for (index, (tree_roles, tree)) in roles.trees.iter().zip(&sentence.trees).enumerate() {
+            if !tree.has_arcs() || tree.skipped {
+                continue;
+            }
+            let found =
+                tree_roles.propositions.iter().find(|candidate| candidate.gold_predicate == proposition.gold_predicate);
+            let Some(found) = found else { continue };
             let on_gold_words = |argument: &ArgumentView| {
-                let own =
+                let on_system_words =
                     Piece { role: String::new(), start: argument.start - 1, end: argument.end - 1, is_exact: true };
-                let piece = tree.piece(own, length);
+                let piece = tree.piece(on_system_words, length);
                 (ArgumentView { start: piece.start + 1, end: piece.end + 1, ..argument.clone() }, false)
             };
-            let excess = found.arguments.iter().filter(|own| !own.as_in_gold).map(on_gold_words);
-            for (argument, is_missed) in excess.chain(found.missing.iter().map(|own| (own.clone(), true))) {
-                let key = (is_missed, argument.role.clone(), argument.start, argument.end);
+            let excess = found.arguments.iter().filter(|argument| !argument.as_in_gold).map(on_gold_words);
+            for (argument, is_missed) in excess.chain(found.missing.iter().map(|argument| (argument.clone(), true))) {
+                let key =
+                    DifferenceKey { is_missed, role: argument.role.clone(), start: argument.start, end: argument.end };
                 differences.entry(key).or_insert(Difference { argument, is_missed, by: Vec::new() }).by.push(index);
             }
         }
@@ -131,8 +154,11 @@ pub fn combine<'a>(
         arc.kind = if arc.by.is_empty() { Kind::Right } else { Kind::Disputed };
     }
     let is_named = roles.is_some_and(|roles| roles.beside.is_some());
-    gold.readings =
-        roles.into_iter().flat_map(SentenceRoles::readings).map(|own| reading(sentence, own, is_named)).collect();
+    gold.readings = roles
+        .into_iter()
+        .flat_map(SentenceRoles::readings)
+        .map(|model_roles| reading(sentence, model_roles, is_named))
+        .collect();
     let below = Row {
         names: Vec::new(),
         is_gold: false,

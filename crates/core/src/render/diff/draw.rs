@@ -61,18 +61,61 @@ pub(super) fn tree_list(name: &str, by: &[usize]) -> String {
     format!(r#" data-{name}="{}""#, by.iter().map(usize::to_string).collect::<Vec<_>>().join(" "))
 }
 
-/// An arc's class, line colour, text colour and further attributes.
-pub(super) fn style(kind: Kind) -> (&'static str, &'static str, &'static str, &'static str) {
+pub(super) struct ArcStyle {
+    pub class: &'static str,
+    pub line_colour: &'static str,
+    pub text_colour: &'static str,
+    /// The line's further attributes.
+    pub stroke: &'static str,
+}
+
+pub(super) fn style(kind: Kind) -> ArcStyle {
     match kind {
-        Kind::Gold => ("gold", QUIET, INK, r#"stroke-width="1.2""#),
-        Kind::Disputed => ("gold disputed", INK, INK, r#"stroke-width="1.9""#),
-        Kind::Right => ("right", "#a6afbb", QUIET, r#"stroke-width="1""#),
-        Kind::Unscored => ("unscored", "#a6afbb", QUIET, r#"stroke-width="1" stroke-dasharray="1 3""#),
-        Kind::Doubtful => ("doubtful", RELABELLED, RELABELLED, r#"stroke-width="1.6" stroke-dasharray="4 2""#),
-        Kind::WrongLabel => ("wrong-label", RELABELLED, RELABELLED, r#"stroke-width="1.5""#),
-        Kind::WrongHead => ("wrong-head", WRONG, WRONG, r#"stroke-width="2.2""#),
-        Kind::Expected => ("expected", EXPECTED, EXPECTED, r#"stroke-width="1.4" stroke-dasharray="5 3""#),
+        Kind::Gold => ArcStyle { class: "gold", line_colour: QUIET, text_colour: INK, stroke: r#"stroke-width="1.2""# },
+        Kind::Disputed => {
+            ArcStyle { class: "gold disputed", line_colour: INK, text_colour: INK, stroke: r#"stroke-width="1.9""# }
+        }
+        Kind::Right => {
+            ArcStyle { class: "right", line_colour: "#a6afbb", text_colour: QUIET, stroke: r#"stroke-width="1""# }
+        }
+        Kind::Unscored => ArcStyle {
+            class: "unscored",
+            line_colour: "#a6afbb",
+            text_colour: QUIET,
+            stroke: r#"stroke-width="1" stroke-dasharray="1 3""#,
+        },
+        Kind::Doubtful => ArcStyle {
+            class: "doubtful",
+            line_colour: RELABELLED,
+            text_colour: RELABELLED,
+            stroke: r#"stroke-width="1.6" stroke-dasharray="4 2""#,
+        },
+        Kind::WrongLabel => ArcStyle {
+            class: "wrong-label",
+            line_colour: RELABELLED,
+            text_colour: RELABELLED,
+            stroke: r#"stroke-width="1.5""#,
+        },
+        Kind::WrongHead => {
+            ArcStyle { class: "wrong-head", line_colour: WRONG, text_colour: WRONG, stroke: r#"stroke-width="2.2""# }
+        }
+        Kind::Expected => ArcStyle {
+            class: "expected",
+            line_colour: EXPECTED,
+            text_colour: EXPECTED,
+            stroke: r#"stroke-width="1.4" stroke-dasharray="5 3""#,
+        },
     }
+}
+
+/// Where an arc lies on the page.
+struct ArcEnds {
+    /// The x of its head's end.
+    from: f64,
+    /// The x of its word's end.
+    to: f64,
+    /// The y of its level.
+    y: f64,
 }
 
 impl Painter<'_> {
@@ -132,7 +175,8 @@ impl Painter<'_> {
         let (left, width) = self.boxed(columns);
         let top = self.floor + 2.0;
         let gold = &self.trees[0];
-        let words: Vec<String> = gold.words[run.start - 1..run.end - 1].iter().map(|own| excerpt(&own.form)).collect();
+        let words: Vec<String> =
+            gold.words[run.start - 1..run.end - 1].iter().map(|word| excerpt(&word.form)).collect();
         let (tag, behaviour) = match self.decorations.fold_href {
             Some(href) if self.row.is_gold => ("a", format!(r#"href="{}""#, Xml(&href(run.start)))),
             Some(href) => ("a", format!(r#"href="{}" tabindex="-1""#, Xml(&href(run.start)))),
@@ -209,18 +253,17 @@ impl Painter<'_> {
         put!(&mut self.svg, "</{tag}>");
     }
 
-    /// The x of an arc's head end and of its word end, and the y of its level.
-    fn ends(&self, arc: &Arc, route: &Route) -> (f64, f64, f64) {
+    fn ends(&self, arc: &Arc, route: &Route) -> ArcEnds {
         let x = |word: usize, offset: f64| self.grid.x(self.grid.centre(&self.columns[word]) + offset);
         let to = x(arc.word, route.word_offset);
         let level = route.level as f64;
         let y =
             if self.row.is_below { self.floor + LEVEL_BELOW * level - 4.0 } else { self.floor - 4.0 - LEVEL * level };
-        (arc.head.map_or(to, |head| x(head, route.head_offset)), to, y)
+        ArcEnds { from: arc.head.map_or(to, |head| x(head, route.head_offset)), to, y }
     }
 
-    /// What ties an arc and its label to their word and their trees.
-    fn ties(arc: &Arc) -> String {
+    /// The attributes by which a page's script finds an arc's word and trees.
+    fn data_attributes(arc: &Arc) -> String {
         let trees = tree_list(if arc.kind == Kind::Disputed { "against" } else { "by" }, &arc.by);
         format!(r#"data-word="{}"{trees}"#, arc.anchor)
     }
@@ -235,8 +278,8 @@ impl Painter<'_> {
     }
 
     fn line(&mut self, arc: &Arc, route: &Route) {
-        let (from, to, y) = self.ends(arc, route);
-        let (class, colour, _, stroke) = style(arc.kind);
+        let ArcEnds { from, to, y } = self.ends(arc, route);
+        let ArcStyle { class, line_colour: colour, stroke, .. } = style(arc.kind);
         let floor = self.floor;
         // Towards the words.
         let down = if self.row.is_below { -1.0 } else { 1.0 };
@@ -257,11 +300,11 @@ impl Painter<'_> {
         } else {
             stroke.to_owned()
         };
-        let ties = Self::ties(arc);
+        let attributes = Self::data_attributes(arc);
         let title = self.title(arc);
         put!(
             &mut self.svg,
-            r#"<g class="arc {class}" {ties}>{title}<path class="line" d="{path}" fill="none" stroke="{colour}" {stroke}/>"#
+            r#"<g class="arc {class}" {attributes}>{title}<path class="line" d="{path}" fill="none" stroke="{colour}" {stroke}/>"#
         );
         put!(
             &mut self.svg,
@@ -275,15 +318,15 @@ impl Painter<'_> {
         if arc.caption().is_empty() && !self.row.is_below {
             return;
         }
-        let (from, to, y) = self.ends(arc, route);
-        let (class, _, colour, _) = style(arc.kind);
+        let ArcEnds { from, to, y } = self.ends(arc, route);
+        let ArcStyle { class, text_colour: colour, .. } = style(arc.kind);
         let width = label_width(arc);
         // On a long arc the label stays near its word, where a reader who has scrolled there can see it.
         let x = to + ((from - to) / 2.0).clamp(-width / 2.0 - 120.0, width / 2.0 + 120.0);
         let weight = if matches!(arc.kind, Kind::WrongHead | Kind::WrongLabel | Kind::Disputed) { 700 } else { 400 };
-        let ties = Self::ties(arc);
+        let attributes = Self::data_attributes(arc);
         let title = self.title(arc);
-        put!(&mut self.svg, r#"<g class="label {class}" {ties} aria-hidden="true">{title}"#);
+        put!(&mut self.svg, r#"<g class="label {class}" {attributes} aria-hidden="true">{title}"#);
         put!(
             &mut self.svg,
             r##"<rect x="{:.1}" y="{}" width="{width:.1}" height="{}" rx="3" fill="#fff"/>"##,
@@ -321,7 +364,8 @@ impl Painter<'_> {
             );
         };
         for (word, columns) in words.iter().zip(self.columns) {
-            let before = grid.extent(columns).0 - GAP / 2.0;
+            let (start, _) = grid.extent(columns);
+            let before = start - GAP / 2.0;
             match (word.id, word.starts_sentence) {
                 (1, false) => note(before - 2.0, "The system's sentence began earlier", "…"),
                 (2.., true) => note(before, "The system begins a new sentence here", "‖"),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::draw::{EXPECTED, WRONG, colour, style};
+use super::draw::{ArcStyle, EXPECTED, WRONG, colour, style};
 use super::rows::Kind;
 use super::wrap::part;
 use super::{Combined, Decorations, Diff, Row, lines};
@@ -11,6 +11,14 @@ use crate::render::svg::{Drawing, INK, QUIET, RULE, Xml, fitted_names, put, text
 const NAME_SIZE: f64 = 13.0;
 const KEY_SIZE: f64 = 11.0;
 const NARROWEST: f64 = 320.0;
+
+/// One item of the legend.
+struct Key {
+    class: &'static str,
+    /// As SVG, drawn from the origin.
+    sample: String,
+    text: String,
+}
 
 fn titled(title: &str, drawing: &Drawing) -> Drawing {
     let mut panel = Drawing { width: drawing.width.max(NARROWEST), height: 4.0, ..Drawing::default() };
@@ -87,21 +95,22 @@ impl Diff<'_> {
         keys
     }
 
-    /// Each key's class, its sample as SVG from the origin, and its meaning.
-    fn keys(&self) -> Vec<(&'static str, String, String)> {
+    fn keys(&self) -> Vec<Key> {
         let line = |(kind, text): (Kind, String)| {
-            let (class, colour, _, stroke) = style(kind);
-            (class, format!(r#"<path class="line" d="M0 0h20" stroke="{colour}" {stroke}/>"#), text)
+            let ArcStyle { class, line_colour, stroke, .. } = style(kind);
+            let sample = format!(r#"<path class="line" d="M0 0h20" stroke="{line_colour}" {stroke}/>"#);
+            Key { class, sample, text }
         };
         let bar = |class: &'static str, paint: &str, text: &str| {
-            (class, format!(r#"<rect x="0" y="-5" width="20" height="10" rx="2" {paint}/>"#), text.to_owned())
+            let sample = format!(r#"<rect x="0" y="-5" width="20" height="10" rx="2" {paint}/>"#);
+            Key { class, sample, text: text.to_owned() }
         };
         let mut keys: Vec<_> = self.arc_keys().into_iter().map(line).collect();
         let phrases = || self.rows.iter().flat_map(|row| &row.brackets).map(|(phrase, _)| phrase);
-        if phrases().any(|own| !own.is_right) {
+        if phrases().any(|phrase| !phrase.is_right) {
             keys.push(line((Kind::WrongHead, "wrong bracket".to_owned())));
         }
-        if phrases().any(|own| own.is_missing) {
+        if phrases().any(|phrase| phrase.is_missing) {
             keys.push(line((Kind::Expected, "missed bracket".to_owned())));
         }
         let predicates = || self.rows.iter().flat_map(Row::predicates);
@@ -110,12 +119,12 @@ impl Diff<'_> {
             keys.push(bar("bar predicate", &format!(r#"fill="{INK}""#), "predicate"));
             keys.push(bar("bar same", r##"fill="#e8f0fb" stroke="#9dbbe6""##, "its role"));
         }
-        if predicates().flat_map(|bars| &bars.proposition.arguments).any(|own| !own.as_in_gold)
-            || differences().any(|own| !own.is_missed)
+        if predicates().flat_map(|bars| &bars.proposition.arguments).any(|argument| !argument.as_in_gold)
+            || differences().any(|difference| !difference.is_missed)
         {
             keys.push(bar("bar differs", &format!(r##"fill="#fdecea" stroke="{WRONG}""##), "other role"));
         }
-        if differences().any(|own| own.is_missed) {
+        if differences().any(|difference| difference.is_missed) {
             let paint = format!(r#"fill="none" stroke="{EXPECTED}" stroke-dasharray="5 3""#);
             keys.push(bar("bar missing", &paint, "missed role"));
         }
@@ -129,11 +138,13 @@ impl Diff<'_> {
     pub(super) fn legend(&self, width: f64) -> Drawing {
         let mut legend = Drawing { width, ..Drawing::default() };
         let mut left = width;
-        let credit = ("", String::new(), "Frames: FrameNet, framenet.icsi.berkeley.edu".to_owned());
-        for (class, sample, text) in self.keys().into_iter().chain(self.has_frames.then_some(credit)) {
+        let credit =
+            Key { class: "", sample: String::new(), text: "Frames: FrameNet, framenet.icsi.berkeley.edu".to_owned() };
+        for Key { class, sample, text } in self.keys().into_iter().chain(self.has_frames.then_some(credit)) {
             let needed = 38.0 + text_width(&text, KEY_SIZE);
             if left + needed > width {
-                (left, legend.height) = (12.0, legend.height + 18.0);
+                left = 12.0;
+                legend.height += 18.0;
             }
             put!(
                 &mut legend.body,

@@ -19,8 +19,8 @@ fn agrees(tree: &TreeView, id: usize) -> bool {
 }
 
 impl Folds {
-    /// A run ends at each head of a disputed word, which so stays in sight as its last word, and at each end of a
-    /// role. `kept` are words to leave in sight, and `opened` the first words of runs to leave as they are.
+    /// A run ends at each end of a role, and at each head of a disputed word, since a run's last word stays visible.
+    /// `kept` are words that are never folded, and `opened` the first words of runs that stay unfolded.
     pub fn new(sentence: &SentenceView, rows: &[Row<'_>], kept: &[usize], opened: &[usize]) -> Self {
         let length = sentence.trees[0].words.len();
         if !sentence.trees[0].has_arcs() || rows.iter().any(|row| !row.brackets.is_empty()) {
@@ -38,12 +38,14 @@ impl Folds {
         for row in rows {
             let anchor = |id: usize| row.tree.words[id - 1].anchor;
             for bars in row.predicates() {
-                let own = bars.proposition.arguments.iter().map(|own| (anchor(own.start), anchor(own.end)));
-                let others = bars.differences.iter().map(|own| (own.argument.start, own.argument.end));
+                for argument in &bars.proposition.arguments {
+                    ends.extend([anchor(argument.start) - 1, anchor(argument.end)]);
+                }
+                for difference in &bars.differences {
+                    ends.extend([difference.argument.start - 1, difference.argument.end]);
+                }
                 let predicate = anchor(bars.proposition.predicate);
-                ends.extend(
-                    own.chain(others).chain([(predicate, predicate)]).flat_map(|(start, end)| [start - 1, end]),
-                );
+                ends.extend([predicate - 1, predicate]);
             }
         }
         let mut runs = Vec::new();
@@ -77,7 +79,8 @@ impl Folds {
         };
         row.arcs.retain_mut(|arc| {
             let is_folded = self.around(arc.anchor).is_some();
-            (arc.word, arc.head) = (first(arc.word), arc.head.map(first));
+            arc.word = first(arc.word);
+            arc.head = arc.head.map(first);
             if is_folded && arc.head.is_some() {
                 arc.label.clear();
                 arc.anchor = words[arc.word].anchor;

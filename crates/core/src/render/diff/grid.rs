@@ -36,12 +36,18 @@ pub struct Route {
     pub word_offset: f64,
 }
 
+/// A column's edges, as if the text ran left to right.
+struct Edges {
+    left: f64,
+    right: f64,
+}
+
 pub struct Grid {
     /// Each gold word's columns. A word that a system splits has several, and the words of a fold share one.
     spans: Vec<Range<usize>>,
     pub folds: Folds,
-    /// Each column's left and right edge, as if the text ran left to right.
-    edges: Vec<(f64, f64)>,
+    /// For each column.
+    edges: Vec<Edges>,
     /// For each row: each word's columns, and each arc's route.
     pub columns: Vec<Vec<Range<usize>>>,
     pub routes: Vec<Vec<Route>>,
@@ -82,7 +88,7 @@ pub fn difference_caption(difference: &Difference) -> String {
 }
 
 pub fn role_caption(argument: &ArgumentView) -> String {
-    let confidence = argument.confidence.map_or(String::new(), |own| format!(" {:.0}%", 100.0 * own));
+    let confidence = argument.confidence.map_or(String::new(), |share| format!(" {:.0}%", 100.0 * share));
     format!("{}{}{confidence}", if argument.as_in_gold { "" } else { "≠ " }, excerpt(&argument.role))
 }
 
@@ -116,7 +122,7 @@ impl Grid {
         let mut widths = vec![PORT; count];
         let mut widen = |columns: Range<usize>, width: f64| {
             let each = (width + GAP) / columns.len() as f64 - GAP;
-            widths[columns].iter_mut().for_each(|own| *own = own.max(each));
+            widths[columns].iter_mut().for_each(|current| *current = current.max(each));
         };
         // For each column: an earlier column, and how far apart their centres must be.
         let mut spacings: Vec<Vec<(usize, f64)>> = vec![Vec::new(); count];
@@ -126,11 +132,13 @@ impl Grid {
             }
         }
         for ((row, columns), routes) in rows.iter().zip(&self.columns).zip(&self.routes) {
-            for (word, own) in row.tree.words.iter().zip(columns) {
+            for (word, word_columns) in row.tree.words.iter().zip(columns) {
                 match self.folds.around(word.anchor) {
-                    None => widen(own.clone(), text_width(&shown_form(word), WORD_SIZE)),
+                    None => widen(word_columns.clone(), text_width(&shown_form(word), WORD_SIZE)),
                     Some(run) if run.start == word.anchor => {
-                        fold_lines(gold, run).iter().for_each(|line| widen(own.clone(), text_width(line, LABEL_SIZE)));
+                        fold_lines(gold, run)
+                            .iter()
+                            .for_each(|line| widen(word_columns.clone(), text_width(line, LABEL_SIZE)));
                     }
                     Some(_) => {}
                 }
@@ -139,17 +147,20 @@ impl Grid {
                 let width = 1.08 * text_width(&excerpt(&phrase.label), LABEL_SIZE);
                 widen(columns[phrase.start - 1].start..columns[phrase.end - 1].end, width + 4.0);
             }
-            for difference in row.predicates().flat_map(|own| &own.differences) {
+            for difference in row.predicates().flat_map(|bars| &bars.differences) {
                 let width = text_width(&difference_caption(difference), LABEL_SIZE) + dots_width(&difference.by);
                 widen(self.gold_columns(difference.argument.start, difference.argument.end), width);
             }
-            for proposition in row.predicates().map(|own| own.proposition).filter(|own| !own.is_frame) {
+            for proposition in row.predicates().map(|bars| bars.proposition).filter(|proposition| !proposition.is_frame)
+            {
                 // A page puts the menu of its senses there.
-                let sense =
-                    proposition.roleset.as_deref().map_or(0.0, |own| text_width(&excerpt(own), LABEL_SIZE) + 18.0);
+                let sense = proposition
+                    .roleset
+                    .as_deref()
+                    .map_or(0.0, |roleset| text_width(&excerpt(roleset), LABEL_SIZE) + 18.0);
                 widen(columns[proposition.predicate - 1].clone(), sense);
             }
-            for argument in row.predicates().flat_map(|own| &own.proposition.arguments) {
+            for argument in row.predicates().flat_map(|bars| &bars.proposition.arguments) {
                 let room_for_meaning = text_width(argument.gloss(), LABEL_SIZE).min(96.0);
                 widen(
                     columns[argument.start - 1].start..columns[argument.end - 1].end,
@@ -175,11 +186,11 @@ impl Grid {
         let mut right = MARGIN - GAP;
         for (width, spacings) in widths.into_iter().zip(spacings) {
             let needed = spacings.iter().map(|&(earlier, distance)| {
-                f64::midpoint(self.edges[earlier].0, self.edges[earlier].1) + distance - width / 2.0
+                f64::midpoint(self.edges[earlier].left, self.edges[earlier].right) + distance - width / 2.0
             });
             let left = needed.fold(right + GAP, f64::max);
             right = left + width;
-            self.edges.push((left, right));
+            self.edges.push(Edges { left, right });
         }
         self.width = right + MARGIN;
     }
@@ -196,12 +207,12 @@ impl Grid {
 
     /// Where some columns begin and end, measured from where the text begins.
     pub fn extent(&self, columns: &Range<usize>) -> (f64, f64) {
-        (self.edges[columns.start].0, self.edges[columns.end - 1].1)
+        (self.edges[columns.start].left, self.edges[columns.end - 1].right)
     }
 
     /// The middle of the gap between two columns that is nearest to a place. Both are measured from where the text begins.
     pub fn gap_near(&self, along: f64) -> Option<f64> {
-        let gaps = self.edges.windows(2).map(|pair| f64::midpoint(pair[0].1, pair[1].0));
+        let gaps = self.edges.windows(2).map(|pair| f64::midpoint(pair[0].right, pair[1].left));
         gaps.min_by(|one, other| (one - along).abs().total_cmp(&(other - along).abs()))
     }
 
@@ -220,19 +231,19 @@ fn is_right_to_left(gold: &TreeView) -> bool {
     gold.words.iter().filter_map(|word| word.form.chars().find_map(direction)).sum::<i64>() > 0
 }
 
-/// A word that merges several of gold's stretches until the next word begins.
+/// Each word's columns. A word that merges several gold words extends to where the next word begins.
 fn word_columns(spans: &[Range<usize>], folds: &Folds, words: &[WordView]) -> Vec<Range<usize>> {
     let mut columns: Vec<Range<usize>> = Vec::with_capacity(words.len());
     for (index, word) in words.iter().enumerate() {
-        let own = &spans[word.anchor - 1];
+        let gold_span = &spans[word.anchor - 1];
         if folds.around(word.anchor).is_some() {
-            columns.push(own.clone());
+            columns.push(gold_span.clone());
             continue;
         }
-        let start = columns.last().map_or(0, |before| before.end).max(own.start);
+        let start = columns.last().map_or(0, |before| before.end).max(gold_span.start);
         let end = match words.get(index + 1) {
             Some(next) if next.anchor == word.anchor => start + 1,
-            _ if word.gold.is_some() => own.end,
+            _ if word.gold.is_some() => gold_span.end,
             next => spans[next.map_or(spans.len(), |next| next.anchor - 1) - 1].end,
         };
         columns.push(start..end);
@@ -262,6 +273,16 @@ impl Skyline {
     }
 }
 
+/// One end of an arc at a word. The order of the fields sorts a word's ends from first to last.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct ArcEnd {
+    /// Where the other end is: -1 before the word, 1 after it, and 0 for a stem.
+    side: i64,
+    order_on_side: i64,
+    arc: usize,
+    is_head: bool,
+}
+
 /// Shorter arcs are placed first, each just above whatever it passes over. Stems rise above them all.
 fn routes(row: &Row<'_>) -> Vec<Route> {
     let arcs = &row.arcs;
@@ -284,20 +305,24 @@ fn routes(row: &Row<'_>) -> Vec<Route> {
     }
 
     // At each word the higher arcs end nearer the middle, so that arcs which nest do not cross.
-    let mut ends: Vec<Vec<(i64, i64, usize, bool)>> = vec![Vec::new(); words];
+    let mut ends: Vec<Vec<ArcEnd>> = vec![Vec::new(); words];
     for (index, arc) in arcs.iter().enumerate() {
         let level = routes[index].level as i64;
         let side = arc.head.map_or(0, |head| if head < arc.word { -1 } else { 1 });
-        ends[arc.word].push((side, -side * level, index, false));
+        ends[arc.word].push(ArcEnd { side, order_on_side: -side * level, arc: index, is_head: false });
         if let Some(head) = arc.head {
-            ends[head].push((-side, side * level, index, true));
+            ends[head].push(ArcEnd { side: -side, order_on_side: side * level, arc: index, is_head: true });
         }
     }
-    for mut own in ends {
-        own.sort_unstable();
-        for (place, &(_, _, index, is_head)) in own.iter().enumerate() {
-            let offset = PORT * (place as f64 - (own.len() - 1) as f64 / 2.0);
-            *if is_head { &mut routes[index].head_offset } else { &mut routes[index].word_offset } = offset;
+    for mut at_word in ends {
+        at_word.sort_unstable();
+        for (place, end) in at_word.iter().enumerate() {
+            let offset = PORT * (place as f64 - (at_word.len() - 1) as f64 / 2.0);
+            if end.is_head {
+                routes[end.arc].head_offset = offset;
+            } else {
+                routes[end.arc].word_offset = offset;
+            }
         }
     }
     routes

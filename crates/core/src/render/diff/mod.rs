@@ -38,7 +38,7 @@ choice! {
     }
 }
 
-/// What is left open is chosen to suit the sentence.
+/// How to draw a diff. An option that is `None` is chosen to suit the sentence.
 #[derive(Debug, Clone, Default)]
 pub struct Style {
     /// Leaves out right arcs.
@@ -126,7 +126,8 @@ impl<'a> Diff<'a> {
                 blank.clone_into(&mut arc.label);
             }
             if let Some((_, note)) = doubts.iter().find(|(word, _)| *word == arc.word) {
-                (arc.kind, arc.label) = (Kind::Doubtful, format!("{} {note}", arc.label));
+                arc.kind = Kind::Doubtful;
+                arc.label = format!("{} {note}", arc.label);
             }
         }
         let grid = Grid::new(&sentence.trees[0], &rows, &[], Folds::default());
@@ -186,13 +187,17 @@ impl<'a> Diff<'a> {
         }
         let width = self.grid.width;
         let gold = self.rows[0].tree;
-        let [mut above, mut below, mut bars] = [0, 1, 0].map(|index| self.painter(index, decorations));
+        let mut above = self.painter(0, decorations);
+        let mut below = self.painter(1, decorations);
         let height = below.arcs_below(above.tree());
         let label = format!("The tree of {}, with the arcs that differ from it beneath", gold.name);
-        let roles = self.rows[0].predicates().next().map(|_| {
+        let mut roles = None;
+        if self.rows[0].predicates().next().is_some() {
+            let mut bars = self.painter(0, decorations);
             let height = bars.roles(8.0) + 2.0;
-            Drawing { width, height, label: "The roles, with those that differ beneath".to_owned(), body: bars.svg }
-        });
+            let label = "The roles, with those that differ beneath".to_owned();
+            roles = Some(Drawing { width, height, label, body: bars.svg });
+        }
         Some(Combined {
             trees: Drawing { width, height, label, body: above.svg + &below.svg },
             lines: self.lines.iter().map(|line| lines::draw(line, &self.grid, gold.words.len())).collect(),

@@ -68,7 +68,8 @@ pub struct Reading<'a> {
 impl<'a> Reading<'a> {
     fn of(model: Option<&'a str>, roles: &'a TreeRoles) -> Self {
         let bars = |proposition: &'a PropositionView| {
-            let missed = |own: &ArgumentView| Difference { argument: own.clone(), is_missed: true, by: Vec::new() };
+            let missed =
+                |argument: &ArgumentView| Difference { argument: argument.clone(), is_missed: true, by: Vec::new() };
             Bars { proposition, differences: proposition.missing.iter().map(missed).collect() }
         };
         Self { model, predicates: roles.propositions.iter().map(bars).collect() }
@@ -135,22 +136,29 @@ fn has_same_breaks(one: &TreeView, other: &TreeView) -> bool {
 
 fn is_same_tree(one: &TreeView, other: &TreeView) -> bool {
     let is_same = |(a, b): (&WordView, &WordView)| {
-        (&a.form, a.head, &a.outside_head, &a.label, a.anchor) == (&b.form, b.head, &b.outside_head, &b.label, b.anchor)
+        a.form == b.form
+            && a.head == b.head
+            && a.outside_head == b.outside_head
+            && a.label == b.label
+            && a.anchor == b.anchor
     };
     has_same_breaks(one, other) && one.skipped == other.skipped && one.words.iter().zip(&other.words).all(is_same)
 }
 
 /// Narrower phrases go first, each just above whatever it covers.
 fn brackets(tree: &TreeView, differences_only: bool) -> Vec<(&PhraseView, usize)> {
-    let shown = tree.phrases.iter().flatten().rev().filter(|own| !differences_only || own.is_missing || !own.is_right);
-    let (mut phrases, mut skyline): (Vec<&PhraseView>, _) = (shown.collect(), vec![0; tree.words.len()]);
-    phrases.sort_by_key(|own| (own.end - own.start, own.is_missing));
-    let place = |phrase: &PhraseView| {
+    let shown =
+        tree.phrases.iter().flatten().rev().filter(|phrase| !differences_only || phrase.is_missing || !phrase.is_right);
+    let mut phrases: Vec<&PhraseView> = shown.collect();
+    phrases.sort_by_key(|phrase| (phrase.end - phrase.start, phrase.is_missing));
+    let mut skyline = vec![0_usize; tree.words.len()];
+    let mut placed = Vec::with_capacity(phrases.len());
+    for phrase in phrases {
         let level = 1 + skyline[phrase.start - 1..phrase.end].iter().copied().max().unwrap_or(0);
         skyline[phrase.start - 1..phrase.end].fill(level);
-        level
-    };
-    phrases.iter().copied().zip(phrases.iter().copied().map(place)).collect()
+        placed.push((phrase, level));
+    }
+    placed
 }
 
 /// With `keeps_apart`, each system has a row even where its tree is another's.
@@ -164,9 +172,12 @@ pub fn rows<'a>(
     let roles_of = |index: usize| roles.and_then(|roles| roles.trees.get(index));
     let beside_of = |index: usize| {
         let first = roles?;
-        let second = roles?.beside.as_deref()?;
-        let own = second.trees.get(index).filter(|_| sentence.trees[index].basis != Basis::Roles)?;
-        Some(([first.model.as_deref()?, second.model.as_deref()?], own))
+        let second = first.beside.as_deref()?;
+        let second_roles = second.trees.get(index)?;
+        if sentence.trees[index].basis == Basis::Roles {
+            return None;
+        }
+        Some(([first.model.as_deref()?, second.model.as_deref()?], second_roles))
     };
     let row = |index: usize, tree: &'a TreeView| Row {
         names: if index > 0 { vec![tree.name.as_str()] } else { Vec::new() },
@@ -176,8 +187,8 @@ pub fn rows<'a>(
         beside: beside_of(index),
         is_below: false,
         readings: match (roles_of(index), beside_of(index)) {
-            (Some(first), Some((names, second))) => {
-                vec![Reading::of(Some(names[0]), first), Reading::of(Some(names[1]), second)]
+            (Some(first), Some(([first_model, second_model], second))) => {
+                vec![Reading::of(Some(first_model), first), Reading::of(Some(second_model), second)]
             }
             (first, _) => Vec::from_iter(first.map(|first| Reading::of(None, first))),
         },
@@ -189,9 +200,9 @@ pub fn rows<'a>(
         brackets: brackets(tree, differences_only),
     };
     let mut rows = vec![row(0, gold)];
-    let has_something =
+    let is_drawn =
         |(_, tree): &(usize, &TreeView)| roles.is_some() || matches!(tree.basis, Basis::Dependencies | Basis::Phrases);
-    for (index, tree) in sentence.trees.iter().enumerate().skip(1).filter(has_something) {
+    for (index, tree) in sentence.trees.iter().enumerate().skip(1).filter(is_drawn) {
         let fits = |row: &Row<'_>| {
             let is_same = match tree.basis {
                 Basis::Dependencies if row.is_gold => {
@@ -203,7 +214,7 @@ pub fn rows<'a>(
             is_same
                 && row.tree.basis == tree.basis
                 && row.roles.zip(roles_of(index)).is_none_or(|(a, b)| a.has_spans_of(b))
-                && row.beside.zip(beside_of(index)).is_none_or(|(a, b)| a.1.has_spans_of(b.1))
+                && row.beside.zip(beside_of(index)).is_none_or(|((_, a), (_, b))| a.has_spans_of(b))
         };
         match rows.iter().position(fits).filter(|_| !keeps_apart) {
             Some(place) => rows[place].names.push(&tree.name),
@@ -211,23 +222,25 @@ pub fn rows<'a>(
         }
     }
     let is_disputed = |word: &&WordView| {
-        rows[1..].iter().any(|row| row.tree.covering(word.id).is_none_or(|own| !row.tree.words[own].is_right()))
+        rows[1..]
+            .iter()
+            .any(|row| row.tree.covering(word.id).is_none_or(|position| !row.tree.words[position].is_right()))
     };
     rows[0].arcs = gold
         .words
         .iter()
         .filter(|word| gold.basis == Basis::Dependencies && (!differences_only || is_disputed(word)))
-        .map(|word| own_arc(word, Kind::Gold))
+        .map(|word| word_arc(word, Kind::Gold))
         .collect();
     rows
 }
 
-fn shown(label: &str) -> String {
+fn shown_label(label: &str) -> String {
     if label == "_" { String::new() } else { excerpt(label) }
 }
 
-pub fn own_arc(word: &WordView, kind: Kind) -> Arc {
-    let label = shown(&word.label);
+pub fn word_arc(word: &WordView, kind: Kind) -> Arc {
+    let label = shown_label(&word.label);
     let (head, label) = match (word.head, &word.outside_head) {
         (Some(0), _) => (None, if label.is_empty() { "root".to_owned() } else { label }),
         (Some(id), _) if id == word.id => (None, format!("{label} of itself")),
@@ -250,22 +263,22 @@ fn system_arcs(gold: &TreeView, tree: &TreeView, differences_only: bool) -> Vec<
     let mut arcs = Vec::new();
     for word in tree.words.iter().filter(|word| !differences_only || !word.is_right()) {
         let expected = word.gold.map(|id| &gold.words[id - 1]);
-        let arc = |kind: Kind| own_arc(word, kind);
+        let arc = |kind: Kind| word_arc(word, kind);
         if word.is_right() || !word.scored {
             arcs.push(arc(if word.is_right() { Kind::Right } else { Kind::Unscored }));
         } else if word.head_right {
             arcs.push(Arc { expected: expected.map(|gold| excerpt(&gold.label)), ..arc(Kind::WrongLabel) });
         } else {
             let wrong = arc(Kind::WrongHead);
-            let ghost = expected.and_then(|gold| {
+            let missed = expected.and_then(|gold| {
                 let head = match gold.head? {
                     0 => None,
                     id => Some(tree.covering(id).filter(|&head| head != wrong.word)?),
                 };
                 // Two stems on one word would share a label's place, and a word split differently has no arc to miss.
-                (head != wrong.head).then(|| Arc { word: wrong.word, head, ..own_arc(gold, Kind::Expected) })
+                (head != wrong.head).then(|| Arc { word: wrong.word, head, ..word_arc(gold, Kind::Expected) })
             });
-            arcs.extend([wrong].into_iter().chain(ghost));
+            arcs.extend([wrong].into_iter().chain(missed));
         }
     }
     arcs

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::draw::{EXPECTED, LABEL_HEIGHT, LEVEL, Painter, WRONG, style, tree_list};
+use super::draw::{ArcStyle, EXPECTED, LABEL_HEIGHT, LEVEL, Painter, WRONG, style, tree_list};
 use super::grid::{LABEL_SIZE, difference_caption, dots_width, role_caption};
 use super::rows::{Bars, Difference, Kind};
 use crate::corpus::excerpt;
@@ -18,8 +18,12 @@ const BETWEEN: f64 = 3.0;
 
 /// Sorts things with these left edges and widths into as few lanes as hold them side by side, `apart` from each other.
 fn lanes(places: &[(f64, f64)], apart: f64) -> Vec<Vec<usize>> {
+    let left_of = |index: usize| {
+        let (left, _) = places[index];
+        left
+    };
     let mut order: Vec<usize> = (0..places.len()).collect();
-    order.sort_by(|&a, &b| places[a].0.total_cmp(&places[b].0));
+    order.sort_by(|&a, &b| left_of(a).total_cmp(&left_of(b)));
     let mut lanes = Vec::<Vec<usize>>::new();
     let mut ends = BinaryHeap::<Reverse<(i64, usize)>>::new();
     for index in order {
@@ -65,7 +69,7 @@ impl Painter<'_> {
             (_, false) => (Kind::WrongHead, " (wrong)"),
             _ => (Kind::Gold, ""),
         };
-        let (class, colour, ink, stroke) = style(kind);
+        let ArcStyle { class, line_colour: colour, text_colour: ink, stroke } = style(kind);
         let label = excerpt(&phrase.label);
         let (left, width) = self.boxed(&(self.columns[phrase.start - 1].start..self.columns[phrase.end - 1].end));
         let y = self.floor + 8.0 - LEVEL * level as f64;
@@ -99,9 +103,12 @@ impl Painter<'_> {
 
     /// The row's roles, under their model's name where there are two. Returns where they end.
     pub fn roles(&mut self, mut top: f64) -> f64 {
-        for reading in self.row.readings.iter().filter(|_| !self.columns.is_empty()) {
+        if self.columns.is_empty() {
+            return top;
+        }
+        for reading in &self.row.readings {
             if let Some(model) = reading.model {
-                self.reader(model, top);
+                self.model_heading(model, top);
                 top += 24.0;
             }
             let places: Vec<(f64, f64)> = reading.predicates.iter().map(|bars| self.extent(bars)).collect();
@@ -113,7 +120,7 @@ impl Painter<'_> {
         top
     }
 
-    fn reader(&mut self, model: &str, top: f64) {
+    fn model_heading(&mut self, model: &str, top: f64) {
         let (left, width) = self.breadth();
         put!(
             &mut self.svg,
@@ -177,11 +184,15 @@ impl Painter<'_> {
 
     /// The left edge and the width of all that is drawn for a predicate.
     fn extent(&self, bars: &Bars<'_>) -> (f64, f64) {
-        let own = bars.proposition.arguments.iter().map(|argument| self.argument_place(argument));
+        let arguments = bars.proposition.arguments.iter().map(|argument| self.argument_place(argument));
         let others = bars.differences.iter().map(|difference| self.difference_place(difference));
-        own.chain(others).fold(self.mark(bars.proposition).1, |(left, width), (other, breadth)| {
-            (left.min(other), (left + width).max(other + breadth) - left.min(other))
-        })
+        let (_, (mut left, mut width)) = self.mark(bars.proposition);
+        for (other_left, other_width) in arguments.chain(others) {
+            let right = (left + width).max(other_left + other_width);
+            left = left.min(other_left);
+            width = right - left;
+        }
+        (left, width)
     }
 
     /// One predicate's mark and bars, and under them the differences. Returns where they end.
@@ -202,7 +213,8 @@ impl Painter<'_> {
             proposition.arguments.iter().for_each(|argument| self.bar(argument, top));
             top += BAR + BETWEEN;
         }
-        let places: Vec<(f64, f64)> = bars.differences.iter().map(|own| self.difference_place(own)).collect();
+        let places: Vec<(f64, f64)> =
+            bars.differences.iter().map(|difference| self.difference_place(difference)).collect();
         for lane in lanes(&places, 0.0) {
             lane.into_iter().for_each(|index| self.difference(&bars.differences[index], top));
             top += DIFFERENCE + BETWEEN;
@@ -222,8 +234,8 @@ impl Painter<'_> {
         if !difference.by.is_empty() {
             title += &format!(" · {}", self.names(&difference.by));
         }
-        let ties = cause(&difference.argument) + &tree_list("by", &difference.by);
-        put!(&mut self.svg, r#"<g class="bar {class}" role="img"{ties}><title>{}</title>"#, Xml(&title));
+        let attributes = cause(&difference.argument) + &tree_list("by", &difference.by);
+        put!(&mut self.svg, r#"<g class="bar {class}" role="img"{attributes}><title>{}</title>"#, Xml(&title));
         put!(
             &mut self.svg,
             r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="{DIFFERENCE}" rx="4" {paint} stroke="{ink}"/>"#
@@ -267,15 +279,16 @@ impl Painter<'_> {
             &mut self.svg,
             r#"<rect x="{left:.1}" y="{top}" width="{width:.1}" height="{BAR}" rx="4" fill="{fill}" stroke="{stroke}"/>"#
         );
-        for (text, y, weight) in
-            [(caption, top + 13.0, 600), (fitted(argument.gloss(), LABEL_SIZE, width - 2.0), top + 26.5, 400)]
-        {
+        let gloss = fitted(argument.gloss(), LABEL_SIZE, width - 2.0);
+        let mut write_line = |text: &str, y: f64, weight: u32| {
             put!(
                 &mut self.svg,
                 r#"<text x="{x:.1}" y="{y}" text-anchor="middle" font-size="{LABEL_SIZE}" font-weight="{weight}" fill="{ink}">{}</text>"#,
-                Xml(&text)
+                Xml(text)
             );
-        }
+        };
+        write_line(&caption, top + 13.0, 600);
+        write_line(&gloss, top + 26.5, 400);
         self.svg += "</g>";
     }
 }

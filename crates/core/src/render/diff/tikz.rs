@@ -11,14 +11,19 @@ const PACKAGE: &str = "tikz-dependency";
 const WIDEST_PLAIN: f64 = 1100.0;
 
 /// The options of an arc's line, and of its label.
-fn style(kind: Kind) -> [&'static str; 2] {
+struct ArcOptions {
+    edge: &'static str,
+    label: &'static str,
+}
+
+fn style(kind: Kind) -> ArcOptions {
     match kind {
-        Kind::Gold | Kind::Disputed | Kind::Doubtful => ["", ""],
-        Kind::Right => ["gray", "text=gray"],
-        Kind::Unscored => ["gray, dotted", "text=gray"],
-        Kind::WrongLabel => ["orange, thick", r"text=orange!70!black, font=\bfseries"],
-        Kind::WrongHead => ["red, very thick", r"text=red, font=\bfseries"],
-        Kind::Expected => ["green!50!black, dashed", "text=green!50!black"],
+        Kind::Gold | Kind::Disputed | Kind::Doubtful => ArcOptions { edge: "", label: "" },
+        Kind::Right => ArcOptions { edge: "gray", label: "text=gray" },
+        Kind::Unscored => ArcOptions { edge: "gray, dotted", label: "text=gray" },
+        Kind::WrongLabel => ArcOptions { edge: "orange, thick", label: r"text=orange!70!black, font=\bfseries" },
+        Kind::WrongHead => ArcOptions { edge: "red, very thick", label: r"text=red, font=\bfseries" },
+        Kind::Expected => ArcOptions { edge: "green!50!black, dashed", label: "text=green!50!black" },
     }
 }
 
@@ -49,7 +54,7 @@ fn dependency(row: &Row<'_>, routes: &[Route], is_right_to_left: bool) -> String
     }
     text += " \\\\\n  \\end{deptext}\n";
     for (arc, route) in row.arcs.iter().zip(routes) {
-        let [edge, label] = style(arc.kind);
+        let ArcOptions { edge, label } = style(arc.kind);
         let caption = escape(&arc.caption());
         // A stem's height is measured from the middle of its word.
         let height = 3.4 * route.level as f64 + if arc.head.is_some() { 0.0 } else { 1.8 };
@@ -104,7 +109,7 @@ impl Diff<'_> {
             text += &unbroken(&escape(&row.title()), &dependency(row, routes, self.is_right_to_left()));
         }
         let key = |(kind, meaning): (Kind, String)| {
-            format!("\\tikz[baseline=-0.6ex]{{\\draw[{}] (0,0) -- (1.5em,0);}}~{}", style(kind)[0], escape(&meaning))
+            format!("\\tikz[baseline=-0.6ex]{{\\draw[{}] (0,0) -- (1.5em,0);}}~{}", style(kind).edge, escape(&meaning))
         };
         let keys: Vec<String> = self.arc_keys().into_iter().map(key).collect();
         if !keys.is_empty() {

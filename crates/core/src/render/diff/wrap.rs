@@ -26,7 +26,7 @@ struct Cut<'a> {
 
 impl Cut<'_> {
     fn add(&mut self, node: Node<'_, '_>, (left, top): (f64, f64)) {
-        let number = |name: &str| node.attribute(name).and_then(|own| own.parse().ok()).unwrap_or(0.0);
+        let number = |name: &str| node.attribute(name).and_then(|value| value.parse().ok()).unwrap_or(0.0);
         let markup = &self.source[node.range()];
         let (middle, half) = match node.tag_name().name() {
             "path" | "rect" => {
@@ -36,7 +36,7 @@ impl Cut<'_> {
             "text" => (left + number("x"), text_width(node.text().unwrap_or_default(), number("font-size")) / 2.0),
             _ => {
                 let shift: svgtypes::Transform =
-                    node.attribute("transform").and_then(|own| own.parse().ok()).unwrap_or_default();
+                    node.attribute("transform").and_then(|value| value.parse().ok()).unwrap_or_default();
                 return node.children().for_each(|child| self.add(child, (left + shift.e, top + shift.f)));
             }
         };
@@ -103,6 +103,9 @@ impl Diff<'_> {
             points_per_pixel(if count > 1 { width + 2.0 * OVERHANG } else { width }, whole.height * count as f64)
         };
         let best = (1..=self.lines_needed()).rev().max_by(|&one, &other| scale(one).total_cmp(&scale(other)));
-        best.filter(|&count| count > 1).map_or(whole, |count| self.on_lines(&[], count))
+        match best {
+            Some(count) if count > 1 => self.on_lines(&[], count),
+            _ => whole,
+        }
     }
 }

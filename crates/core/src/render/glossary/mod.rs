@@ -21,45 +21,57 @@ pub struct Section {
     pub entries: Vec<Entry>,
 }
 
+/// Places in [`SECTIONS`].
+const METRICS: usize = 0;
+const RELATIONS: usize = 1;
+const ROLES: usize = 2;
+
 pub static SECTIONS: LazyLock<[Section; 3]> = LazyLock::new(|| {
     [
-        ("metric", "Trees and scores", include_str!("metrics.tsv")),
-        ("relation", "Universal relations", include_str!("relations.tsv")),
-        ("role", "Semantic roles", include_str!("roles.tsv")),
+        read_section("metric", "Trees and scores", include_str!("metrics.tsv")),
+        read_section("relation", "Universal relations", include_str!("relations.tsv")),
+        read_section("role", "Semantic roles", include_str!("roles.tsv")),
     ]
-    .map(|(name, title, text)| {
-        let entry = |line: &'static str| {
-            let mut cells = line.split('\t');
-            let [term, title, definition, example] = std::array::from_fn(|_| cells.next().unwrap_or_default());
-            Entry {
-                anchor: format!("{name}-{}", term.to_lowercase().replace(' ', "-")),
-                term,
-                title,
-                definition,
-                example,
-            }
-        };
-        Section { name, title, entries: text.lines().map(entry).collect() }
-    })
 });
+
+fn read_section(name: &'static str, title: &'static str, text: &'static str) -> Section {
+    let entry = |line: &'static str| {
+        let mut cells = line.split('\t');
+        let term = cells.next().unwrap_or_default();
+        let title = cells.next().unwrap_or_default();
+        let definition = cells.next().unwrap_or_default();
+        let example = cells.next().unwrap_or_default();
+        let anchor = format!("{name}-{}", term.to_lowercase().replace(' ', "-"));
+        Entry { anchor, term, title, definition, example }
+    };
+    Section { name, title, entries: text.lines().map(entry).collect() }
+}
 
 fn find(section: usize, term: &str) -> Option<&'static Entry> {
     SECTIONS[section].entries.iter().find(|entry| entry.term == term)
 }
 
 pub fn metric(name: &str) -> Option<&'static Entry> {
-    find(0, name)
+    find(METRICS, name)
 }
 
 /// A label's universal relation.
 pub fn relation(label: &str) -> Option<&'static Entry> {
-    find(1, base_label(label))
+    find(RELATIONS, base_label(label))
 }
 
 /// A role in either spelling, `ARGM-TMP` or `AM-TMP`, or the prefix that it has.
 pub fn role(role: &str) -> Option<&'static Entry> {
-    let spelt_out = || find(2, &format!("ARG{}", role.strip_prefix('A')?));
-    find(2, role).or_else(spelt_out).or_else(|| find(2, role.get(..2).filter(|prefix| prefix.ends_with('-'))?))
+    if let Some(entry) = find(ROLES, role) {
+        return Some(entry);
+    }
+    if let Some(rest) = role.strip_prefix('A')
+        && let Some(entry) = find(ROLES, &format!("ARG{rest}"))
+    {
+        return Some(entry);
+    }
+    let prefix = role.get(..2)?;
+    if prefix.ends_with('-') { find(ROLES, prefix) } else { None }
 }
 
 impl Entry {
@@ -80,7 +92,7 @@ mod tests {
 
     #[test]
     fn every_relation_is_there_and_labels_find_their_entries() {
-        assert_eq!(SECTIONS[1].entries.len(), 37);
+        assert_eq!(SECTIONS[RELATIONS].entries.len(), 37);
         assert!(SECTIONS.iter().flat_map(|section| &section.entries).all(|entry| entry.definition.ends_with('.')));
         let terms = [relation("obl:tmod"), role("AM-TMP"), role("A0"), role("R-ARG1"), role("é")]
             .map(|entry| Some(entry?.term));

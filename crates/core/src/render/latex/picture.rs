@@ -87,7 +87,7 @@ fn translate(node: Node<'_, '_>, (left, top): (f64, f64), picture: &mut String) 
         }
         _ => {
             let shift: svgtypes::Transform =
-                node.attribute("transform").and_then(|own| own.parse().ok()).unwrap_or_default();
+                node.attribute("transform").and_then(|transform| transform.parse().ok()).unwrap_or_default();
             for child in node.children().filter(Node::is_element) {
                 translate(child, (left + shift.e, top + shift.f), picture);
             }

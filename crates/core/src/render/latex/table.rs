@@ -86,18 +86,22 @@ pub fn float(tabular: &str, caption: &str, is_wide: bool) -> String {
     )
 }
 
+struct MeasuredColumn {
+    width: f64,
+    is_paragraph: bool,
+}
+
 struct Measured<'a> {
     table: &'a Table,
     write: WriteCell,
-    /// For each column: its width, and whether it is set as a paragraph.
-    columns: Vec<(f64, bool)>,
+    columns: Vec<MeasuredColumn>,
     paragraph: f64,
 }
 
 impl<'a> Measured<'a> {
     fn new(table: &'a Table, write: WriteCell) -> Self {
         let mut tries = PARAGRAPHS.into_iter().map(|paragraph| Self::with_paragraphs(table, write, paragraph));
-        let fitting = tries.find(|own| own.width(0..own.columns.len()) <= WIDEST);
+        let fitting = tries.find(|measured| measured.width(0..measured.columns.len()) <= WIDEST);
         fitting.unwrap_or_else(|| Self::with_paragraphs(table, write, PARAGRAPHS[1]))
     }
 
@@ -107,13 +111,16 @@ impl<'a> Measured<'a> {
             let cells = table.rows.iter().map(|row| width(&row[index])).fold(0.0, f64::max);
             let column = &table.columns[index];
             let heading = heading_lines(&column.title, cells).into_iter().map(|line| text_width(&line, 1.0));
-            (heading.fold(cells.min(paragraph), f64::max) + GAP, column.is_text && cells > paragraph)
+            MeasuredColumn {
+                width: heading.fold(cells.min(paragraph), f64::max) + GAP,
+                is_paragraph: column.is_text && cells > paragraph,
+            }
         };
         Self { table, write, paragraph, columns: (0..table.columns.len()).map(measure).collect() }
     }
 
     fn width(&self, columns: impl IntoIterator<Item = usize>) -> f64 {
-        columns.into_iter().map(|index| self.columns[index].0).sum()
+        columns.into_iter().map(|index| self.columns[index].width).sum()
     }
 
     /// The columns of each part. Each repeats those that head the rows, and a shared heading is parted only if it must be.
@@ -131,8 +138,10 @@ impl<'a> Measured<'a> {
                 parts.push(Vec::from_iter(0..lead));
                 used = 0.0;
             }
-            used += self.columns[index].0;
-            parts.last_mut().into_iter().for_each(|part| part.push(index));
+            used += self.columns[index].width;
+            if let Some(part) = parts.last_mut() {
+                part.push(index);
+            }
         }
         parts
     }
@@ -151,7 +160,8 @@ impl<'a> Measured<'a> {
         for (row, height) in heights.into_iter().enumerate() {
             if used >= share || (used > 0 && used + height > MOST_LINES) {
                 parts.push(start..row);
-                (start, used) = (row, 0);
+                start = row;
+                used = 0;
             }
             used += height;
         }
@@ -182,12 +192,15 @@ impl<'a> Measured<'a> {
     fn tabular(&self, columns: &[usize], rows: Range<usize>) -> String {
         let table = self.table;
         let side = |index: usize| if table.columns[index].is_text { 'l' } else { 'r' };
-        let kind = |&index: &usize| match self.columns[index] {
-            (_, true) => format!("p{{{}em}}", self.paragraph - 2.0),
-            _ => side(index).to_string(),
+        let kind = |&index: &usize| {
+            if self.columns[index].is_paragraph {
+                format!("p{{{}em}}", self.paragraph - 2.0)
+            } else {
+                side(index).to_string()
+            }
         };
         let heading = |&index: &usize| {
-            let lines = heading_lines(&table.columns[index].title, self.columns[index].0 - GAP);
+            let lines = heading_lines(&table.columns[index].title, self.columns[index].width - GAP);
             stacked(&lines.iter().map(|line| escape(line)).collect::<Vec<_>>(), side(index))
         };
         let mut text = format!(
@@ -200,9 +213,13 @@ impl<'a> Measured<'a> {
             if row + table.summary_rows == table.rows.len() && row > rows.start {
                 text += "    \\midrule\n";
             }
-            let cell = |&index: &usize| match ((self.write)(&table.rows[row][index]), self.columns[index]) {
-                (content, (_, true)) => format!(r"{{\raggedright {content}\strut\par\vskip-\baselineskip}}"),
-                (content, _) => content,
+            let cell = |&index: &usize| {
+                let content = (self.write)(&table.rows[row][index]);
+                if self.columns[index].is_paragraph {
+                    format!(r"{{\raggedright {content}\strut\par\vskip-\baselineskip}}")
+                } else {
+                    content
+                }
             };
             put!(&mut text, "    {} \\\\\n", columns.iter().map(cell).collect::<Vec<_>>().join(" & "));
         }

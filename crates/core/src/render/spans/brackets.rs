@@ -1,6 +1,6 @@
 //! The tables of the Phrases tab.
 
-use super::{Faults, SpanTable, differences, f1_cell, score_cells, score_columns, system_column, verdict};
+use super::{Faults, SpanTable, Verdict, differences, f1_cell, score_cells, score_columns, system_column, verdict};
 use crate::corpus::counted;
 use crate::eval::Comparison;
 use crate::eval::query::selection::{Selection, SpanFilter};
@@ -8,7 +8,8 @@ use crate::eval::spans::brackets::{BracketReport, SHORT_BIN, SystemBrackets};
 use crate::render::answer::Answer;
 use crate::render::table::{Cell, Column, Table};
 
-const FAULTS: Faults = [SpanFilter::ExcessBrackets, SpanFilter::MissedBrackets, SpanFilter::WrongBrackets];
+const FAULTS: Faults =
+    Faults { excess: SpanFilter::ExcessBrackets, missed: SpanFilter::MissedBrackets, wrong: SpanFilter::WrongBrackets };
 
 #[derive(Clone, Copy)]
 pub struct Brackets<'a> {
@@ -27,21 +28,24 @@ impl<'a> Brackets<'a> {
     }
 
     pub fn answer(self) -> Option<Answer> {
-        let contenders: Vec<_> = self.ranked().into_iter().map(|own| (own.name.as_str(), own.overall.f1)).collect();
+        let contenders: Vec<_> =
+            self.ranked().into_iter().map(|system| (system.name.as_str(), system.overall.f1)).collect();
         let what = if self.report.is_gold { "bracket F1" } else { "bracket agreement" };
-        let [headline, evidence] = verdict(what, &contenders, Some(self.report.bootstrap.as_ref()?))?;
+        let Verdict { headline, evidence } = verdict(what, &contenders, Some(self.report.bootstrap.as_ref()?))?;
         let scope = format!("Against {}, on {}.", self.report.reference, counted(self.report.sentences, "sentence"));
         Some(Answer { headline, evidence, scope })
     }
 
     pub fn table(self, kind: SpanTable) -> Option<Table> {
         let bootstrap = self.report.bootstrap.as_ref()?;
-        let lead = |cell: Cell, _: &str, second: &str| match self.report.systems.iter().find(|own| own.name == second) {
-            Some(own) => {
-                cell.picking(Selection::new(SpanFilter::WrongBrackets, second), own.overall.excess + own.overall.missed)
-            }
-            None => cell,
-        };
+        let lead =
+            |cell: Cell, _: &str, second: &str| match self.report.systems.iter().find(|system| system.name == second) {
+                Some(system) => cell.picking(
+                    Selection::new(SpanFilter::WrongBrackets, second),
+                    system.overall.excess + system.overall.missed,
+                ),
+                None => cell,
+            };
         let table = match kind {
             SpanTable::BracketScores => self.scores()?,
             SpanTable::BracketDifferences => differences(self.comparison, bootstrap, lead),
@@ -53,13 +57,14 @@ impl<'a> Brackets<'a> {
 
     fn scores(self) -> Option<Table> {
         let bootstrap = self.report.bootstrap.as_ref()?;
-        let row = |own: &SystemBrackets| {
-            let filter = |filter: SpanFilter| Selection::new(filter, &own.name);
-            let mut row = score_cells(self.comparison, &own.name, &own.overall, FAULTS, bootstrap);
+        let row = |system: &SystemBrackets| {
+            let filter = |filter: SpanFilter| Selection::new(filter, &system.name);
+            let mut row = score_cells(self.comparison, &system.name, &system.overall, FAULTS, bootstrap);
             row.extend([
-                f1_cell(Some(&own.short), filter(SpanFilter::WrongBrackets).at("length", SHORT_BIN)),
-                Cell::percent(own.complete.percent).picking(filter(SpanFilter::CompleteBrackets), own.complete.correct),
-                Cell::count(own.crossing).picking(filter(SpanFilter::CrossingBrackets), own.crossing),
+                f1_cell(Some(&system.short), filter(SpanFilter::WrongBrackets).at("length", SHORT_BIN)),
+                Cell::percent(system.complete.percent)
+                    .picking(filter(SpanFilter::CompleteBrackets), system.complete.correct),
+                Cell::count(system.crossing).picking(filter(SpanFilter::CrossingBrackets), system.crossing),
             ]);
             row
         };
@@ -83,18 +88,22 @@ impl<'a> Brackets<'a> {
         let ranked = self.ranked();
         let mut labels = std::collections::BTreeMap::new();
         labels.extend(
-            ranked.iter().flat_map(|own| &own.labels).map(|(label, score)| (label, score.correct + score.missed)),
+            ranked.iter().flat_map(|system| &system.labels).map(|(label, score)| (label, score.correct + score.missed)),
         );
         let mut labels: Vec<_> = labels.into_iter().collect();
         labels.sort_by_key(|&(_, size)| std::cmp::Reverse(size));
         let row = |(label, size): (&String, usize)| {
-            let cell = |own: &&SystemBrackets| {
-                f1_cell(own.labels.get(label), Selection::new(SpanFilter::WrongBrackets, &own.name).at("label", label))
+            let cell = |system: &&SystemBrackets| {
+                f1_cell(
+                    system.labels.get(label),
+                    Selection::new(SpanFilter::WrongBrackets, &system.name).at("label", label),
+                )
             };
             [Cell::text(label), Cell::count(size)].into_iter().chain(ranked.iter().map(cell)).collect()
         };
-        let systems =
-            ranked.iter().map(|own| system_column(self.comparison, &own.name, "F1 over the brackets with this label."));
+        let systems = ranked
+            .iter()
+            .map(|system| system_column(self.comparison, &system.name, "F1 over the brackets with this label."));
         let columns = [Column::text("Phrase"), Column::figures("In reference", "How many the reference has.")]
             .into_iter()
             .chain(systems);

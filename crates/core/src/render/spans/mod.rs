@@ -37,7 +37,7 @@ choice! {
 
 impl SpanTable {
     pub fn is_about_brackets(self) -> bool {
-        self as usize >= Self::BracketScores as usize
+        matches!(self, Self::BracketScores | Self::BracketDifferences | Self::BracketsByLabel)
     }
 
     /// Whether its shading says all that its chart would, so that a page needs only the table.
@@ -67,12 +67,18 @@ impl SpanTable {
     }
 }
 
-/// What to select for excess, missed, and both.
-type Faults = [SpanFilter; 3];
+/// The filters that select each kind of error.
+#[derive(Clone, Copy)]
+struct Faults {
+    excess: SpanFilter,
+    missed: SpanFilter,
+    /// Both excess and missed.
+    wrong: SpanFilter,
+}
 
 /// A member's place in the palette. Here the gold ones need a colour too, and take those after the others'.
 fn colour(comparison: &Comparison, name: &str) -> usize {
-    let others = comparison.members().iter().filter(|own| !own.is_gold).count();
+    let others = comparison.members().iter().filter(|member| !member.is_gold).count();
     comparison.place(name).unwrap_or_else(|| others + comparison.member(name).unwrap_or(0))
 }
 
@@ -86,7 +92,7 @@ fn system_column(comparison: &Comparison, name: &str, help: &str) -> Column {
 
 /// An F1, which opens what is wrong.
 fn f1_cell(score: Option<&SpanScore>, wrong: Selection) -> Cell {
-    match score.filter(|own| own.correct + own.excess + own.missed > 0) {
+    match score.filter(|score| score.correct + score.excess + score.missed > 0) {
         Some(score) => Cell::percent(Some(score.f1)).picking(wrong, score.excess + score.missed),
         None => Cell::percent(None),
     }
@@ -100,15 +106,17 @@ fn score_cells(
     faults: Faults,
     bootstrap: &Bootstrap,
 ) -> Vec<Cell> {
-    let [excess, missed, wrong] = faults.map(|filter| Selection::new(filter, name));
-    let interval = bootstrap.systems.iter().find(|own| own.name == name).map(|own| own.interval);
+    let excess = Selection::new(faults.excess, name);
+    let missed = Selection::new(faults.missed, name);
+    let wrong = Selection::new(faults.wrong, name);
+    let interval = bootstrap.systems.iter().find(|system| system.name == name).map(|system| system.interval);
     vec![
         name_cell(comparison, name),
         Cell::percent(Some(score.precision)).picking(excess, score.excess),
         Cell::percent(Some(score.recall)).picking(missed, score.missed),
         f1_cell(Some(score), wrong),
-        Cell::percent(interval.map(|own| own.low)),
-        Cell::percent(interval.map(|own| own.high)),
+        Cell::percent(interval.map(|interval| interval.low)),
+        Cell::percent(interval.map(|interval| interval.high)),
     ]
 }
 
@@ -127,14 +135,14 @@ fn score_columns(things: &str) -> Vec<Column> {
 
 /// `lead` makes the cell for the first system's lead over the second.
 fn differences(comparison: &Comparison, bootstrap: &Bootstrap, lead: impl Fn(Cell, &str, &str) -> Cell) -> Table {
-    let rows = bootstrap.differences.iter().map(|own| {
+    let rows = bootstrap.differences.iter().map(|difference| {
         vec![
-            name_cell(comparison, &own.first),
-            name_cell(comparison, &own.second),
-            lead(Cell::signed(own.interval.value, 2), &own.first, &own.second),
-            Cell::signed(own.interval.low, 2),
-            Cell::signed(own.interval.high, 2),
-            Cell { is_significant: own.p < ALPHA, ..Cell::p(own.p) },
+            name_cell(comparison, &difference.first),
+            name_cell(comparison, &difference.second),
+            lead(Cell::signed(difference.interval.value, 2), &difference.first, &difference.second),
+            Cell::signed(difference.interval.low, 2),
+            Cell::signed(difference.interval.high, 2),
+            Cell { is_significant: difference.p < ALPHA, ..Cell::p(difference.p) },
         ]
     });
     let bound = |title: &str| {
@@ -155,25 +163,30 @@ fn differences(comparison: &Comparison, bootstrap: &Bootstrap, lead: impl Fn(Cel
     Table::new("Differences in F1", note, columns, rows.collect())
 }
 
+struct Verdict {
+    headline: String,
+    evidence: String,
+}
+
 /// Who leads among the contenders, which are given best first with their F1, and whether the lead is significant.
-fn verdict(what: &str, contenders: &[(&str, f64)], bootstrap: Option<&Bootstrap>) -> Option<[String; 2]> {
+fn verdict(what: &str, contenders: &[(&str, f64)], bootstrap: Option<&Bootstrap>) -> Option<Verdict> {
     let &(first, best) = contenders.first()?;
-    let rival = contenders.get(1).and_then(|&(second, _)| {
-        bootstrap?
-            .differences
-            .iter()
-            .find(|own| [first, second] == [&own.first, &own.second] || [second, first] == [&own.first, &own.second])
-    });
-    let Some(difference) = rival else { return Some([format!("{first} has {what} {best:.2}."), String::new()]) };
-    let second = contenders[1].0;
+    let alone = || Verdict { headline: format!("{first} has {what} {best:.2}."), evidence: String::new() };
+    let Some(&(second, _)) = contenders.get(1) else { return Some(alone()) };
+    let Some(bootstrap) = bootstrap else { return Some(alone()) };
+    let difference = bootstrap
+        .differences
+        .iter()
+        .find(|pair| [first, second] == [&pair.first, &pair.second] || [second, first] == [&pair.first, &pair.second]);
+    let Some(difference) = difference else { return Some(alone()) };
     let lead = difference.interval.value.abs();
+    if lead == 0.0 {
+        let headline = format!("{first} and {second} are level, with {what} {best:.2}.");
+        return Some(Verdict { headline, evidence: String::new() });
+    }
     let finding = if difference.p < ALPHA { "The lead is significant" } else { "The lead could be chance" };
-    Some([
-        if lead == 0.0 {
-            format!("{first} and {second} are level, with {what} {best:.2}.")
-        } else {
-            format!("{first} leads with {what} {best:.2}, {lead:.2} points ahead of {second}.")
-        },
-        if lead == 0.0 { String::new() } else { format!("{finding} (paired bootstrap, {}).", p_formula(difference.p)) },
-    ])
+    Some(Verdict {
+        headline: format!("{first} leads with {what} {best:.2}, {lead:.2} points ahead of {second}."),
+        evidence: format!("{finding} (paired bootstrap, {}).", p_formula(difference.p)),
+    })
 }

@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::{Faults, SpanTable, differences, f1_cell, name_cell, score_cells, score_columns, system_column, verdict};
+use super::{
+    Faults, SpanTable, Verdict, differences, f1_cell, name_cell, score_cells, score_columns, system_column, verdict,
+};
 use crate::corpus::{Choice, counted, listed};
 use crate::eval::Comparison;
 use crate::eval::judge::members::Basis;
@@ -14,9 +16,9 @@ use crate::eval::roles::study::report::{ErrorCost, Measure, StudyReport, SystemR
 use crate::eval::spans::SpanScore;
 use crate::eval::stats::mcnemar::pairs;
 use crate::render::answer::Answer;
-use crate::render::table::{Cell, Column, Link, Table, widest_gap};
+use crate::render::table::{BinTally, Cell, Column, Link, Table, widest_gap};
 
-const FAULTS: Faults = [SpanFilter::Excess, SpanFilter::Missed, SpanFilter::Wrong];
+const FAULTS: Faults = Faults { excess: SpanFilter::Excess, missed: SpanFilter::Missed, wrong: SpanFilter::Wrong };
 /// The most roles on each side of a confusion matrix that is not to be complete.
 const MOST_CONFUSED: usize = 12;
 
@@ -45,8 +47,8 @@ impl<'a> Roles<'a> {
 
     /// The system that was chosen, or else the best that is not gold's, among those that suit.
     pub fn chosen(self, suits: fn(&SystemRoles) -> bool) -> Option<&'a SystemRoles> {
-        let suited = self.ranked().into_iter().filter(|own| suits(own));
-        suited.min_by_key(|own| (Some(own.name.as_str()) != self.system, own.is_gold))
+        let suited = self.ranked().into_iter().filter(|system| suits(system));
+        suited.min_by_key(|system| (Some(system.name.as_str()) != self.system, system.is_gold))
     }
 
     fn measure(self) -> &'static str {
@@ -55,27 +57,30 @@ impl<'a> Roles<'a> {
 
     /// Says which pairs of parsers the two scores put in opposite orders.
     fn ranking(self) -> Option<String> {
-        let parsers: Vec<_> = self.ranked().into_iter().filter(|own| own.las.is_some()).collect();
+        let parsers: Vec<_> = self.ranked().into_iter().filter(|system| system.las.is_some()).collect();
         let swapped: Vec<String> = pairs(&parsers)
             .filter(|(a, b)| a.overall.f1 > b.overall.f1 && a.las < b.las)
             .map(|(a, b)| format!("{} above {}", a.name, b.name))
             .collect();
-        parsers.get(1).map(|_| match swapped.as_slice() {
-            [] => "Roles and LAS rank the parsers alike.".to_owned(),
-            _ => format!("Roles and LAS rank the parsers differently: roles put {}.", listed(&swapped)),
-        })
+        if parsers.len() < 2 {
+            return None;
+        }
+        if swapped.is_empty() {
+            return Some("Roles and LAS rank the parsers alike.".to_owned());
+        }
+        Some(format!("Roles and LAS rank the parsers differently: roles put {}.", listed(&swapped)))
     }
 
     pub fn answer(self) -> Option<Answer> {
         let report = self.report;
         let ranked = self.ranked();
-        let has_others = ranked.iter().any(|own| !own.is_gold);
+        let has_others = ranked.iter().any(|system| !system.is_gold);
         let contenders: Vec<_> = ranked
             .iter()
-            .filter(|own| own.is_gold != has_others)
-            .map(|own| (own.name.as_str(), own.overall.f1))
+            .filter(|system| system.is_gold != has_others)
+            .map(|system| (system.name.as_str(), system.overall.f1))
             .collect();
-        let [headline, evidence] = verdict(self.measure(), &contenders, report.bootstrap.as_ref())?;
+        let Verdict { headline, evidence } = verdict(self.measure(), &contenders, report.bootstrap.as_ref())?;
         let is_uploaded = self.comparison.members()[self.comparison.role_reference()].basis() == Basis::Roles;
         let against = match report.measure {
             Measure::Accuracy => "Accuracy against the gold roles".to_owned(),
@@ -110,11 +115,14 @@ impl<'a> Roles<'a> {
             SpanTable::ErrorCosts => self.error_costs(),
             SpanTable::ErrorClasses => self.error_classes()?,
             SpanTable::RolesByLength => {
-                self.by("length", "sentence length", "Length", |own| own.by_length.iter().collect())
+                self.breakdown("length", "sentence length", "Length", |system| system.by_length.iter().collect())
             }
-            SpanTable::RolesByDistance => self
-                .by("distance", "distance from the predicate", "Words between", |own| own.by_distance.iter().collect()),
-            SpanTable::RolesByRole => self.by("role", "role", "Role", |own| own.labels.iter().collect()),
+            SpanTable::RolesByDistance => {
+                self.breakdown("distance", "distance from the predicate", "Words between", |system| {
+                    system.by_distance.iter().collect()
+                })
+            }
+            SpanTable::RolesByRole => self.breakdown("role", "role", "Role", |system| system.labels.iter().collect()),
             SpanTable::RoleConfusion => self.confusion()?,
             SpanTable::RoleCorrections => self.corrections(),
             _ => return None,
@@ -124,14 +132,14 @@ impl<'a> Roles<'a> {
 
     fn scores(self) -> Option<Table> {
         let bootstrap = self.report.bootstrap.as_ref()?;
-        let row = |own: &SystemRoles| {
-            let source = match own.basis {
+        let row = |system: &SystemRoles| {
+            let source = match system.basis {
                 Basis::Dependencies => "dependencies",
                 Basis::Phrases => "phrases",
                 Basis::Roles => "its own file",
                 Basis::Words => "words alone",
             };
-            let mut row = score_cells(self.comparison, &own.name, &own.overall, FAULTS, bootstrap);
+            let mut row = score_cells(self.comparison, &system.name, &system.overall, FAULTS, bootstrap);
             row.push(Cell::text(source));
             row
         };
@@ -143,17 +151,17 @@ impl<'a> Roles<'a> {
     }
 
     fn against_las(self) -> Option<Table> {
-        let row = |own: &SystemRoles| {
-            let query = format!("wrong({},las)", crate::eval::query::quote_system(&own.name));
+        let row = |system: &SystemRoles| {
+            let query = format!("wrong({},las)", crate::eval::query::quote_system(&system.name));
             let las = Cell {
                 link: Some(Link::Query(query)),
                 hint: "Open its wrong words".to_owned(),
-                ..Cell::percent(Some(own.las?))
+                ..Cell::percent(Some(system.las?))
             };
             Some(vec![
-                name_cell(self.comparison, &own.name),
+                name_cell(self.comparison, &system.name),
                 las,
-                f1_cell(Some(&own.overall), Selection::new(SpanFilter::Wrong, &own.name)),
+                f1_cell(Some(&system.overall), Selection::new(SpanFilter::Wrong, &system.name)),
             ])
         };
         let columns = vec![
@@ -172,14 +180,14 @@ impl<'a> Roles<'a> {
         )
     }
 
-    fn by(
+    fn breakdown(
         self,
         facet: &str,
         what: &str,
         heading: &str,
         bins: fn(&SystemRoles) -> IndexMap<&String, &SpanScore>,
     ) -> Table {
-        let systems: Vec<_> = self.ranked().into_iter().map(|own| (own.name.as_str(), bins(own))).collect();
+        let systems: Vec<_> = self.ranked().into_iter().map(|system| (system.name.as_str(), bins(system))).collect();
         let all = systems
             .iter()
             .flat_map(|(_, bins)| bins)
@@ -202,13 +210,13 @@ impl<'a> Roles<'a> {
             [Column::text(heading), Column::figures("Roles", "How many the reference has.")].into_iter().chain(
                 systems.iter().map(|(name, _)| system_column(self.comparison, name, "F1 over the roles in this row.")),
             );
-        let is_contender = |name: &str| self.report.systems.iter().any(|own| own.name == name && !own.is_gold);
+        let is_contender = |name: &str| self.report.systems.iter().any(|system| system.name == name && !system.is_gold);
         let lead = widest_gap(
             "role",
             sizes.iter().map(|(&bin, &size)| {
                 let contenders = systems.iter().filter(|(name, _)| is_contender(name));
-                let right = contenders.map(|(name, bins)| (*name, bins.get(bin).map_or(0, |own| own.correct)));
-                (format!("{what} “{bin}”"), size, right.collect())
+                let right = contenders.map(|(name, bins)| (*name, bins.get(bin).map_or(0, |score| score.correct)));
+                BinTally { name: format!("{what} “{bin}”"), size, right: right.collect() }
             }),
         );
         let table = Table::new(format!("F1 by {what}"), "", columns.collect(), sizes.into_iter().map(row).collect());
@@ -225,19 +233,22 @@ impl<'a> Roles<'a> {
         let found = side(cells.iter().filter_map(|cell| cell.found.as_deref()).collect());
         let largest = cells.first()?.count;
         let cell = |expected: Option<&str>, found: Option<&str>| {
-            let Some(own) =
-                cells.iter().find(|own| (own.expected.as_deref(), own.found.as_deref()) == (expected, found))
+            let Some(confusion) = cells
+                .iter()
+                .find(|confusion| (confusion.expected.as_deref(), confusion.found.as_deref()) == (expected, found))
             else {
                 return Cell::default();
             };
             let selection = match expected {
                 Some(role) => Selection {
-                    detail: own.found.clone(),
+                    detail: confusion.found.clone(),
                     ..Selection::new(SpanFilter::Mistaken, &system.name).at("role", role)
                 },
                 None => Selection::new(SpanFilter::Invented, &system.name).at("role", found.unwrap_or_default()),
             };
-            Cell::count(own.count).picking(selection, own.count).tinted(own.count as f64 / largest as f64)
+            Cell::count(confusion.count)
+                .picking(selection, confusion.count)
+                .tinted(confusion.count as f64 / largest as f64)
         };
         let name = |role: Option<&str>| role.unwrap_or("no such span").to_owned();
         let row = |&role: &Option<&str>| {
@@ -263,19 +274,20 @@ impl<'a> Roles<'a> {
 
     fn corrections(self) -> Table {
         let ranked = self.ranked();
-        let first = ranked.iter().map(|own| f1_cell(Some(&own.overall), Selection::new(SpanFilter::Wrong, &own.name)));
+        let first =
+            ranked.iter().map(|system| f1_cell(Some(&system.overall), Selection::new(SpanFilter::Wrong, &system.name)));
         let mut rows = vec![[Cell::text("As labelled")].into_iter().chain(first).collect()];
         for (step, name) in crate::eval::roles::oracle::STEPS.into_iter().enumerate() {
-            let cell = |own: &&SystemRoles| {
-                let correction = &own.corrections[step];
+            let cell = |system: &&SystemRoles| {
+                let correction = &system.corrections[step];
                 Cell::percent(Some(correction.score.f1))
-                    .picking(Selection::new(SpanFilter::Corrected, &own.name).detail(step + 1), correction.changed)
+                    .picking(Selection::new(SpanFilter::Corrected, &system.name).detail(step + 1), correction.changed)
             };
             rows.push([Cell::text(name)].into_iter().chain(ranked.iter().map(cell)).collect());
         }
         let systems = ranked
             .iter()
-            .map(|own| system_column(self.comparison, &own.name, "F1 after this correction and those above it."));
+            .map(|system| system_column(self.comparison, &system.name, "F1 after this correction and those above it."));
         let note = "An oracle corrects one kind of error after another (He et al., 2017). The larger a step, the more that kind costs.";
         Table::new(
             "F1 after each oracle correction",
@@ -294,24 +306,25 @@ impl<'a> Roles<'a> {
     }
 
     fn error_costs(self) -> Table {
-        let parsers: Vec<_> = self.ranked().into_iter().filter(|own| !own.errors.is_empty()).collect();
-        let cost = |own: &'a SystemRoles, class: ErrorClass| own.errors.iter().find(|cost| cost.class == class);
+        let parsers: Vec<_> = self.ranked().into_iter().filter(|system| !system.errors.is_empty()).collect();
+        let cost = |system: &'a SystemRoles, class: ErrorClass| system.errors.iter().find(|cost| cost.class == class);
         let sum = |class: ErrorClass| {
-            parsers.iter().filter_map(|own| cost(own, class)).map(|cost| cost.gain).reduce(|a, b| a + b)
+            parsers.iter().filter_map(|system| cost(system, class)).map(|cost| cost.gain).reduce(|a, b| a + b)
         };
         let mut classes: Vec<_> = ErrorClass::ALL.iter().filter_map(|&class| Some((class, sum(class)?))).collect();
-        classes.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let largest = parsers.iter().map(|own| own.errors[0].gain).fold(0.01, f64::max);
+        classes.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+        let largest = parsers.iter().map(|system| system.errors[0].gain).fold(0.01, f64::max);
         let row = |(class, _): (ErrorClass, f64)| {
-            let cell = |own: &&'a SystemRoles| {
-                cost(own, class)
-                    .map_or(Cell::default(), |cost| gain_cell(own, cost).tinted((cost.gain / largest).max(0.0).powi(2)))
+            let cell = |system: &&'a SystemRoles| {
+                cost(system, class).map_or(Cell::default(), |cost| {
+                    gain_cell(system, cost).tinted((cost.gain / largest).max(0.0).powi(2))
+                })
             };
             [Cell::text(class.title())].into_iter().chain(parsers.iter().map(cell)).collect()
         };
-        let columns = parsers
-            .iter()
-            .map(|own| system_column(self.comparison, &own.name, "Points of F1 gained by correcting only this class."));
+        let columns = parsers.iter().map(|system| {
+            system_column(self.comparison, &system.name, "Points of F1 gained by correcting only this class.")
+        });
         let columns = [Column::text("Class of wrong arc")].into_iter().chain(columns).collect();
         let lead = classes.first().filter(|(_, sum)| *sum > 0.0).map_or(String::new(), |(class, sum)| {
             format!(
@@ -326,7 +339,7 @@ impl<'a> Roles<'a> {
     }
 
     fn error_classes(self) -> Option<Table> {
-        let system = self.chosen(|own| !own.errors.is_empty())?;
+        let system = self.chosen(|system| !system.errors.is_empty())?;
         let row = |cost: &ErrorCost| {
             let count = |filter: SpanFilter, count: usize| {
                 Cell::count(count).picking(Selection::new(filter, &system.name).detail(cost.class.name()), count)

@@ -15,11 +15,12 @@ impl SuiteView<'_> {
         let all = self.suite.all_treebanks();
         let measure = suite.question.measure;
         let best = self.ranked[0];
-        let total = |size: fn(&TreebankCounts) -> usize| suite.treebanks.iter().map(|own| size(&own.counts)).sum();
+        let total =
+            |size: fn(&TreebankCounts) -> usize| suite.treebanks.iter().map(|treebank| size(&treebank.counts)).sum();
         let scope = format!(
             "Scored {} in {} of {}.",
-            counted(total(|own| own.words), "word"),
-            counted(total(|own| own.sentences), "sentence"),
+            counted(total(|counts| counts.words), "word"),
+            counted(total(|counts| counts.sentences), "sentence"),
             counted(all.len(), "treebank")
         );
         let Some(score) = suite.macro_average(&all, best, measure) else {
@@ -81,8 +82,8 @@ impl SuiteView<'_> {
         };
         let single: Vec<&str> = [best, second]
             .into_iter()
-            .filter(|&own| self.suite.systems[own].runs.len() == 1)
-            .map(|own| self.name(own))
+            .filter(|&system| self.suite.systems[system].runs.len() == 1)
+            .map(|system| self.name(system))
             .collect();
         match single.as_slice() {
             [] => format!("{verdict} The test allows for other sentences and other seeds."),

@@ -52,8 +52,9 @@ pub fn main_table(table: &Table, signature: &str) -> String {
         table.summary_rows -= 1;
     }
     table.note = table.note.replace("A missing output scores 0.", "† An output is missing, and scores 0.");
-    let figure = table.rows.iter().flat_map(|row| &row[1..]).map(|own| own.text.chars().count()).max().unwrap_or(0);
-    let width: usize = table.rows.iter().map(|row| row[0].text.chars().count().max(figure) + 2).sum();
+    let widest_figure =
+        table.rows.iter().flat_map(|row| &row[1..]).map(|cell| cell.text.chars().count()).max().unwrap_or(0);
+    let width: usize = table.rows.iter().map(|row| row[0].text.chars().count().max(widest_figure) + 2).sum();
     if width <= WIDTH && table.columns.len() <= 1 + MOST_SYSTEMS {
         turned(&table, signature)
     } else {

@@ -132,8 +132,8 @@ impl<'a> SuiteView<'a> {
 }
 
 fn spread_cell(spread: Option<Spread>) -> Cell {
-    let cell = Cell::percent(spread.map(|own| rounded(own.mean)));
-    match spread.and_then(|own| own.sd) {
+    let cell = Cell::percent(spread.map(|spread| rounded(spread.mean)));
+    match spread.and_then(|spread| spread.sd) {
         Some(sd) => Cell { text: format!("{} ± {sd:.2}", cell.text), ..cell },
         None => cell,
     }

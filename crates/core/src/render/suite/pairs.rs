@@ -117,31 +117,33 @@ impl SuiteView<'_> {
     /// A system's errors on one of a treebank's labels, as the mean over its runs. A missing output has all wrong.
     fn errors(&self, treebank: &Counted, system: usize, label: usize) -> f64 {
         let runs = &self.suite.systems[system].runs;
-        let wrong = |&run: &usize| treebank.run(run).map_or(treebank.counts.labels[label].1, |own| own.errors[label]);
+        let (_, words) = treebank.counts.labels[label];
+        let wrong = |&run: &usize| treebank.run(run).map_or(words, |output| output.errors[label]);
         runs.iter().map(wrong).sum::<usize>() as f64 / runs.len() as f64
     }
 
     pub(super) fn labels(&self) -> Table {
-        let (suite, mut pooled) = (self.suite, BTreeMap::<&str, Pooled>::new());
+        let suite = self.suite;
+        let mut pooled = BTreeMap::<&str, Pooled>::new();
         for treebank in &suite.treebanks {
             for (label, (name, words)) in treebank.counts.labels.iter().enumerate() {
-                let own = pooled.entry(name).or_default();
+                let totals = pooled.entry(name).or_default();
                 let errors = |system: usize| self.errors(treebank, system, label);
-                own.words += words;
-                own.errors.resize(suite.systems.len(), 0.0);
-                own.errors.iter_mut().enumerate().for_each(|(system, sum)| *sum += errors(system));
-                own.better += usize::from(errors(self.second) < errors(self.first));
-                own.worse += usize::from(errors(self.second) > errors(self.first));
+                totals.words += words;
+                totals.errors.resize(suite.systems.len(), 0.0);
+                totals.errors.iter_mut().enumerate().for_each(|(system, sum)| *sum += errors(system));
+                totals.better += usize::from(errors(self.second) < errors(self.first));
+                totals.worse += usize::from(errors(self.second) > errors(self.first));
             }
         }
         let has_pair = self.first != self.second;
-        let row = |(label, own): (&str, Pooled)| {
-            let mut row = vec![Cell::text(label), Cell::count(own.words)];
+        let row = |(label, totals): (&str, Pooled)| {
+            let mut row = vec![Cell::text(label), Cell::count(totals.words)];
             if has_pair {
-                let saved = (own.errors[self.first] - own.errors[self.second]).round();
-                row.extend([Cell::signed(saved, 0), Cell::count(own.better), Cell::count(own.worse)]);
+                let saved = (totals.errors[self.first] - totals.errors[self.second]).round();
+                row.extend([Cell::signed(saved, 0), Cell::count(totals.better), Cell::count(totals.worse)]);
             }
-            row.extend(self.ranked.iter().map(|&system| Cell::count(own.errors[system].round() as usize)));
+            row.extend(self.ranked.iter().map(|&system| Cell::count(totals.errors[system].round() as usize)));
             row
         };
         let mut columns =

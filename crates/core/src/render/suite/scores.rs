@@ -16,11 +16,13 @@ impl SuiteView<'_> {
         let suite = self.suite;
         let tests = self.suite.tests(tested);
         let means: Vec<Option<Spread>> = (0..suite.systems.len()).map(score).collect();
-        let mean = |system: usize| means[system].map(|own| own.mean);
+        let mean = |system: usize| means[system].map(|spread| spread.mean);
         let best = self.ranked.iter().copied().reduce(|best, next| if mean(next) > mean(best) { next } else { best });
         let reference = self.baseline.or(best);
         let cell = |&system: &usize| {
-            let gap = mean(system).zip(reference.and_then(mean)).map(|(own, other)| own - other);
+            let gap = mean(system)
+                .zip(reference.and_then(mean))
+                .map(|(system_mean, reference_mean)| system_mean - reference_mean);
             let mut cell = match (gap, self.baseline) {
                 (Some(gap), Some(baseline)) if baseline != system => {
                     Cell { is_loss: gap < 0.0, ..Cell::signed(rounded(gap), 2).tinted(gap.abs() / FAR) }
@@ -82,7 +84,7 @@ impl SuiteView<'_> {
         }
         let columns = [Column::text("Treebank")]
             .into_iter()
-            .chain(self.ranked.iter().map(|&own| self.system_column(own, measure.meaning())));
+            .chain(self.ranked.iter().map(|&system| self.system_column(system, measure.meaning())));
         let rows = all.iter().map(|&treebank| averaged(self.treebank_cell(treebank, None), &[treebank]));
         let mut table = Table::new(title, note.trim(), columns.collect(), rows.collect());
         table.order(self.order);
@@ -127,7 +129,7 @@ impl SuiteView<'_> {
             let cells = self.ranked.iter().flat_map(|&system| {
                 let scores = suite.macro_by_run(treebanks, system, measure);
                 (0..suite.systems[system].runs.len())
-                    .map(move |run| Cell::percent(scores.as_ref().map(|own| rounded(own[run]))))
+                    .map(move |run| Cell::percent(scores.as_ref().map(|by_run| rounded(by_run[run]))))
             });
             let cells: Vec<Cell> = cells.map(|cell| Cell { link: heading.link.clone(), ..cell }).collect();
             [heading].into_iter().chain(cells).collect()
@@ -150,7 +152,9 @@ impl SuiteView<'_> {
         for treebank in &suite.treebanks {
             for system in &suite.systems {
                 for (number, &run) in (1..).zip(&system.runs) {
-                    for (measure, score) in suite.measures().filter_map(|own| Some((own, treebank.score(run, own)?))) {
+                    for (measure, score) in
+                        suite.measures().filter_map(|measure| Some((measure, treebank.score(run, measure)?)))
+                    {
                         let mut row = vec![
                             Cell::text(&treebank.name),
                             Cell::text(&system.name),

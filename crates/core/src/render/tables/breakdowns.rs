@@ -6,25 +6,25 @@ use crate::eval::analysis::breakdown::{Bin, BinCounts, Facet};
 use crate::eval::analysis::tags::{TagScore, tag_scores};
 use crate::eval::query::quote_system;
 use crate::eval::{Judged, Metric, Score, Share};
-use crate::render::table::{Cell, Column, Table, widest_gap};
+use crate::render::table::{BinTally, Cell, Column, Table, widest_gap};
 
 const RECALL: &str = "Recall: right words among those that gold puts in this bin.";
 
 impl Facet {
     pub fn title(self) -> &'static str {
-        [
-            "Label",
-            "Universal tag",
-            "Language-specific tag",
-            "Sentence length",
-            "Distance",
-            "Depth",
-            "Siblings",
-            "Projectivity",
-            "Root",
-            "Genre",
-            "Document",
-        ][self as usize]
+        match self {
+            Self::Label => "Label",
+            Self::Upos => "Universal tag",
+            Self::Xpos => "Language-specific tag",
+            Self::Length => "Sentence length",
+            Self::Distance => "Distance",
+            Self::Depth => "Depth",
+            Self::Siblings => "Siblings",
+            Self::Projectivity => "Projectivity",
+            Self::Root => "Root",
+            Self::Genre => "Genre",
+            Self::Document => "Document",
+        }
     }
 
     fn note(self) -> &'static str {
@@ -68,11 +68,10 @@ pub fn bin_cell(bin: &Bin, counts: &BinCounts, metric: Metric) -> Cell {
 }
 
 fn precision_cell(bin: &Bin, counts: &BinCounts, metric: Metric) -> Cell {
-    let predicted = counts.predicted.as_ref().filter(|predicted| predicted.words > 0);
-    let Some((predicted, correct)) = predicted.and_then(|predicted| Some((predicted, predicted.correct[metric]?)))
-    else {
+    let Some(predicted) = counts.predicted.as_ref().filter(|predicted| predicted.words > 0) else {
         return Cell::percent(None);
     };
+    let Some(correct) = predicted.correct[metric] else { return Cell::percent(None) };
     let name = quote_system(&counts.name);
     let test =
         bin.query.strip_prefix("not ").map_or(format!("{name}.{}", bin.query), |test| format!("not {name}.{test}"));
@@ -155,8 +154,12 @@ pub fn breakdown(focus: Focus<'_>) -> Table {
     table.lead = widest_gap(
         "word",
         bins.iter().map(|bin| {
-            let right = bin.systems.iter().filter_map(|own| Some((own.name.as_str(), own.correct[metric]?)));
-            (format!("{facet_name} “{}”", bin_name(facet, bin)), bin.gold, right.collect())
+            let right = bin.systems.iter().filter_map(|counts| Some((counts.name.as_str(), counts.correct[metric]?)));
+            BinTally {
+                name: format!("{facet_name} “{}”", bin_name(facet, bin)),
+                size: bin.gold,
+                right: right.collect(),
+            }
         }),
     );
     if has_precision {

@@ -9,12 +9,12 @@ use crate::render::settings::conventions;
 use crate::render::table::{Cell, Column, Table};
 
 pub fn scores(focus: Focus<'_>) -> Table {
-    let row = |own: &Conventions| {
-        let cells = own
+    let row = |system: &Conventions| {
+        let cells = system
             .scores
             .iter()
-            .map(|convention| score_cell(&own.name, Metric::Las, convention.las).under(convention.preset));
-        [focus.name_cell(&own.name)].into_iter().chain(cells).collect()
+            .map(|convention| score_cell(&system.name, Metric::Las, convention.las).under(convention.preset));
+        [focus.name_cell(&system.name)].into_iter().chain(cells).collect()
     };
     let column = |preset: Option<Preset>| {
         let settings = Options { preset, ..Options::default() }.resolve();
@@ -36,32 +36,33 @@ pub fn scores(focus: Focus<'_>) -> Table {
 pub fn moves(focus: Focus<'_>) -> Table {
     let all = focus.evaluation.conventions();
     let flag = |rule: Words| rule.name().trim_start_matches("no-");
-    let row = |own: &Conventions| {
-        let has_labels = own.scores.iter().any(|convention| convention.las.is_some());
+    let row = |system: &Conventions| {
+        let has_labels = system.scores.iter().any(|convention| convention.las.is_some());
         let moved = |count: usize, function: &str| {
             let query =
-                format!("{function}({}) and {}", quote_system(&own.name), call("right", &own.name, Metric::Uas));
+                format!("{function}({}) and {}", quote_system(&system.name), call("right", &system.name, Metric::Uas));
             if has_labels {
                 Cell::count(count).finding(query, count, "word", "").under(None)
             } else {
                 Cell::percent(None)
             }
         };
-        let wrong = call("wrong", &own.name, if has_labels { Metric::Las } else { Metric::Uas });
-        let marks = own.punctuation.iter().map(|own| {
-            Cell::count(own.wrong).finding(format!("{} and {wrong}", flag(own.rule)), own.wrong, "word", "").under(None)
+        let wrong = call("wrong", &system.name, if has_labels { Metric::Las } else { Metric::Uas });
+        let marks = system.punctuation.iter().map(|removed| {
+            Cell::count(removed.wrong)
+                .finding(format!("{} and {wrong}", flag(removed.rule)), removed.wrong, "word", "")
+                .under(None)
         });
-        [focus.name_cell(&own.name), moved(own.subtypes, "subtype-error"), moved(own.root_case, "case-error")]
+        [focus.name_cell(&system.name), moved(system.subtypes, "subtype-error"), moved(system.root_case, "case-error")]
             .into_iter()
             .chain(marks)
             .collect()
     };
     let mut rows: Vec<Vec<Cell>> = all.iter().map(row).collect();
-    rows.extend(all.first().map(|own| {
-        let totals = own
-            .punctuation
-            .iter()
-            .map(|own| Cell::count(own.words).finding(flag(own.rule).to_owned(), own.words, "word", "").under(None));
+    rows.extend(all.first().map(|system| {
+        let totals = system.punctuation.iter().map(|removed| {
+            Cell::count(removed.words).finding(flag(removed.rule).to_owned(), removed.words, "word", "").under(None)
+        });
         [Cell::text("Words removed, right or wrong"), Cell::default(), Cell::default()]
             .into_iter()
             .chain(totals)

@@ -14,11 +14,9 @@ use crate::render::table::{Cell, Column, Table};
 fn change_columns(focus: Focus<'_>, result: &HeadToHead) -> [Column; 3] {
     let first = &result.first;
     let second = &result.second;
-    let [fixed, broken, net] = [
-        Column::figures("Fixed", format!("Words that {first} has wrong and {second} right.")),
-        Column::figures("Broken", format!("Words that {first} has right and {second} wrong.")),
-        Column::figures("Net", format!("How many more words {second} has right than {first}.")),
-    ];
+    let fixed = Column::figures("Fixed", format!("Words that {first} has wrong and {second} right."));
+    let broken = Column::figures("Broken", format!("Words that {first} has right and {second} wrong."));
+    let net = Column::figures("Net", format!("How many more words {second} has right than {first}."));
     if focus.has_baseline {
         return [fixed, broken, net];
     }
@@ -56,13 +54,18 @@ fn change_cells(result: &HeadToHead, scope: &str, change: Change) -> [Cell; 3] {
 
 pub fn by_label(focus: Focus<'_>) -> Table {
     let result = head_to_head(focus.evaluation, [focus.first, focus.second], focus.metric, 0);
-    let row = |name: &str, scope: &str, change: Change| {
+    let row = |name: &str, scope: &str, change: Change| -> Vec<Cell> {
         [Cell::text(name)].into_iter().chain(change_cells(&result, scope, change)).collect()
     };
-    let labels =
-        result.labels.iter().map(|own| row(&own.label, &format!("label={} and ", quote(&own.label)), own.change));
-    let rows =
-        (!result.labels.is_empty()).then(|| row("All labels", "", result.total)).into_iter().chain(labels).collect();
+    let labels = result
+        .labels
+        .iter()
+        .map(|by_label| row(&by_label.label, &format!("label={} and ", quote(&by_label.label)), by_label.change));
+    let mut rows: Vec<Vec<Cell>> = Vec::new();
+    if !result.labels.is_empty() {
+        rows.push(row("All labels", "", result.total));
+    }
+    rows.extend(labels);
     let columns = [Column::text("Gold label")].into_iter().chain(change_columns(focus, &result)).collect();
     let title = if focus.has_baseline {
         format!("From {} to {}, by label", result.first, result.second)
@@ -77,9 +80,9 @@ pub fn by_sentence(focus: Focus<'_>, are_gains: bool) -> Table {
     let result = head_to_head(focus.evaluation, [focus.first, focus.second], focus.metric, usize::MAX);
     let all = if are_gains { &result.gains } else { &result.losses };
     let listed = focus.listed(LISTED);
-    let rows = all.iter().take(listed).map(|own| {
-        let changes = change_cells(&result, &format!("sentence={} and ", own.sentence), own.change);
-        sentence_cells(focus, own.sentence, Some(either_way(&result))).into_iter().chain(changes).collect()
+    let rows = all.iter().take(listed).map(|changed| {
+        let changes = change_cells(&result, &format!("sentence={} and ", changed.sentence), changed.change);
+        sentence_cells(focus, changed.sentence, Some(either_way(&result))).into_iter().chain(changes).collect()
     });
     let columns = [Column::figures("No.", ""), Column::text("Sentence")]
         .into_iter()
@@ -108,13 +111,16 @@ fn commonest(cells: &[Confusion], shown: usize, side: fn(&Confusion) -> &str) ->
     totals
 }
 
-fn confusion(
-    focus: Focus<'_>,
-    cells: &[Confusion],
-    field: &str,
-    metric: Metric,
-    [title, corner, note]: [&str; 3],
-) -> Table {
+/// The words around a confusion matrix.
+struct Wording {
+    title: &'static str,
+    /// The heading of the first column.
+    corner: &'static str,
+    note: &'static str,
+}
+
+fn confusion(focus: Focus<'_>, cells: &[Confusion], field: &str, metric: Metric, wording: Wording) -> Table {
+    let Wording { title, corner, note } = wording;
     let name = quote_system(focus.system.name());
     let wrong = call("wrong", focus.system.name(), metric);
     // No real scheme has more labels than the larger bound.
@@ -162,7 +168,7 @@ pub fn label_confusion(focus: Focus<'_>) -> Option<Table> {
         &confusions(focus.evaluation, focus.system).labels?,
         "label",
         Metric::Ls,
-        ["Label against label", "Gold label", note],
+        Wording { title: "Label against label", corner: "Gold label", note },
     ))
 }
 
@@ -174,6 +180,6 @@ pub fn head_confusion(focus: Focus<'_>) -> Table {
         &found.heads,
         &format!("head.{}", found.tag),
         Metric::Uas,
-        ["Wrong attachments", "Right head", note],
+        Wording { title: "Wrong attachments", corner: "Right head", note },
     )
 }

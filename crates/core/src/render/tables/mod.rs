@@ -111,21 +111,30 @@ impl<'a> Focus<'a> {
         }
         let has_pairs = self.evaluation.having(self.metric).nth(1).is_some();
         let table = match kind {
+            TableKind::Oracles
+            | TableKind::Combinations
+            | TableKind::Agreement
+            | TableKind::TreeAgreement
+            | TableKind::Standouts
+                if !has_pairs =>
+            {
+                return None;
+            }
             TableKind::Scores => scores::scores(self),
             TableKind::Ud => scores::further(self)?,
             TableKind::Aligned => scores::aligned(self)?,
             TableKind::Mismatches => scores::mismatches(self),
-            TableKind::Oracles => has_pairs.then(|| scores::oracles(self, false))?,
-            TableKind::Combinations => has_pairs.then(|| scores::oracles(self, true))?,
+            TableKind::Oracles => scores::oracles(self, false),
+            TableKind::Combinations => scores::oracles(self, true),
             TableKind::Inputs => scores::inputs(self),
             TableKind::Speed => scores::speed(self)?,
             TableKind::Intervals => scores::intervals(self)?,
             TableKind::Significance => pairs::significance(self)?,
             TableKind::Mcnemar => pairs::mcnemar(self),
             TableKind::Differences => pairs::differences(self)?,
-            TableKind::Agreement => has_pairs.then(|| pairs::agreement(self, false))?,
-            TableKind::TreeAgreement => has_pairs.then(|| pairs::agreement(self, true))?,
-            TableKind::Standouts => has_pairs.then(|| pairs::standouts(self))?,
+            TableKind::Agreement => pairs::agreement(self, false),
+            TableKind::TreeAgreement => pairs::agreement(self, true),
+            TableKind::Standouts => pairs::standouts(self),
             TableKind::Breakdown => breakdowns::breakdown(self),
             TableKind::Tags => breakdowns::tags(self),
             TableKind::HeadToHead => errors::by_label(self),
@@ -141,7 +150,7 @@ impl<'a> Focus<'a> {
         (!table.rows.is_empty()).then(|| self.with_context(kind, table))
     }
 
-    /// Gives CSV what only the table's title says.
+    /// Adds CSV columns for the metric or the system, which otherwise only the title names.
     fn with_context(self, kind: TableKind, table: Table) -> Table {
         use TableKind as Kind;
         match kind {

@@ -22,10 +22,10 @@ fn matrix(
     };
     let columns =
         [Column::text("System")].into_iter().chain(ranked.iter().map(|judged| focus.system_column(judged.name(), "")));
-    let row = |own: &&Judged| {
-        [focus.name_cell(own.name())]
+    let row = |one: &&Judged| {
+        [focus.name_cell(one.name())]
             .into_iter()
-            .chain(ranked.iter().map(|other| cell(own, other).unwrap_or_default()))
+            .chain(ranked.iter().map(|other| cell(one, other).unwrap_or_default()))
             .collect()
     };
     Table::new(title, note, columns.collect(), ranked.iter().map(row).collect())
@@ -50,21 +50,23 @@ fn mcnemar_between<'a>(focus: Focus<'a>, one: &str, other: &str) -> Option<&'a M
 
 pub fn significance(focus: Focus<'_>) -> Option<Table> {
     let ranking = focus.evaluation.ranking(focus.measure);
-    ranking.leads.first()?;
+    if ranking.leads.is_empty() {
+        return None;
+    }
     let note = format!(
         "Each cell: how many points the row is ahead of the column. Below it, the p-value by {}, with Holm's correction for testing every pair. * Significant (p < 0.05).",
         ranking.test.title()
     );
     let title = format!("Is the difference in {} real?", focus.measure.title());
     let between = |one: &str, other: &str| ranking.lead(one, other).or_else(|| ranking.lead(other, one));
-    let mut table = matrix(focus, focus.measure, title, &note, |own, other| {
-        let lead = between(own.name(), other.name())?;
-        let is_ahead = lead.first == own.name();
+    let mut table = matrix(focus, focus.measure, title, &note, |one, other| {
+        let lead = between(one.name(), other.name())?;
+        let is_ahead = lead.first == one.name();
         Some(Cell {
             detail: p_formula(lead.p_holm),
             is_significant: lead.is_significant(),
             shade: u8::from(lead.is_significant() && is_ahead),
-            ..lead_cell(focus, own.name(), other.name(), if is_ahead { lead.difference } else { 0.0 - lead.difference })
+            ..lead_cell(focus, one.name(), other.name(), if is_ahead { lead.difference } else { 0.0 - lead.difference })
         })
     });
     let names: Vec<String> = table.rows.iter().map(|row| row[0].text.clone()).collect();
@@ -72,8 +74,8 @@ pub fn significance(focus: Focus<'_>) -> Option<Table> {
         table
             .columns
             .extend(["p", "Holm p"].map(|name| Column::figures(name, "").within(other).added().hidden_if(true)));
-        for (own, row) in names.iter().zip(&mut table.rows) {
-            row.extend(between(own, other).map_or_else(Default::default, |lead| [lead.p, lead.p_holm].map(Cell::p)));
+        for (one, row) in names.iter().zip(&mut table.rows) {
+            row.extend(between(one, other).map_or_else(Default::default, |lead| [lead.p, lead.p_holm].map(Cell::p)));
         }
     }
     Some(table)
@@ -172,8 +174,8 @@ pub fn agreement(focus: Focus<'_>, of_sentences: bool) -> Table {
     } else {
         ("word", "agree", "The share of words of which two systems say the same, right or wrong.")
     };
-    matrix(focus, metric.into(), format!("Agreement on {noun}s, by {}", metric.title()), note, |own, other| {
-        let names = [own.name(), other.name()];
+    matrix(focus, metric.into(), format!("Agreement on {noun}s, by {}", metric.title()), note, |one, other| {
+        let names = [one.name(), other.name()];
         let share = share(
             pairs.iter().find(|pair| names == [&pair.first, &pair.second] || names == [&pair.second, &pair.first])?,
         );
@@ -192,21 +194,21 @@ pub fn standouts(focus: Focus<'_>) -> Table {
     let metric = focus.metric.name();
     let standouts = &focus.evaluation.agreement(focus.metric).standouts;
     let others = standouts.len() - 1;
-    let rows = standouts.iter().map(|own| {
+    let rows = standouts.iter().map(|system| {
         let cell = |count: usize, score: String, threshold: f64, reaching: usize| {
             Cell::count(count).finding(
-                format!("{}.{metric}{score} and reaching({metric},{threshold})={reaching}", quote_system(&own.name)),
+                format!("{}.{metric}{score} and reaching({metric},{threshold})={reaching}", quote_system(&system.name)),
                 count,
                 "sentence",
                 "",
             )
         };
         vec![
-            focus.name_cell(&own.name),
-            cell(own.only_good, format!(">={GOOD}"), GOOD, 1),
-            cell(own.only_perfect, "=100".to_owned(), GOOD, 1),
-            cell(own.only_bad, format!("<{GOOD}"), GOOD, others),
-            cell(own.only_bad_among_perfect, format!("<{GOOD}"), 100.0, others),
+            focus.name_cell(&system.name),
+            cell(system.only_good, format!(">={GOOD}"), GOOD, 1),
+            cell(system.only_perfect, "=100".to_owned(), GOOD, 1),
+            cell(system.only_bad, format!("<{GOOD}"), GOOD, others),
+            cell(system.only_bad_among_perfect, format!("<{GOOD}"), 100.0, others),
         ]
     });
     let columns = vec![

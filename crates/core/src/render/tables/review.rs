@@ -33,11 +33,11 @@ fn shown(listed: usize, total: usize) -> String {
 pub fn hard(focus: Focus<'_>) -> Table {
     let evaluation = focus.evaluation;
     let review = focus.review();
-    let rows = review.hard.iter().map(|own| {
-        let link = Some(Link::Sentence(own.sentence, Some(call("wrong", focus.system.name(), Metric::Uas))));
-        let counts = [evaluation.lengths[own.sentence - 1], own.failing]
+    let rows = review.hard.iter().map(|hard| {
+        let link = Some(Link::Sentence(hard.sentence, Some(call("wrong", focus.system.name(), Metric::Uas))));
+        let counts = [evaluation.lengths[hard.sentence - 1], hard.failing]
             .map(|count| Cell { link: link.clone(), ..Cell::count(count) });
-        sentence_cells(focus, own.sentence, None).into_iter().chain(counts).collect()
+        sentence_cells(focus, hard.sentence, None).into_iter().chain(counts).collect()
     });
     let columns = vec![
         Column::figures("No.", ""),
@@ -56,17 +56,17 @@ pub fn hard(focus: Focus<'_>) -> Table {
 
 pub fn suspects(focus: Focus<'_>) -> Table {
     let review = focus.review();
-    let rows = review.suspects.iter().map(|own| {
-        let marks = Some(format!("sentence={} and id={}", own.sentence, own.word));
-        let linked = |cell: Cell| Cell { link: Some(Link::Sentence(own.sentence, marks.clone())), ..cell };
+    let rows = review.suspects.iter().map(|suspect| {
+        let marks = Some(format!("sentence={} and id={}", suspect.sentence, suspect.word));
+        let linked = |cell: Cell| Cell { link: Some(Link::Sentence(suspect.sentence, marks.clone())), ..cell };
         let arc = |arc: &Attachment| Cell::text(format!("{} of {}", arc.label, arc.head));
-        let [number, text] = sentence_cells(focus, own.sentence, marks.clone());
+        let [number, text] = sentence_cells(focus, suspect.sentence, marks.clone());
         vec![
             number,
-            linked(Cell::text(&own.form)),
-            arc(&own.gold),
-            arc(&own.proposed),
-            linked(Cell::count(own.against)),
+            linked(Cell::text(&suspect.form)),
+            arc(&suspect.gold),
+            arc(&suspect.proposed),
+            linked(Cell::count(suspect.against)),
             text,
         ]
     });

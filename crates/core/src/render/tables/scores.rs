@@ -105,7 +105,10 @@ fn by_measure(
     cell: impl Fn(&Judged, Measure) -> Cell,
 ) -> Table {
     let row = |judged: &Judged| {
-        [focus.name_cell(judged.name())].into_iter().chain(measures.iter().map(|&own| cell(judged, own))).collect()
+        [focus.name_cell(judged.name())]
+            .into_iter()
+            .chain(measures.iter().map(|&measure| cell(judged, measure)))
+            .collect()
     };
     let columns = measures.iter().map(|measure| Column::figures(measure.title(), measure.meaning()));
     let columns = [Column::text("System")].into_iter().chain(columns).collect();
@@ -196,8 +199,9 @@ pub fn oracles(focus: Focus<'_>, with_ensemble: bool) -> Table {
             .map_or(Cell::percent(None), |best| recall(best, metric))
     };
     let mut rows = vec![row("Best single system", &best)];
-    let ensemble = with_ensemble.then(|| evaluation.ensemble()).flatten();
-    rows.extend(ensemble.map(|ensemble| row("Ensemble by vote", &|metric| recall(ensemble, metric))));
+    if with_ensemble && let Some(ensemble) = evaluation.ensemble() {
+        rows.push(row("Ensemble by vote", &|metric| recall(ensemble, metric)));
+    }
     let has_other_words = evaluation.systems.iter().any(|judged| judged.total.gold != judged.total.predicted);
     let measure =
         if has_other_words { " The systems' words differ from gold's, and these figures are recall." } else { "" };
