@@ -38,8 +38,8 @@ pub fn gelu(input: &Tensor, backend: Backend) -> Result<Tensor> {
             vectorised(
                 #[inline(always)]
                 || {
-                    for (own, &value) in for_input.iter_mut().zip(values) {
-                        *own *= normal_below(value) + value * PEAK * exp(-0.5 * value * value);
+                    for (slope, &value) in for_input.iter_mut().zip(values) {
+                        *slope *= normal_below(value) + value * PEAK * exp(-0.5 * value * value);
                     }
                 },
             );

@@ -52,7 +52,8 @@ impl Adapter {
             let for_narrowed = View::new(&for_narrowed, rank);
             let mut for_input = weight.packed_transpose(backend)?.product(above, inputs);
             down.packed(NARROW)?.add_product(for_narrowed, &mut for_input, inputs);
-            let for_down = with_values(&saved, |own| transposed_product(for_narrowed, View::new(own, inputs), NARROW))?;
+            let for_down =
+                with_values(&saved, |values| transposed_product(for_narrowed, View::new(values, inputs), NARROW))?;
             Ok([for_input, for_down, transposed_product(View::new(&narrowed, rank), above, NARROW)])
         };
         input.apply_op3(&self.down.tensor, &self.up.tensor, Computed::new(output, (rows, outputs), backward))

@@ -12,29 +12,36 @@ use super::{Backend, Init, Parameters};
 #[derive(Clone)]
 pub struct Matrix {
     pub tensor: Tensor,
-    packed: Arc<[OnceLock<Packed>; 2]>,
+    layouts: Arc<Layouts>,
+}
+
+/// Each is packed when it is first needed.
+#[derive(Default)]
+struct Layouts {
+    direct: OnceLock<Packed>,
+    transposed: OnceLock<Packed>,
 }
 
 impl Matrix {
     pub fn new(tensor: Tensor) -> Self {
-        Self { tensor, packed: Arc::default() }
+        Self { tensor, layouts: Arc::default() }
     }
 
     /// A matrix must always be asked with the same backend.
     pub fn packed(&self, backend: Backend) -> Result<&Packed> {
-        self.layout(0, |view| Packed::new(view, backend))
+        self.pack_once(&self.layouts.direct, |view| Packed::new(view, backend))
     }
 
     pub fn packed_transpose(&self, backend: Backend) -> Result<&Packed> {
-        self.layout(1, |view| Packed::transposing(view, backend))
+        self.pack_once(&self.layouts.transposed, |view| Packed::transposing(view, backend))
     }
 
-    fn layout(&self, slot: usize, pack: impl FnOnce(View<'_>) -> Packed) -> Result<&Packed> {
-        if let Some(packed) = self.packed[slot].get() {
+    fn pack_once<'a>(&self, slot: &'a OnceLock<Packed>, pack: impl FnOnce(View<'_>) -> Packed) -> Result<&'a Packed> {
+        if let Some(packed) = slot.get() {
             return Ok(packed);
         }
         let columns = self.tensor.dim(1)?;
-        with_values(&self.tensor, |values| self.packed[slot].get_or_init(|| pack(View::new(values, columns))))
+        with_values(&self.tensor, |values| slot.get_or_init(|| pack(View::new(values, columns))))
     }
 }
 

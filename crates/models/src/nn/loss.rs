@@ -9,7 +9,7 @@ use super::fused::{Computed, softmax, vectorised, with_values};
 pub fn cross_entropy(scores: &Tensor, classes: &[Option<usize>], backend: Backend) -> Result<Tensor> {
     let columns = scores.dim(1)?;
     if !backend.is_fused() {
-        let chosen = classes.iter().flat_map(|&class| (0..columns).map(move |own| f32::from(class == Some(own))));
+        let chosen = classes.iter().flat_map(|&class| (0..columns).map(move |column| f32::from(class == Some(column))));
         let chosen = Tensor::from_iter(chosen, scores.device())?.reshape(scores.shape())?;
         return (candle_nn::ops::log_softmax(scores, 1)? * chosen)?.sum_all()?.neg();
     }
@@ -23,8 +23,8 @@ pub fn cross_entropy(scores: &Tensor, classes: &[Option<usize>], backend: Backen
                     row.fill(0.0);
                     continue;
                 };
-                let own = row[class];
-                loss += softmax(row) - own;
+                let right_score = row[class];
+                loss += softmax(row) - right_score;
                 row[class] -= 1.0;
             }
         },

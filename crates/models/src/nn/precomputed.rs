@@ -37,11 +37,11 @@ impl Precomputed {
         let mut names = HashMap::new();
         let mut shape = None;
         for (name, tensor) in tensors.tensors() {
-            let own = match *tensor.shape() {
+            let layers = match *tensor.shape() {
                 [count, _, width] if count > 0 && width > 0 => Layers { count, width },
                 _ => bail!("{files}:1: the tensor '{}' is not of the shape [layers, words, width]", excerpt(&name)),
             };
-            ensure!(*shape.get_or_insert(own) == own, "{files}:1: the sentences differ in their layers or width");
+            ensure!(*shape.get_or_insert(layers) == layers, "{files}:1: the sentences differ in their layers or width");
             let first: &mut String = names.entry(sentence_key(name.split(' '))).or_insert_with(|| name.clone());
             if name < *first {
                 *first = name;

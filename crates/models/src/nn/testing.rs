@@ -28,16 +28,18 @@ impl Variables {
             let start = init.draw(shape, random);
             let noise = Init::Normal.draw(shape, random);
             let noisy = start.into_iter().zip(noise).map(|(value, noise)| value + 0.2 * noise);
-            weights.push((name.to_owned(), Var::from_vec(noisy.collect(), shape, &Device::Cpu)?));
-            Ok(weights[weights.len() - 1].1.as_tensor().clone())
+            let weight = Var::from_vec(noisy.collect(), shape, &Device::Cpu)?;
+            let tensor = weight.as_tensor().clone();
+            weights.push((name.to_owned(), weight));
+            Ok(tensor)
         })
         .unwrap();
         Self(weights)
     }
 
     pub fn parameters(&self) -> impl FnMut(&str, &[usize], Init) -> Result<Tensor> + '_ {
-        let mut weights = self.0.iter();
-        move |_, _, _| Ok(weights.next().unwrap().1.as_tensor().clone())
+        let mut weights = self.0.iter().map(|(_, weight)| weight);
+        move |_, _, _| Ok(weights.next().unwrap().as_tensor().clone())
     }
 
     /// By name, and without gradients.

@@ -9,11 +9,11 @@ use super::decode::{self, Square, best};
 use super::network::{Network, PairScorer, SPAN_PRIOR, gaps};
 use super::pieces;
 use super::vocabulary::Vocabulary;
-use parselens_core::corpus::{Attachment, Parse, ParsedWord, Phrase, PhraseTree};
 use crate::nn::fused::softmax;
 use crate::nn::tuned::input::Rows;
 use crate::nn::tuned::{Encoded, TunedEncoder};
 use crate::nn::{Linear, Pass};
+use parselens_core::corpus::{Attachment, Parse, ParsedWord, Phrase, PhraseTree};
 
 pub struct Annotator {
     pub(super) encoder: Arc<TunedEncoder>,
@@ -70,8 +70,11 @@ impl Annotator {
         let features = scores(&network.features)?;
         let rules = scores(&network.lemma_rules)?;
         let mut attachments = self.attachments(vectors, sentences, pass)?.into_iter();
-        let phrase_trees = network.phrases.as_ref().map(|scorer| self.phrase_trees(scorer, vectors, sentences, pass));
-        let mut phrase_trees = phrase_trees.transpose()?.into_iter().flatten();
+        let phrase_trees = match &network.phrases {
+            Some(scorer) => self.phrase_trees(scorer, vectors, sentences, pass)?,
+            None => Vec::new(),
+        };
+        let mut phrase_trees = phrase_trees.into_iter();
 
         let mut parses = Vec::new();
         for (piece, rows) in pieces.iter().zip(sentences) {
@@ -154,7 +157,7 @@ impl Annotator {
     /// The softmax over `count` choices, of which those without a score are impossible.
     fn probabilities(&self, count: usize, score: impl Fn(usize) -> Option<f32>) -> Vec<f32> {
         let mut shares: Vec<f32> =
-            (0..count).map(|choice| score(choice).map_or(f32::MIN, |own| own / self.temperature)).collect();
+            (0..count).map(|choice| score(choice).map_or(f32::MIN, |value| value / self.temperature)).collect();
         softmax(&mut shares);
         shares
     }
@@ -171,13 +174,13 @@ impl Annotator {
         let mut spans = Vec::new();
         let mut pairs = Vec::new();
         for (sentence, rows) in sentences.iter().enumerate() {
-            let own = decode::phrase_spans(scores.square(sentence, rows.words));
-            pairs.extend(own.iter().map(|span| span.map(|gap| rows.root + gap)));
-            spans.push(own);
+            let sentence_spans = decode::phrase_spans(scores.square(sentence, rows.words));
+            pairs.extend(sentence_spans.iter().map(|span| span.map(|gap| rows.root + gap)));
+            spans.push(sentence_spans);
         }
         let labels = Scores::new(&scorer.label_scores(&gaps, &pairs, 0.0, pass)?)?;
         let mut chains = (0..pairs.len()).map(|span| &self.vocabulary.chains[labels.best_in(span)][..]);
-        Ok(spans.into_iter().map(|own| phrase_tree(own.into_iter().zip(&mut chains))).collect())
+        Ok(spans.into_iter().map(|sentence_spans| phrase_tree(sentence_spans.into_iter().zip(&mut chains))).collect())
     }
 }
 

@@ -37,16 +37,24 @@ pub enum LemmaRule {
 impl LemmaRule {
     /// The rule that makes `lemma` of `form` with the fewest letters changed.
     pub fn between(form: &str, lemma: &str) -> Self {
+        struct Candidate {
+            casing: Casing,
+            cut: String,
+            add: String,
+        }
+        if lemma == "_" && form != "_" {
+            return Self::Blank;
+        }
         let edit = |casing: Casing| {
             let cased = casing.apply(form);
             let shared: usize =
                 cased.chars().zip(lemma.chars()).take_while(|(a, b)| a == b).map(|(letter, _)| letter.len_utf8()).sum();
-            (casing, cased[shared..].to_owned(), lemma[shared..].to_owned())
+            Candidate { casing, cut: cased[shared..].to_owned(), add: lemma[shared..].to_owned() }
         };
         let edits = [Casing::Lower, Casing::Capitalised, Casing::Upper, Casing::Kept].map(edit);
-        match edits.into_iter().min_by_key(|(_, cut, add)| cut.len() + add.len()) {
-            Some((casing, cut, add)) if lemma != "_" || form == "_" => Self::Edit { casing, cut, add },
-            _ => Self::Blank,
+        match edits.into_iter().min_by_key(|candidate| candidate.cut.len() + candidate.add.len()) {
+            Some(Candidate { casing, cut, add }) => Self::Edit { casing, cut, add },
+            None => Self::Blank,
         }
     }
 

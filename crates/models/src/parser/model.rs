@@ -11,13 +11,13 @@ use super::network::Network;
 use super::splitter::tagger::Tagger;
 use super::splitter::{CHARACTER_TAGGER, Orthography, Splitter, token_tagger};
 use super::vocabulary::Vocabulary;
-use parselens_core::corpus::{Paragraph, ParsedSentence, SplitSentence};
 use crate::nn::folder::Folder;
 use crate::nn::hub::Hub;
 use crate::nn::storage::{Table, stored_parameters};
 use crate::nn::tuned::input::Input;
 use crate::nn::tuned::{ADAPTERS_FILE, TunedEncoder, WordNetwork};
 use crate::nn::{Backend, Device};
+use parselens_core::corpus::{Paragraph, ParsedSentence, SplitSentence};
 
 pub const WEIGHTS_FILE: &str = "weights.safetensors.zst";
 pub const TOKENIZER_FILE: &str = "tokenizer.json.zst";
@@ -83,7 +83,9 @@ impl Parser {
     }
 
     pub fn parse(&self, sentences: Vec<SplitSentence>) -> Result<Vec<ParsedSentence>> {
-        let parses = self.annotator.annotate(&sentences.iter().map(|own| own.words().collect()).collect::<Vec<_>>())?;
+        let parses = self
+            .annotator
+            .annotate(&sentences.iter().map(|sentence| sentence.words().collect()).collect::<Vec<_>>())?;
         Ok(sentences.into_iter().zip(parses).map(|(split, parse)| ParsedSentence { split, parse }).collect())
     }
 }

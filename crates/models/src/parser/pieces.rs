@@ -18,9 +18,9 @@ pub fn join(pieces: impl IntoIterator<Item = Parse>) -> Parse {
             word.second = word.second.filter(|second| second.head != 0).map(shifted);
             whole.words.push(word);
         }
-        if let (Some(tree), Some(own)) = (&mut whole.phrases, piece.phrases) {
+        if let (Some(tree), Some(piece_tree)) = (&mut whole.phrases, piece.phrases) {
             let before = tree.phrases.len();
-            tree.phrases.extend(own.phrases.into_iter().map(|phrase| Phrase {
+            tree.phrases.extend(piece_tree.phrases.into_iter().map(|phrase| Phrase {
                 start: phrase.start + offset,
                 end: phrase.end + offset,
                 parent: phrase.parent.map(|parent| parent + before),

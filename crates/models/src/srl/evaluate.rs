@@ -27,6 +27,13 @@ impl Scores {
     }
 }
 
+/// The running counts for one way of reading the corpus.
+#[derive(Clone, Default)]
+struct Reports {
+    all: RoleReport,
+    core: RoleReport,
+}
+
 fn core_only(frames: &FrameTable, propositions: &[Proposition]) -> Vec<Proposition> {
     let mut propositions = propositions.to_vec();
     for Proposition { sense, arguments, .. } in &mut propositions {
@@ -45,9 +52,9 @@ pub fn evaluate(labeller: &Labeller, corpus: &[RoleSentence], readings: &[(&[Tre
     };
     let requests: Vec<Request> = corpus.iter().enumerate().map(request).collect();
     let frames = labeller.tagset.frames.as_ref();
-    let mut reports = vec![<[RoleReport; 2]>::default(); readings.len()];
+    let mut reports = vec![Reports::default(); readings.len()];
     for (sentence, labelled) in corpus.iter().zip(labeller.label(&requests)?) {
-        for ([all, core], found) in reports.iter_mut().zip(labelled) {
+        for (Reports { all, core }, found) in reports.iter_mut().zip(labelled) {
             let gold = &sentence.propositions;
             let predicted: Vec<_> = gold
                 .iter()
@@ -60,7 +67,10 @@ pub fn evaluate(labeller: &Labeller, corpus: &[RoleSentence], readings: &[(&[Tre
             }
         }
     }
-    Ok(reports.into_iter().map(|[roles, core]| Scores { roles, core: frames.map(|_| core.overall) }).collect())
+    Ok(reports
+        .into_iter()
+        .map(|Reports { all, core }| Scores { roles: all, core: frames.map(|_| core.overall) })
+        .collect())
 }
 
 /// How well a model does at what `evaluate` gives it.
@@ -96,13 +106,13 @@ pub fn evaluate_surveys(model: &Model, corpus: &[RoleSentence]) -> Result<Survey
         }
         for ((sentence, words), survey) in chunk.iter().zip(&with_tags).zip(model.survey(&with_tags)?) {
             add_found(&mut scores.with_tags, sentence, &survey.predicates);
-            for own in &sentence.propositions {
-                let Some(sense) = model.lexicon.sense_of(own) else { continue };
-                let commonest = model.lexicon.senses(words, own.predicate).into_iter().next();
+            for proposition in &sentence.propositions {
+                let Some(sense) = model.lexicon.sense_of(proposition) else { continue };
+                let commonest = model.lexicon.senses(words, proposition.predicate).into_iter().next();
                 scores.senses += 1;
-                scores.senses_commonest += usize::from(commonest.is_some_and(|own| own.roleset == sense));
+                scores.senses_commonest += usize::from(commonest.is_some_and(|first| first.roleset == sense));
                 scores.senses_chosen +=
-                    usize::from(model.likeliest_sense(&survey, words, own.predicate) == Some(sense));
+                    usize::from(model.likeliest_sense(&survey, words, proposition.predicate) == Some(sense));
             }
         }
     }

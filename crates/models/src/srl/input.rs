@@ -72,9 +72,9 @@ impl Scaling {
     }
 
     pub fn restore(tensors: &Tensors) -> Result<Self> {
-        let [mean, spread] = Self::NAMES.map(|name| storage::restore(tensors, name)?.to_vec1::<f32>());
-        let mean = mean?;
-        let spread = spread?;
+        let [mean_name, spread_name] = Self::NAMES;
+        let mean = storage::restore(tensors, mean_name)?.to_vec1::<f32>()?;
+        let spread = storage::restore(tensors, spread_name)?.to_vec1::<f32>()?;
         ensure!([mean.len(), spread.len()] == [encoder::WIDTH; 2], "the encoder's scaling has the wrong shape");
         Ok(Self { mean, spread })
     }

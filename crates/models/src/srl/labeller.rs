@@ -12,8 +12,8 @@ use super::network::crf::Crf;
 use super::network::{EdgeGate, Example, Graph, Network, Run, SyntaxLayer};
 use super::tags;
 use super::tagset::Tagset;
-use parselens_core::corpus::{Argument, DependencyTree, Message, Passage, Phrase, Proposition};
 use crate::nn::Backend;
+use parselens_core::corpus::{Argument, DependencyTree, Message, Passage, Phrase, Proposition};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Predicate {
@@ -62,6 +62,14 @@ struct Prepared {
     vectors: Vec<f32>,
     graphs: Vec<Graph>,
     graph_of_tree: Vec<usize>,
+}
+
+/// One predicate of one request, which is what batches are made of.
+struct Query<'a> {
+    /// The request's place in its chunk.
+    request: usize,
+    prepared: &'a Prepared,
+    predicate: &'a Predicate,
 }
 
 impl Predicate {
@@ -131,14 +139,18 @@ impl Labeller {
 
     fn prepare(&self, request: &Request, vectors: Vec<f32>) -> Prepared {
         let mut graphs: Vec<Graph> = Vec::new();
-        let place = |(tree, trust): &(Tree, Trust)| {
+        let mut graph_of_tree = Vec::with_capacity(request.trees.len());
+        for (tree, trust) in &request.trees {
             let graph = self.labels.graph(self.layer, &phrases_for(self.layer, &request.words, tree), *trust, || false);
-            graphs.iter().position(|other| *other == graph).unwrap_or_else(|| {
-                graphs.push(graph);
-                graphs.len() - 1
-            })
-        };
-        Prepared { graph_of_tree: request.trees.iter().map(place).collect(), graphs, vectors }
+            match graphs.iter().position(|other| *other == graph) {
+                Some(place) => graph_of_tree.push(place),
+                None => {
+                    graph_of_tree.push(graphs.len());
+                    graphs.push(graph);
+                }
+            }
+        }
+        Prepared { vectors, graphs, graph_of_tree }
     }
 
     fn label_chunk(&self, requests: &[Request], crf: &Crf) -> Result<Vec<Labelled>> {
@@ -148,29 +160,32 @@ impl Labeller {
         let vectors = self.input.embed(&order.iter().map(|&index| &requests[index].words[..]).collect::<Vec<_>>())?;
         let prepared: Vec<Prepared> =
             order.par_iter().zip(vectors).map(|(&index, vectors)| self.prepare(&requests[index], vectors)).collect();
-        let asked: Vec<(usize, &Prepared, &Predicate)> = order
-            .into_iter()
-            .zip(&prepared)
-            .flat_map(|(index, own)| requests[index].predicates.iter().map(move |predicate| (index, own, predicate)))
-            .collect();
+        let mut queries = Vec::new();
+        for (request, prepared) in order.into_iter().zip(&prepared) {
+            for predicate in &requests[request].predicates {
+                queries.push(Query { request, prepared, predicate });
+            }
+        }
 
-        let cost = |&(index, own, _): &(usize, &Prepared, _)| requests[index].words.len() * own.graphs.len();
-        let batches = self.backend.batches(&asked, cost, Self::CPU_BATCH, Self::GPU_BATCH);
+        let cost = |query: &Query<'_>| requests[query.request].words.len() * query.prepared.graphs.len();
+        let batches = self.backend.batches(&queries, cost, Self::CPU_BATCH, Self::GPU_BATCH);
         let labelled = self.backend.run(&batches, |batch| self.label_batch(batch, crf))?;
         let mut results: Vec<Labelled> =
             requests.iter().map(|request| vec![TreeArguments::default(); request.trees.len()]).collect();
-        for (&(index, own, _), found) in asked.iter().zip(labelled.into_iter().flatten()) {
-            for (tree, &graph) in results[index].iter_mut().zip(&own.graph_of_tree) {
+        for (query, found) in queries.iter().zip(labelled.into_iter().flatten()) {
+            for (tree, &graph) in results[query.request].iter_mut().zip(&query.prepared.graph_of_tree) {
                 tree.by_predicate.push(found.by_graph[graph].clone());
             }
         }
         Ok(results)
     }
 
-    fn label_batch(&self, batch: &[(usize, &Prepared, &Predicate)], crf: &Crf) -> Result<Vec<PredicateArguments>> {
+    fn label_batch(&self, batch: &[Query<'_>], crf: &Crf) -> Result<Vec<PredicateArguments>> {
         let examples: Vec<Example<'_>> = batch
             .iter()
-            .map(|&(_, own, predicate)| self.example(&own.vectors, predicate, own.graphs.iter().collect()))
+            .map(|&Query { prepared, predicate, .. }| {
+                self.example(&prepared.vectors, predicate, prepared.graphs.iter().collect())
+            })
             .collect();
         let emissions = self.network.emissions(&examples, &mut Run::labelling(self.backend))?;
         let (_, longest, tag_count) = emissions.dims3()?;
@@ -180,7 +195,7 @@ impl Labeller {
             examples.iter().map(|example| readings.by_ref().take(example.graphs.len()).collect()).collect();
         let label = |(index, readings): (usize, Vec<&mut [f32]>)| {
             let words = self.network.length(&examples[index]);
-            let (.., predicate) = batch[index];
+            let predicate = batch[index].predicate;
             let decode = |scores: &mut [f32]| self.decode(&mut scores[..words * tag_count], predicate, crf);
             PredicateArguments { by_graph: readings.into_iter().map(decode).collect() }
         };
@@ -190,23 +205,25 @@ impl Labeller {
 
     fn decode(&self, scores: &mut [f32], predicate: &Predicate, crf: &Crf) -> Vec<Argument> {
         // A predicate is never part of its own argument, in a corpus that marks predicates with `V`.
-        if let own @ [Some(_), _] = ["V", "C-V"].map(|role| self.tagset.position(predicate.frame(), role)) {
+        if let Some(verb) = self.tagset.position(predicate.frame(), "V") {
+            let continued_verb = self.tagset.position(predicate.frame(), "C-V");
             let tag_count = self.tagset.count();
             for (tag, score) in scores[predicate.word * tag_count..][..tag_count].iter_mut().enumerate() {
-                if !tags::role(tag).is_some_and(|role| own.contains(&Some(role))) {
+                if !tags::role(tag).is_some_and(|role| role == verb || Some(role) == continued_verb) {
                     *score = f32::NEG_INFINITY;
                 }
             }
         }
         let spans = crf.decode(scores);
         let roles = self.tagset.name(predicate.frame(), &spans.iter().map(|(span, _)| span.role).collect::<Vec<_>>());
-        let argument = |((span, confidence), role): ((tags::TaggedSpan, f32), String)| Argument {
+        let to_argument = |((span, confidence), role): ((tags::TaggedSpan, f32), String)| Argument {
             role,
             start: span.start,
             end: span.end,
             confidence: Some(confidence),
         };
-        let is_kept = |own: &Argument| own.is_predicate() || own.confidence >= Some(self.least_confidence);
-        spans.into_iter().zip(roles).map(argument).filter(is_kept).collect()
+        let is_kept =
+            |argument: &Argument| argument.is_predicate() || argument.confidence >= Some(self.least_confidence);
+        spans.into_iter().zip(roles).map(to_argument).filter(is_kept).collect()
     }
 }

@@ -15,7 +15,6 @@ use super::predicates::Finder;
 use super::survey::{Survey, Surveyor};
 use super::tagged::Tagged;
 use super::tagset::Tagset;
-use parselens_core::corpus::{Inventory, Refusal, RoleSentence, Sense};
 use crate::nn::encoder::Encoder;
 use crate::nn::folder::Folder;
 use crate::nn::hub::Hub;
@@ -24,6 +23,7 @@ use crate::nn::storage::{Tensors, stored_parameters};
 use crate::nn::tuned::{ADAPTERS_FILE, TunedEncoder};
 use crate::nn::vectors::{VectorFiles, Vectors};
 use crate::nn::{Backend, Device};
+use parselens_core::corpus::{Inventory, Refusal, RoleSentence, Sense};
 
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
 
@@ -71,7 +71,9 @@ fn read_input(
         return Ok((Input::Tuned(encoder, Scaling::restore(tensors)?), None));
     }
     let files = VectorFiles::read(folder)?;
-    files.0.iter().try_for_each(|(name, bytes)| manifest.checksums.check(name, bytes))?;
+    for (name, bytes) in files.named() {
+        manifest.checksums.check(name, bytes)?;
+    }
     let vectors = Arc::new(Vectors::new(&files)?);
     let input = match manifest.context {
         None => Input::Static(Arc::clone(&vectors)),
@@ -143,10 +145,10 @@ impl Model {
 
     /// Refuses a corpus whose roles cannot be set against the model's.
     pub fn check_corpus(&self, file: &str, corpus: &[RoleSentence]) -> Result<(), Refusal> {
-        let own = self.lexicon.inventory();
+        let expected = self.lexicon.inventory();
         let found = Inventory::of(corpus);
-        if found != own && corpus.iter().any(|sentence| !sentence.propositions.is_empty()) {
-            let cause = format!("this file has {}'s roles, and the model has {}'s", found.name(), own.name());
+        if found != expected && corpus.iter().any(|sentence| !sentence.propositions.is_empty()) {
+            let cause = format!("this file has {}'s roles, and the model has {}'s", found.name(), expected.name());
             return Err(Refusal::new(file, 1, cause, "Choose a model with the file's roles."));
         }
         self.lexicon.frames().map_or(Ok(()), |frames| frames.check(file, corpus))

@@ -9,9 +9,9 @@ use rand::seq::SliceRandom;
 
 use super::lexicon::Lexicon;
 use super::tagged::{Tagged, tagged};
-use parselens_core::corpus::RoleSentence;
 use crate::nn::storage::{self, Tensors};
 use crate::nn::vectors::Vectors;
+use parselens_core::corpus::RoleSentence;
 
 const NAME: &str = "predicates";
 const SHAPE: [usize; 2] = [1024, 512];
@@ -95,10 +95,10 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
                 (Tags::None, _) => suffix(&forms[other], 2),
             })
         };
-        let own = form(0);
+        let current = form(0);
         let stem = lexicon.stem(form(0));
         let listed = if stem.is_some() { "listed" } else { "" };
-        let stem = stem.as_deref().unwrap_or(own);
+        let stem = stem.as_deref().unwrap_or(current);
         let case = if !word.form.starts_with(char::is_uppercase) {
             ""
         } else if index == 0 {
@@ -108,20 +108,20 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
         };
         let templates: [&[&str]; 24] = [
             &[],
-            &[own],
+            &[current],
             &[stem],
-            &[own, tag(0)],
+            &[current, tag(0)],
             &[stem, tag(0).get(..1).unwrap_or_default()],
-            &[own, case],
+            &[current, case],
             &[tag(0), listed, case],
-            &[suffix(own, 3), listed],
-            &[suffix(own, 4)],
+            &[suffix(current, 3), listed],
+            &[suffix(current, 4)],
             &[form(-1)],
             &[form(1)],
             &[form(-2)],
             &[form(2)],
-            &[form(-1), own],
-            &[own, form(1)],
+            &[form(-1), current],
+            &[current, form(1)],
             &[form(-1), tag(0), listed],
             &[tag(0), form(1), listed],
             &[form(-1), form(1)],
@@ -129,8 +129,8 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
             &[tag(-1), tag(0)],
             &[tag(0), tag(1)],
             &[tag(-1), tag(0), tag(1)],
-            &[own, tag(1)],
-            &[tag(-1), own],
+            &[current, tag(1)],
+            &[tag(-1), current],
         ];
         let mut features: Vec<(u32, f32)> =
             (1..).zip(templates).map(|(template, parts)| (slot(tags, template, parts), 1.0)).collect();
@@ -165,15 +165,19 @@ impl Finder {
         let mut order: Vec<&RoleSentence> = corpus.iter().collect();
         for _ in 0..EPOCHS {
             order.shuffle(random);
-            for (sentence, tags) in
-                order.iter().flat_map(|sentence| [Tags::Penn, Tags::Coarse, Tags::None].map(|tags| (sentence, tags)))
-            {
-                for (word, features) in features(&tagged(sentence), tags, lexicon, vectors).into_iter().enumerate() {
-                    let is_predicate = sentence.propositions.iter().any(|proposition| proposition.predicate == word);
-                    let error = 1.0 / (1.0 + (-finder.score(&features)).exp()) - f32::from(is_predicate);
-                    for (slot, value) in features.into_iter().filter(|_| error.abs() > 1e-3) {
-                        squares[slot as usize] += (error * value).powi(2);
-                        finder.weights[slot as usize] -= RATE * error * value / squares[slot as usize].sqrt();
+            for &sentence in &order {
+                for tags in [Tags::Penn, Tags::Coarse, Tags::None] {
+                    for (word, features) in features(&tagged(sentence), tags, lexicon, vectors).into_iter().enumerate()
+                    {
+                        let is_predicate =
+                            sentence.propositions.iter().any(|proposition| proposition.predicate == word);
+                        let error = 1.0 / (1.0 + (-finder.score(&features)).exp()) - f32::from(is_predicate);
+                        if error.abs() > 1e-3 {
+                            for (slot, value) in features {
+                                squares[slot as usize] += (error * value).powi(2);
+                                finder.weights[slot as usize] -= RATE * error * value / squares[slot as usize].sqrt();
+                            }
+                        }
                     }
                 }
             }

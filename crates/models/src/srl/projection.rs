@@ -13,6 +13,13 @@ const INNER: &str = ">";
 /// Right dependents that lie outside the head's inner phrase.
 const LOOSE: [&str; 6] = ["conj", "cc", "parataxis", "list", "appos", "punct"];
 
+/// The first and last words of a phrase.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Extent {
+    start: usize,
+    end: usize,
+}
+
 /// Works on any arcs: a word with no head, and one word of each cycle, hang from the top.
 pub fn project(words: &[String], tree: &DependencyTree) -> PhraseTree {
     let parents = tree.forest();
@@ -27,17 +34,21 @@ pub fn project(words: &[String], tree: &DependencyTree) -> PhraseTree {
         depths(&parents.iter().map(|parent| Head::from_id(parent.map_or(0, |head| head + 1))).collect::<Vec<_>>());
     let mut deepest_first: Vec<usize> = (0..words.len()).collect();
     deepest_first.sort_by_key(|&word| std::cmp::Reverse(depths[word]));
-    let mut extents: Vec<(usize, usize)> = (0..words.len()).map(|word| (word, word)).collect();
+    let mut extents: Vec<Extent> = (0..words.len()).map(|word| Extent { start: word, end: word }).collect();
     let mut inner_ends: Vec<usize> = (0..words.len()).collect();
     for word in deepest_first {
-        let Some(head) = parents[word].filter(|_| base_label(&labels[word]) != "punct") else { continue };
-        extents[head] = (extents[head].0.min(extents[word].0), extents[head].1.max(extents[word].1));
+        let Some(head) = parents[word] else { continue };
+        if base_label(&labels[word]) == "punct" {
+            continue;
+        }
+        extents[head].start = extents[head].start.min(extents[word].start);
+        extents[head].end = extents[head].end.max(extents[word].end);
         if is_complement(word, head) {
-            inner_ends[head] = inner_ends[head].max(extents[word].1);
+            inner_ends[head] = inner_ends[head].max(extents[word].end);
         }
     }
 
-    let outer = |(word, &(start, end)): (usize, &(usize, usize))| Phrase {
+    let outer = |(word, &Extent { start, end }): (usize, &Extent)| Phrase {
         label: format!("{OUTER}{}", labels[word]),
         start,
         end,
@@ -45,12 +56,16 @@ pub fn project(words: &[String], tree: &DependencyTree) -> PhraseTree {
     };
     let mut phrases: Vec<Phrase> = extents.iter().enumerate().map(outer).collect();
     let mut inner_phrases = vec![None; words.len()];
-    for word in (0..words.len()).filter(|&word| (word, inner_ends[word]) != extents[word]) {
+    for word in 0..words.len() {
+        let inner = Extent { start: word, end: inner_ends[word] };
+        if inner == extents[word] {
+            continue;
+        }
         inner_phrases[word] = Some(phrases.len());
         phrases.push(Phrase {
             label: format!("{INNER}{}", labels[word]),
-            start: word,
-            end: inner_ends[word],
+            start: inner.start,
+            end: inner.end,
             parent: Some(word),
         });
     }
@@ -64,9 +79,10 @@ pub fn project(words: &[String], tree: &DependencyTree) -> PhraseTree {
 
 /// A projected phrase's label for a reader: its relation, with a prime for an inner phrase.
 pub fn in_words(label: &str) -> String {
-    label
-        .strip_prefix(INNER)
-        .map_or_else(|| label.strip_prefix(OUTER).unwrap_or(label).to_owned(), |inner| format!("{inner}′"))
+    match label.strip_prefix(INNER) {
+        Some(inner) => format!("{inner}′"),
+        None => label.strip_prefix(OUTER).unwrap_or(label).to_owned(),
+    }
 }
 
 /// The label that stands for any unknown one of the same kind.

@@ -36,7 +36,11 @@ fn particle(lemma: &str, following: &[Tagged<'_>]) -> &'static str {
 pub fn candidates(lexicon: &Lexicon, words: &[Tagged<'_>], at: usize) -> Vec<Candidate> {
     let describe = |(place, sense): (usize, Sense)| {
         let (lemma, number) = sense.roleset.rsplit_once('.').unwrap_or_default();
-        let rank = ["first", "second", "later"][place.min(2)];
+        let rank = match place {
+            0 => "first",
+            1 => "second",
+            _ => "later",
+        };
         let values = [&sense.roleset, number, rank, particle(lemma, &words[at + 1..])];
         Candidate { traits: std::array::from_fn(|kind| row(kind, values[kind])), sense }
     };
@@ -46,9 +50,9 @@ pub fn candidates(lexicon: &Lexicon, words: &[Tagged<'_>], at: usize) -> Vec<Can
 #[cfg(test)]
 mod tests {
     use super::*;
-    use parselens_core::corpus::Inventory;
     use crate::nn::folder::Folder;
     use crate::srl::SHIPPED;
+    use parselens_core::corpus::Inventory;
 
     #[test]
     fn a_word_may_have_its_particle_verbs_its_light_sense_and_its_other_lemmas() {
@@ -56,9 +60,9 @@ mod tests {
         let of = |text: &str, roleset: &str| {
             let words: Vec<_> = text.split(' ').map(|form| Tagged { form, lemma: "_", upos: "_", xpos: "_" }).collect();
             let mut all = candidates(&lexicon, &words, 0);
-            all.retain(|own| own.sense.roleset == roleset);
+            all.retain(|candidate| candidate.sense.roleset == roleset);
             assert!(all.len() <= 1, "{roleset} is listed twice");
-            all.pop().map(|own| own.traits)
+            all.pop().map(|candidate| candidate.traits)
         };
         assert!(of("took a look", "take.LV").is_some() && of("'s left", "have.01").is_some());
         assert!(of("had a look", "have.LV").is_some() && of("ate", "eat.LV").is_none());

@@ -12,9 +12,9 @@ use super::network::Run;
 use super::predicates::Finder;
 use super::senses::{Candidate, candidates};
 use super::tagged::Tagged;
-use parselens_core::corpus::Sense;
 use crate::nn::fused::dot;
 use crate::nn::vectors::Vectors;
+use parselens_core::corpus::Sense;
 
 #[derive(Default)]
 pub struct Survey {
@@ -34,7 +34,7 @@ pub enum Surveyor {
 fn from_encoder(labeller: &Labeller, sentences: &[Vec<Tagged<'_>>]) -> Result<Vec<Survey>> {
     let head = labeller.network.predicates.as_ref().context("this network finds no predicates")?;
     let forms: Vec<Vec<String>> =
-        sentences.iter().map(|own| own.iter().map(|word| word.form.to_owned()).collect()).collect();
+        sentences.iter().map(|sentence| sentence.iter().map(|word| word.form.to_owned()).collect()).collect();
     let vectors = labeller.input.embed(&forms.iter().map(Vec::as_slice).collect::<Vec<_>>())?.concat();
     let rows: usize = forms.iter().map(Vec::len).sum();
     if rows == 0 {
@@ -45,9 +45,9 @@ fn from_encoder(labeller: &Labeller, sentences: &[Vec<Tagged<'_>>]) -> Result<Ve
     let mut scores = scores.to_vec2::<f32>()?.into_iter();
     let mut contexts = contexts.to_vec2::<f32>()?.into_iter();
     let survey = |words: &Vec<String>| {
-        let own = scores.by_ref().take(words.len()).enumerate();
+        let word_scores = scores.by_ref().take(words.len()).enumerate();
         Survey {
-            predicates: own.filter(|(_, scores)| scores[1] > scores[0]).map(|(word, _)| word).collect(),
+            predicates: word_scores.filter(|(_, scores)| scores[1] > scores[0]).map(|(word, _)| word).collect(),
             contexts: contexts.by_ref().take(words.len()).collect(),
         }
     };
@@ -83,7 +83,9 @@ impl Surveyor {
     pub fn senses(&self, lexicon: &Lexicon, survey: &Survey, words: &[Tagged<'_>], at: usize) -> Vec<Sense> {
         let Self::Encoder(traits) = self else { return lexicon.senses(words, at) };
         let context = &survey.contexts[at];
-        let scored = |own: Candidate| (own.traits.iter().map(|&row| dot(&traits[row], context)).sum(), own.sense);
+        let scored = |candidate: Candidate| {
+            (candidate.traits.iter().map(|&row| dot(&traits[row], context)).sum(), candidate.sense)
+        };
         let mut senses: Vec<(f32, Sense)> = candidates(lexicon, words, at).into_iter().map(scored).collect();
         senses.sort_by(|(a, _), (b, _)| b.total_cmp(a));
         senses.into_iter().map(|(_, sense)| sense).collect()

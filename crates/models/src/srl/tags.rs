@@ -28,7 +28,7 @@ pub fn role(tag: usize) -> Option<usize> {
 
 /// Whether `tag` may come after `previous`, which is `None` at the start of a sentence.
 pub fn may_follow(previous: Option<usize>, tag: usize) -> bool {
-    role(tag).is_none_or(|own| tag == begin(own) || previous.and_then(role) == Some(own))
+    role(tag).is_none_or(|tag_role| tag == begin(tag_role) || previous.and_then(role) == Some(tag_role))
 }
 
 pub fn encode(words: usize, spans: impl IntoIterator<Item = TaggedSpan>) -> Vec<usize> {

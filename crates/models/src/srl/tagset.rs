@@ -50,14 +50,17 @@ impl Tagset {
     pub fn learn(corpus: &[RoleSentence], lexicon: &Lexicon) -> Result<Self> {
         let propositions = || corpus.iter().flat_map(|sentence| &sentence.propositions);
         let Some(table) = lexicon.frames() else {
-            let roles: BTreeSet<_> = propositions().flat_map(|own| &own.arguments).map(|own| &own.role).collect();
+            let roles: BTreeSet<_> =
+                propositions().flat_map(|proposition| &proposition.arguments).map(|argument| &argument.role).collect();
             return Self::new(
                 TagNames { roles: roles.into_iter().cloned().collect(), frames: IndexSet::new() },
                 lexicon,
             );
         };
         let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-        propositions().filter_map(|own| own.sense.as_deref()).for_each(|frame| *counts.entry(frame).or_default() += 1);
+        propositions()
+            .filter_map(|proposition| proposition.sense.as_deref())
+            .for_each(|frame| *counts.entry(frame).or_default() += 1);
         let mut names = TagNames { roles: [UNKNOWN.to_owned()].into(), frames: [UNKNOWN.to_owned()].into() };
         for (name, frame) in table.frames.iter().filter(|(name, _)| counts.get(name.as_str()) >= Some(&FRAME_COUNT)) {
             names.frames.insert(name.clone());
@@ -81,7 +84,7 @@ impl Tagset {
     /// With `forget`, the frame is treated as one that training never saw.
     pub fn rows(&self, frame: &str, forget: bool) -> FrameRows {
         let name = if forget { UNKNOWN } else { frame };
-        let row = |own: String| self.names.roles.get_index_of(&own).unwrap_or(0);
+        let row = |trait_name: String| self.names.roles.get_index_of(&trait_name).unwrap_or(0);
         FrameRows {
             row: self.names.frames.get_index_of(name).unwrap_or(0),
             elements: self.elements(frame).iter().map(|element| traits(name, element).map(row)).collect(),

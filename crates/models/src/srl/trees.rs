@@ -32,7 +32,9 @@ pub fn trees_from(
             let treebank = &read.treebank;
             treebank.sentences().map(|words| Some(sentence_key(words.map(|word| treebank.form(word))))).collect()
         }
-        Content::Spans(read) => read.sentences.iter().map(|own| own.phrases.as_ref().map(|_| key(own))).collect(),
+        Content::Spans(read) => {
+            read.sentences.iter().map(|sentence| sentence.phrases.as_ref().map(|_| key(sentence))).collect()
+        }
     };
     let mut places: HashMap<String, Vec<usize>> = HashMap::new();
     for (index, key) in keys.into_iter().enumerate().filter_map(|(index, key)| Some((index, key?))) {

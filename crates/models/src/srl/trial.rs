@@ -11,9 +11,9 @@ use super::model::sizes;
 use super::network::{Architecture, Example, Graph, Network, Run, crf};
 use super::tags::{self, TaggedSpan};
 use super::{Labeller, Manifest, Model};
-use parselens_core::corpus::{Argument, RoleSentence};
 use crate::nn::train::{Plan, Schedule, Task, Training};
 use crate::nn::{Device, Parameters, Pass};
+use parselens_core::corpus::{Argument, RoleSentence};
 
 pub const STEPS: usize = 3;
 const PREDICATES: usize = 64;
@@ -75,7 +75,9 @@ pub fn losses(
 ) -> Result<Vec<f32>> {
     let labeller = &model.labeller;
     let mut samples = Vec::new();
-    let all = sentences.iter().zip(trees).flat_map(|pair| pair.0.propositions.iter().map(move |own| (pair, own)));
+    let all = sentences.iter().zip(trees).flat_map(|(sentence, tree)| {
+        sentence.propositions.iter().map(move |proposition| ((sentence, tree), proposition))
+    });
     for ((sentence, tree), proposition) in all.take(PREDICATES) {
         let span = |Argument { role, start, end, .. }: &Argument| {
             Some(TaggedSpan { role: labeller.tagset.position("", role)?, start: *start, end: *end })

@@ -63,8 +63,22 @@ struct Window {
     kept: Vec<usize>,
 }
 
-/// The subwords to read and those of them to keep. In a long sentence, each has a quarter of a window on either side.
-fn windows(subwords: usize) -> Vec<(Range<usize>, Range<usize>)> {
+/// Where a sentence's vectors come from.
+enum Lookup {
+    Cached(Arc<[f32]>),
+    /// Its place among the sentences that must be encoded.
+    New(usize),
+}
+
+/// The subwords that a window reads, and those of them whose vectors it keeps.
+#[derive(Debug, PartialEq, Eq)]
+struct WindowRanges {
+    read: Range<usize>,
+    kept: Range<usize>,
+}
+
+/// In a long sentence, the kept subwords have a quarter of a window of context on either side.
+fn windows(subwords: usize) -> Vec<WindowRanges> {
     const MARGIN: usize = WINDOW / 4;
     let mut windows = Vec::new();
     let mut done = 0;
@@ -72,7 +86,7 @@ fn windows(subwords: usize) -> Vec<(Range<usize>, Range<usize>)> {
         let end = subwords.min(done.saturating_sub(MARGIN) + WINDOW);
         let kept = done..if end == subwords { end } else { end - MARGIN };
         done = kept.end;
-        windows.push((end.saturating_sub(WINDOW)..end, kept));
+        windows.push(WindowRanges { read: end.saturating_sub(WINDOW)..end, kept });
     }
     windows
 }
@@ -83,7 +97,7 @@ impl Encoder {
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.retain(|encoder| encoder.strong_count() > 0);
         if let Some(encoder) =
-            loaded.iter().filter_map(Weak::upgrade).find(|own| own.table.device().same_device(device))
+            loaded.iter().filter_map(Weak::upgrade).find(|candidate| candidate.table.device().same_device(device))
         {
             return Ok(encoder);
         }
@@ -121,7 +135,7 @@ impl Encoder {
             firsts.push(subwords.len());
             subwords.extend(self.subwords(word)?);
         }
-        let window = |(read, kept): (Range<usize>, Range<usize>)| Window {
+        let window = |WindowRanges { read, kept }: WindowRanges| Window {
             sentence,
             kept: firsts.iter().filter(|first| kept.contains(first)).map(|first| 1 + first - read.start).collect(),
             subwords: [&[self.subwords.opening], &subwords[read], &[self.subwords.closing]].concat(),
@@ -131,18 +145,19 @@ impl Encoder {
 
     /// The vectors that each window keeps.
     fn run(&self, batch: &[Window]) -> Result<Vec<Vec<f32>>> {
-        let subwords = Tensor::from_iter(batch.iter().flat_map(|own| own.subwords.clone()), self.table.device())?;
+        let subwords = Tensor::from_iter(batch.iter().flat_map(|window| window.subwords.clone()), self.table.device())?;
         let lengths: Vec<usize> = batch.iter().map(|window| window.subwords.len()).collect();
         let embedded = self.table.index_select(&subwords, 0)?;
         let all = self.transformer.apply(&embedded, &lengths, None, 0.0, &mut Pass::inference(self.backend))?;
         let all: Vec<f32> = all.flatten_all()?.to_vec1()?;
         let mut rest = all.as_slice();
-        let keep = |window: &Window| {
-            let own;
-            (own, rest) = rest.split_at(window.subwords.len() * WIDTH);
-            window.kept.iter().flat_map(|place| &own[place * WIDTH..][..WIDTH]).copied().collect()
-        };
-        Ok(batch.iter().map(keep).collect())
+        let mut kept: Vec<Vec<f32>> = Vec::with_capacity(batch.len());
+        for window in batch {
+            let (vectors, later) = rest.split_at(window.subwords.len() * WIDTH);
+            rest = later;
+            kept.push(window.kept.iter().flat_map(|place| &vectors[place * WIDTH..][..WIDTH]).copied().collect());
+        }
+        Ok(kept)
     }
 
     fn compute(&self, sentences: &IndexSet<&[String]>) -> Result<Vec<Arc<[f32]>>> {
@@ -163,13 +178,25 @@ impl Encoder {
     /// The vectors of each sentence, `[words][WIDTH]`. One that repeats, or was read lately, is not encoded again.
     pub fn encode(&self, sentences: &[&[String]]) -> Result<Vec<Arc<[f32]>>> {
         let mut new = IndexSet::new();
-        let known: Vec<_> =
-            sentences.iter().map(|&words| self.recent.get(words).ok_or_else(|| new.insert_full(words).0)).collect();
+        let mut lookups = Vec::with_capacity(sentences.len());
+        for &words in sentences {
+            match self.recent.get(words) {
+                Some(vectors) => lookups.push(Lookup::Cached(vectors)),
+                None => {
+                    let (place, _) = new.insert_full(words);
+                    lookups.push(Lookup::New(place));
+                }
+            }
+        }
         let computed = self.compute(&new)?;
         for (words, vectors) in new.iter().zip(&computed) {
             self.recent.keep(words, Arc::clone(vectors));
         }
-        Ok(known.into_iter().map(|own| own.unwrap_or_else(|place| Arc::clone(&computed[place]))).collect())
+        let vectors_of = |lookup: Lookup| match lookup {
+            Lookup::Cached(vectors) => vectors,
+            Lookup::New(place) => Arc::clone(&computed[place]),
+        };
+        Ok(lookups.into_iter().map(vectors_of).collect())
     }
 }
 

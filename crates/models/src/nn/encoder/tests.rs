@@ -6,11 +6,11 @@ fn words(text: &str) -> Vec<String> {
 
 #[test]
 fn windows_keep_every_subword_once_and_with_context() {
-    assert_eq!(windows(WINDOW), [(0..WINDOW, 0..WINDOW)]);
+    assert_eq!(windows(WINDOW), [WindowRanges { read: 0..WINDOW, kept: 0..WINDOW }]);
     for length in [1, 511, 637, 638, 766, 767, 1021, 5000] {
         let all = windows(length);
-        assert!(all.iter().flat_map(|(_, kept)| kept.clone()).eq(0..length));
-        for (read, kept) in all {
+        assert!(all.iter().flat_map(|window| window.kept.clone()).eq(0..length));
+        for WindowRanges { read, kept } in all {
             assert_eq!(read.len(), length.min(WINDOW));
             assert!(read.start == 0 || read.start + 127 <= kept.start, "{read:?} {kept:?}");
             assert!(read.end == length || kept.end + 127 <= read.end, "{read:?} {kept:?}");

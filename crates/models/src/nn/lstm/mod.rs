@@ -9,6 +9,7 @@ use candle_core::{DType, Result, Tensor};
 use candle_nn::ops::sigmoid;
 
 pub use self::packing::Packing;
+use self::packing::Step;
 use super::layers::{Linear, Matrix};
 use super::{Backend, Init, Parameters, Pass};
 
@@ -76,12 +77,12 @@ impl Lstm {
     }
 
     /// Each operation is a kernel's launch on a GPU, which costs more than its work. A step takes twelve.
-    fn plain(&self, projected: &Tensor, walk: &[recurrence::Step], mask: Option<&Tensor>) -> Result<Tensor> {
+    fn plain(&self, projected: &Tensor, walk: &[Step], mask: Option<&Tensor>) -> Result<Tensor> {
         let width = self.width;
         let mut state = Tensor::zeros((1, width), DType::F32, projected.device())?;
         let mut cell = state.clone();
         let mut outputs = Vec::with_capacity(walk.len());
-        for (rows, _) in walk {
+        for Step { rows, .. } in walk {
             let running = rows.len();
             let fit = |before: &Tensor| match before.dim(0)? {
                 had if had >= running => before.narrow(0, 0, running),

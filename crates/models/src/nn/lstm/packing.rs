@@ -11,6 +11,13 @@ pub struct Packing {
     starts: Vec<usize>,
 }
 
+/// One step of an LSTM over all the sequences.
+pub struct Step {
+    pub rows: Range<usize>,
+    /// The rows of the step before, which feed the first of `rows`.
+    pub feeding: Range<usize>,
+}
+
 impl Packing {
     pub fn new(lengths: Vec<usize>) -> Self {
         debug_assert!(lengths.is_sorted_by(|a, b| a >= b));
@@ -42,16 +49,16 @@ impl Packing {
         (0..self.steps()).flat_map(|word| (0..self.step(word).len()).map(move |sequence| (sequence, word)))
     }
 
-    /// The rows of each step in reading order, with the rows of the step before that feed them.
-    pub fn walk(&self, backwards: bool) -> Vec<(Range<usize>, Range<usize>)> {
-        let mut previous = 0..0;
-        let steps = (0..self.steps()).map(|step| self.step(if backwards { self.steps() - 1 - step } else { step }));
-        steps
-            .map(|rows| {
-                let feeding = previous.start..previous.start + previous.len().min(rows.len());
-                previous = rows.clone();
-                (rows, feeding)
-            })
-            .collect()
+    /// The steps in reading order.
+    pub fn walk(&self, backwards: bool) -> Vec<Step> {
+        let mut walk = Vec::with_capacity(self.steps());
+        let mut previous: Range<usize> = 0..0;
+        for step in 0..self.steps() {
+            let rows = self.step(if backwards { self.steps() - 1 - step } else { step });
+            let feeding = previous.start..previous.start + previous.len().min(rows.len());
+            previous = rows.clone();
+            walk.push(Step { rows, feeding });
+        }
+        walk
     }
 }

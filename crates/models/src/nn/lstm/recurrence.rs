@@ -7,13 +7,11 @@ use std::ops::Range;
 use candle_core::{Result, Tensor};
 
 use super::GATES;
+use super::packing::Step;
 use crate::nn::Backend;
 use crate::nn::fused::{Computed, sigmoid, tanh, vectorised, with_values};
 use crate::nn::layers::Matrix;
 use crate::nn::product::{Packed, View, transposed_product};
-
-/// The rows of one step, and the rows of the step before that feed the first of them.
-pub type Step = (Range<usize>, Range<usize>);
 
 /// What the forward pass leaves for the backward pass. Each buffer has a row for each word.
 struct Trace {
@@ -49,14 +47,14 @@ pub fn states(
     width: usize,
 ) -> Vec<f32> {
     let stride = (GATES + 1) * width;
-    let lengths = || walk.iter().map(|(rows, _)| rows.len());
+    let lengths = || walk.iter().map(|step| step.rows.len());
     let mut states = vec![0.0; lengths().sum::<usize>() * width];
     // A row for each sequence, which is zero until that begins.
     let mut before = vec![0.0; lengths().max().unwrap_or(0) * width];
     let mut cells = before.clone();
     let mut gathered = Vec::new();
     let mask = vec![1.0; width];
-    for (rows, feeding) in walk {
+    for Step { rows, feeding } in walk {
         let gates = match sources {
             Some(sources) => {
                 gathered.clear();
@@ -97,7 +95,7 @@ impl Trace {
         let width = self.width;
         let stride = (GATES + 1) * self.width;
         let mut states = vec![0.0; self.cells.len()];
-        for (rows, feeding) in &self.walk {
+        for Step { rows, feeding } in &self.walk {
             let fed = scaled(&(rows.start..rows.start + feeding.len()), width);
             let feeding = scaled(feeding, width);
             self.previous_states[fed.clone()].copy_from_slice(&states[feeding.clone()]);
@@ -126,7 +124,7 @@ impl Trace {
         let mut for_states = gradient.to_vec();
         let mut for_cells = vec![0.0; self.cells.len()];
         let mut for_gates = vec![0.0; self.gates.len()];
-        for (rows, feeding) in self.walk.iter().rev() {
+        for Step { rows, feeding } in self.walk.iter().rev() {
             for (sequence, row) in rows.clone().enumerate() {
                 let at = scaled(&(row..row + 1), width);
                 let above = &for_states[at.clone()];

@@ -130,7 +130,10 @@ impl Product<'_> {
         for (offset, [first, second]) in sums.into_iter().enumerate() {
             let target = &mut self.target[(row + offset) * self.stride + column..][..width];
             match S::as_mut_simd_f32s(target) {
-                ([one, two], _) => (*one, *two) = (simd.add_f32s(*one, first), simd.add_f32s(*two, second)),
+                ([one, two], _) => {
+                    *one = simd.add_f32s(*one, first);
+                    *two = simd.add_f32s(*two, second);
+                }
                 ([one], rest) => {
                     *one = simd.add_f32s(*one, first);
                     simd.partial_store_f32s(rest, simd.add_f32s(simd.partial_load_f32s(rest), second));

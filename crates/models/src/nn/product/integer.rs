@@ -84,8 +84,8 @@ impl Rows {
     #[inline(always)]
     fn words<const ROWS: usize>(&self, first: usize, pairs: usize) -> [&[u32]; ROWS] {
         let mut words = [&self.words[..0]; ROWS];
-        for (offset, own) in words.iter_mut().enumerate() {
-            *own = &self.words[(first + offset) * pairs..][..pairs];
+        for (offset, row_words) in words.iter_mut().enumerate() {
+            *row_words = &self.words[(first + offset) * pairs..][..pairs];
         }
         words
     }
@@ -290,17 +290,18 @@ fn add_scaled(target: &mut [f32], sums: &[i32], units: &[f32], row_unit: f32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::nn::product::tests::{Example, examples};
 
     #[test]
     fn is_within_rounding_of_the_schoolbook_product_even_at_its_largest() {
         // Without AVX2 the program never runs this kernel either.
         let Some(simd) = V3::try_new() else { return };
         let extremes = [
-            (3000, [vec![-7.0; 3000], vec![3.0; 3000], vec![-63_000.0]]),
-            (2, [vec![1e6, 0.0], vec![1e-6, 0.0], vec![1.0]]),
-            (2, [vec![0.0, 0.0], vec![1.0, 2.0], vec![0.0]]),
+            Example { inner: 3000, left: vec![-7.0; 3000], right: vec![3.0; 3000], expected: vec![-63_000.0] },
+            Example { inner: 2, left: vec![1e6, 0.0], right: vec![1e-6, 0.0], expected: vec![1.0] },
+            Example { inner: 2, left: vec![0.0, 0.0], right: vec![1.0, 2.0], expected: vec![0.0] },
         ];
-        for (inner, [left, right, expected]) in super::super::tests::examples().chain(extremes) {
+        for Example { inner, left, right, expected } in examples().chain(extremes) {
             let right = View::new(&right, right.len() / inner);
             let transposed = Panels::transposing(View::new(&right.transposed(), inner), simd);
             for panels in [Panels::new(right, simd), transposed] {

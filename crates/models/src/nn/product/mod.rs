@@ -102,8 +102,16 @@ pub fn transposed_product(left: View<'_>, right: View<'_>, backend: Backend) -> 
 mod tests {
     use super::*;
 
-    /// Left, right and their product, in sizes that meet every edge of a tile.
-    pub fn examples() -> impl Iterator<Item = (usize, [Vec<f32>; 3])> {
+    pub struct Example {
+        /// The columns of `left`, and the rows of `right`.
+        pub inner: usize,
+        pub left: Vec<f32>,
+        pub right: Vec<f32>,
+        pub expected: Vec<f32>,
+    }
+
+    /// Products in sizes that meet every edge of a tile.
+    pub fn examples() -> impl Iterator<Item = Example> {
         let sizes = (1..=21).flat_map(|rows| [1, 7, 8, 9, 16, 27, 32, 70].map(|columns| (rows, 4 + rows % 2, columns)));
         sizes.map(|(rows, inner, columns)| {
             let left: Vec<f32> = (0..rows * inner).map(|index| (index % 7) as f32 - 3.0).collect();
@@ -112,13 +120,13 @@ mod tests {
                 (0..inner).map(|k| left[index / columns * inner + k] * right[k * columns + index % columns]).sum()
             };
             let expected = (0..rows * columns).map(cell).collect();
-            (inner, [left, right, expected])
+            Example { inner, left, right, expected }
         })
     }
 
     #[test]
     fn equals_the_schoolbook_product_at_every_edge_of_a_tile() {
-        for (inner, [left, right, expected]) in examples() {
+        for Example { inner, left, right, expected } in examples() {
             let columns = right.len() / inner;
             let fused = Backend::Fused;
             let left = View::new(&left, inner);

@@ -183,8 +183,10 @@ impl<T: Task + Send> Training<T> {
                     self.state.save(checkpoint)?;
                     saved = Instant::now();
                 }
-                if events.into_iter().try_for_each(&mut *watch).is_break() {
-                    return Ok(ControlFlow::Break(()));
+                for event in events {
+                    if watch(event).is_break() {
+                        return Ok(ControlFlow::Break(()));
+                    }
                 }
             }
         }

@@ -24,7 +24,8 @@ impl Schedule {
                     waited = if score > best { 0 } else { waited + 1 };
                     best = best.max(score);
                     if waited >= patience.max(1) {
-                        (waited, factor) = (0, factor / 2.0);
+                        waited = 0;
+                        factor /= 2.0;
                     }
                 }
                 factor

@@ -32,9 +32,9 @@ impl<T: Task + Send> Training<T> {
     pub(super) fn step(&mut self, batch: &[T::Item], learning_rate: f32) -> Result<f32> {
         let plan = self.plan;
         let step = self.state.progress.steps;
-        let variable =
+        let to_variable =
             |weight: &Weight| Ok(Var::from_slice(&weight.values, weight.shape.as_slice(), &self.device)?.into_inner());
-        let variables: Vec<Tensor> = self.state.weights.par_iter().map(variable).collect::<Result<_>>()?;
+        let variables: Vec<Tensor> = self.state.weights.par_iter().map(to_variable).collect::<Result<_>>()?;
         let network = self.network(&variables)?;
         let shards = if self.device.is_cpu() { plan.shards.min(batch.len()) } else { 1 };
         let run = |shard: usize| {
@@ -45,8 +45,11 @@ impl<T: Task + Send> Training<T> {
         };
         let (losses, stores): (Vec<f32>, Vec<GradStore>) =
             (0..shards).into_par_iter().map(run).collect::<Result<_>>()?;
-        let (gradients, squares): (Vec<Vec<f32>>, Vec<f32>) =
-            variables.par_iter().with_max_len(1).map(|own| summed_gradient(own, &stores)).collect::<Result<_>>()?;
+        let (gradients, squares): (Vec<Vec<f32>>, Vec<f32>) = variables
+            .par_iter()
+            .with_max_len(1)
+            .map(|variable| summed_gradient(variable, &stores))
+            .collect::<Result<_>>()?;
 
         let norm = squares.iter().sum::<f32>().sqrt() / plan.batch as f32;
         ensure!(norm.is_finite(), "training diverged at batch {}; lower the learning rate", step + 1);

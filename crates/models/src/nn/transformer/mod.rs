@@ -113,12 +113,12 @@ impl Transformer {
         };
         for (depth, Block { layers, attended_norm, narrowed_norm }) in self.blocks.iter().enumerate() {
             let adapters = adapters.map(|all| &all.0[depth]);
-            let projected = linear(&layers.projected, adapters.map(|own| &own.projected), &vectors)?;
+            let projected = linear(&layers.projected, adapters.map(|block| &block.projected), &vectors)?;
             let mixed = attend(&projected, lengths, self.heads, backend)?;
-            let change = linear(&layers.attended, adapters.map(|own| &own.attended), &mixed)?;
+            let change = linear(&layers.attended, adapters.map(|block| &block.attended), &mixed)?;
             vectors = attended_norm.apply(&(pass.drop_out(&change, dropout)? + vectors)?, backend)?;
-            let widened = gelu(&linear(&layers.widened, adapters.map(|own| &own.widened), &vectors)?, backend)?;
-            let change = linear(&layers.narrowed, adapters.map(|own| &own.narrowed), &widened)?;
+            let widened = gelu(&linear(&layers.widened, adapters.map(|block| &block.widened), &vectors)?, backend)?;
+            let change = linear(&layers.narrowed, adapters.map(|block| &block.narrowed), &widened)?;
             vectors = narrowed_norm.apply(&(pass.drop_out(&change, dropout)? + vectors)?, backend)?;
         }
         Ok(vectors)
@@ -132,6 +132,14 @@ mod tests {
     use crate::nn::hub::Hub;
     use crate::nn::testing::{assert_close, values};
 
+    /// A line of `reference.json`, which lists these in order.
+    #[derive(serde::Deserialize)]
+    struct Reference {
+        sentence: String,
+        ids: Vec<u32>,
+        vectors: Vec<f32>,
+    }
+
     #[test]
     #[ignore = "downloads MiniLM from the Hugging Face Hub"]
     fn an_untrained_bert_gives_the_vectors_of_the_transformers_library() {
@@ -142,16 +150,15 @@ mod tests {
         let weights = read("model.safetensors");
         let pretrained = Pretrained::new(&weights, &config).unwrap();
         let subwords = Subwords::new(&read("tokenizer.json")).unwrap();
-        let reference: Vec<(String, Vec<u32>, Vec<f32>)> =
-            serde_json::from_str(include_str!("reference.json")).unwrap();
-        for (sentence, expected, _) in &reference {
-            let own: Vec<u32> = sentence.split(' ').flat_map(|word| subwords.of(word).unwrap()).collect();
-            assert_eq!(&[&[subwords.opening], &own[..], &[subwords.closing]].concat(), expected);
+        let reference: Vec<Reference> = serde_json::from_str(include_str!("reference.json")).unwrap();
+        for Reference { sentence, ids: expected, .. } in &reference {
+            let of_words: Vec<u32> = sentence.split(' ').flat_map(|word| subwords.of(word).unwrap()).collect();
+            assert_eq!(&[&[subwords.opening], &of_words[..], &[subwords.closing]].concat(), expected);
         }
-        let ids = reference.iter().flat_map(|(_, ids, _)| ids).map(|&id| id as usize);
+        let ids = reference.iter().flat_map(|line| &line.ids).map(|&id| id as usize);
         let input = select_rows(&pretrained.subwords().unwrap(), ids).unwrap();
-        let lengths: Vec<usize> = reference.iter().map(|(_, ids, _)| ids.len()).collect();
-        let expected: Vec<f32> = reference.into_iter().flat_map(|(.., values)| values).collect();
+        let lengths: Vec<usize> = reference.iter().map(|line| line.ids.len()).collect();
+        let expected: Vec<f32> = reference.into_iter().flat_map(|line| line.vectors).collect();
         for (backend, tolerance) in [(Backend::Plain, 2e-4), (Backend::Fused, 2e-4), (Backend::Integer, 1e-2)] {
             let transformer =
                 Transformer::new(&mut |name, shape, _| pretrained.tensor(name, shape), &config, None).unwrap();

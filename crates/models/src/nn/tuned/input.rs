@@ -53,9 +53,14 @@ pub struct Batch {
     pub kinds: Vec<usize>,
     /// Each sentence's number of subwords.
     pub lengths: Vec<usize>,
-    /// Each row's first and last subword.
-    pub rows: Vec<[usize; 2]>,
+    pub rows: Vec<RowSubwords>,
     pub sentences: Vec<Rows>,
+}
+
+/// The places in a [`Batch`] of a row's first and last subwords.
+pub struct RowSubwords {
+    pub first: usize,
+    pub last: usize,
 }
 
 /// One sentence's rows in a [`Batch`]. The word with the id `n` has the row `root + n`.
@@ -125,7 +130,7 @@ impl Input {
     }
 
     fn push_row(&self, batch: &mut Batch, subwords: &[u32], first_kind: usize) {
-        batch.rows.push([batch.kinds.len(), batch.kinds.len() + subwords.len() - 1]);
+        batch.rows.push(RowSubwords { first: batch.kinds.len(), last: batch.kinds.len() + subwords.len() - 1 });
         for (place, &subword) in subwords.iter().enumerate() {
             batch.vectors.extend(self.table.row(subword as usize));
             batch.kinds.push(first_kind + usize::from(place > 0));

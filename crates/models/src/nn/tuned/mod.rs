@@ -90,7 +90,7 @@ impl TunedEncoder {
 
     /// The vectors of each sentence, `[words][width]`.
     pub fn encode(&self, sentences: &[&[String]]) -> Result<Vec<Vec<f32>>> {
-        let forms: Vec<Vec<&str>> = sentences.iter().map(|own| own.iter().map(String::as_str).collect()).collect();
+        let forms: Vec<Vec<&str>> = sentences.iter().map(|words| words.iter().map(String::as_str).collect()).collect();
         let of_words = |encoded: &Encoded<'_>| {
             let all = encoded.vectors.flatten_all()?.to_vec1::<f32>()?;
             let width = self.input.table.columns;
@@ -101,7 +101,7 @@ impl TunedEncoder {
 
     /// A sentence's number of subwords.
     pub fn length(&self, words: &[String]) -> usize {
-        words.iter().map(|word| self.input.word(word).map_or(1, |own| own.subwords.len())).sum()
+        words.iter().map(|word| self.input.word(word).map_or(1, |input| input.subwords.len())).sum()
     }
 
     fn compute<'a>(&self, pieces: impl Iterator<Item = &'a Piece<'a>>) -> Result<Tensor> {
@@ -122,14 +122,14 @@ impl TunedEncoder {
         let mut rest = computed.as_slice();
         let mut all = Vec::new();
         for (piece, known) in pieces.iter().zip(known) {
-            let own = known.unwrap_or_else(|| {
-                let own;
-                (own, rest) = rest.split_at((piece.words.len() + 2) * width);
-                let own = Arc::from(own);
-                recent.keep(piece.forms, Arc::clone(&own));
-                own
-            });
-            all.extend_from_slice(&own);
+            if let Some(vectors) = known {
+                all.extend_from_slice(&vectors);
+                continue;
+            }
+            let (vectors, later) = rest.split_at((piece.words.len() + 2) * width);
+            rest = later;
+            recent.keep(piece.forms, Arc::from(vectors));
+            all.extend_from_slice(vectors);
         }
         let rows = all.len() / width;
         Ok(Tensor::from_vec(all, (rows, width), self.network.device())?)

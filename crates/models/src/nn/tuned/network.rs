@@ -57,8 +57,9 @@ impl WordNetwork {
         let kinds = select_rows(&self.kinds, batch.kinds.iter().copied())?;
         let subwords = (Tensor::from_slice(&batch.vectors, kinds.shape(), kinds.device())? + kinds)?;
         let encoded = self.transformer.apply(&subwords, &batch.lengths, self.adapters.as_ref(), dropout, pass)?;
-        let end = |which: usize| select_rows(&encoded, batch.rows.iter().map(|row| row[which]));
-        (end(0)? + end(1)?)? * 0.5
+        let firsts = select_rows(&encoded, batch.rows.iter().map(|row| row.first))?;
+        let lasts = select_rows(&encoded, batch.rows.iter().map(|row| row.last))?;
+        (firsts + lasts)? * 0.5
     }
 }
 

@@ -36,8 +36,9 @@ impl TunedEncoder {
         let hash = blake3::hash(adapters);
         let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
         loaded.retain(|(_, encoder)| encoder.strong_count() > 0);
-        let mut alike = loaded.iter().filter(|(own, _)| *own == hash).filter_map(|(_, encoder)| encoder.upgrade());
-        if let Some(encoder) = alike.find(|own| own.network.device().same_device(device)) {
+        let mut alike =
+            loaded.iter().filter(|(loaded_hash, _)| *loaded_hash == hash).filter_map(|(_, encoder)| encoder.upgrade());
+        if let Some(encoder) = alike.find(|candidate| candidate.network.device().same_device(device)) {
             return Ok(encoder);
         }
         let encoder = Arc::new(Self::load(adapters, hub, device)?);

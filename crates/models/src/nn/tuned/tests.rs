@@ -2,7 +2,7 @@ use candle_core::Device;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::input::{Batch, KINDS};
+use super::input::{Batch, KINDS, RowSubwords};
 use super::*;
 use crate::nn::Init;
 use crate::nn::adapter::merged;
@@ -28,7 +28,7 @@ pub fn batch(lengths: &[usize]) -> Batch {
         batch.sentences.push(Rows { root: batch.rows.len(), words });
         for row in 0..words + 2 {
             let count = if row == 2 { 2 } else { 1 };
-            batch.rows.push([batch.kinds.len(), batch.kinds.len() + count - 1]);
+            batch.rows.push(RowSubwords { first: batch.kinds.len(), last: batch.kinds.len() + count - 1 });
             batch.kinds.extend((0..count).map(|_| random.random_range(0..KINDS)));
             batch.vectors.extend(Init::Normal.draw(&[count, WIDTH], random));
         }

@@ -20,8 +20,13 @@ const WORDS_FILE: &str = "vector-words.txt";
 const VECTORS_FILE: &str = "vectors.safetensors";
 const TENSOR: &str = "vectors";
 
-/// Vectors as a model folder holds them, each file with its name: a list of words or of pieces, and a row for each.
-pub struct VectorFiles(pub [(&'static str, Cow<'static, [u8]>); 2]);
+/// Vectors as a model folder holds them: a list of words or of pieces, and a table with a row for each.
+pub struct VectorFiles {
+    /// The name of the list's file, which tells words from pieces.
+    list_name: &'static str,
+    list: Cow<'static, [u8]>,
+    table: Cow<'static, [u8]>,
+}
 
 pub struct Vectors {
     /// Pieces that continue a word begin with `##`.
@@ -37,8 +42,13 @@ impl VectorFiles {
             Ok(checksums) => checksums.lists(WORDS_FILE),
             Err(_) => folder.read(WORDS_FILE).is_ok(),
         };
-        let file = |name: &'static str| folder.read(name).map(|bytes| (name, bytes));
-        Ok(Self([file(if has_words { WORDS_FILE } else { PIECES_FILE })?, file(VECTORS_FILE)?]))
+        let list_name = if has_words { WORDS_FILE } else { PIECES_FILE };
+        Ok(Self { list_name, list: folder.read(list_name)?, table: folder.read(VECTORS_FILE)? })
+    }
+
+    /// Each file's name and content.
+    pub fn named(&self) -> Vec<(&'static str, &[u8])> {
+        vec![(self.list_name, &self.list[..]), (VECTORS_FILE, &self.table[..])]
     }
 
     /// From a GloVe or word2vec text file.
@@ -46,10 +56,11 @@ impl VectorFiles {
         let (words, table) = glove::read(path)?;
         let mut tensors = Tensors::new();
         table.store(TENSOR, &mut tensors)?;
-        Ok(Self([
-            (WORDS_FILE, words.into_bytes().into()),
-            (VECTORS_FILE, safetensors::serialize(tensors, None)?.into()),
-        ]))
+        Ok(Self {
+            list_name: WORDS_FILE,
+            list: words.into_bytes().into(),
+            table: safetensors::serialize(tensors, None)?.into(),
+        })
     }
 }
 
@@ -58,9 +69,10 @@ impl Vectors {
     const UNKNOWN: usize = 0;
     const LONGEST_WORD: usize = 40;
 
-    pub fn new(VectorFiles([(name, list), (_, table)]): &VectorFiles) -> Result<Self> {
-        let list = std::str::from_utf8(list).with_context(|| format!("{name} is not UTF-8"))?;
-        let table = candle_core::safetensors::load_buffer(table, &Device::Cpu)
+    pub fn new(files: &VectorFiles) -> Result<Self> {
+        let name = files.list_name;
+        let list = std::str::from_utf8(&files.list).with_context(|| format!("{name} is not UTF-8"))?;
+        let table = candle_core::safetensors::load_buffer(&files.table, &Device::Cpu)
             .and_then(|tensors| Table::new(&tensors, TENSOR))
             .with_context(|| format!("{VECTORS_FILE} cannot be read"))?;
         ensure!(
@@ -69,7 +81,7 @@ impl Vectors {
         );
         // Of a word that is listed twice, the first row counts.
         let rows = list.lines().rev().map(Box::from).zip((0..table.rows()).rev()).collect();
-        Ok(Self { rows, has_pieces: *name == PIECES_FILE, table })
+        Ok(Self { rows, has_pieces: name == PIECES_FILE, table })
     }
 
     pub fn size(&self) -> usize {
@@ -118,8 +130,8 @@ impl Vectors {
         let mut start = 0;
         while start < run.len() {
             let (end, piece) = (start + 1..=run.len()).rev().find_map(|end| {
-                let text: String =
-                    if start == 0 { "" } else { "##" }.chars().chain(run[start..end].iter().copied()).collect();
+                let prefix = if start == 0 { "" } else { "##" };
+                let text: String = prefix.chars().chain(run[start..end].iter().copied()).collect();
                 Some((end, *self.rows.get(text.as_str())?))
             })?;
             pieces.push(piece);

@@ -4,9 +4,9 @@ use anyhow::Result;
 use unicode_properties::UnicodeGeneralCategory;
 
 use super::tagger::Position;
+use crate::nn::tuned::input::Input;
 use parselens_core::corpus::Token;
 use parselens_core::corpus::spelling::is_gap;
-use crate::nn::tuned::input::Input;
 
 /// The most characters on each side that a feature spells out.
 const REACH: usize = 10;
@@ -34,9 +34,9 @@ pub fn of_characters(text: &str) -> Vec<Position> {
     let mut features = <[String; 6]>::default();
     for at in (0..cased.len()).filter(|&at| cased[at] != ' ') {
         let start = |is_inside: fn(&char) -> bool| {
-            at - lowered[..at].iter().rev().take(REACH).take_while(|own| is_inside(own)).count()
+            at - lowered[..at].iter().rev().take(REACH).take_while(|character| is_inside(character)).count()
         };
-        let after = lowered[at + 1..].iter().take(REACH).take_while(|own| own.is_alphanumeric());
+        let after = lowered[at + 1..].iter().take(REACH).take_while(|character| character.is_alphanumeric());
         features.iter_mut().for_each(String::clear);
         let [itself, kind, pair, triple, in_word, since_space] = &mut features;
         itself.push(cased[at]);
@@ -45,8 +45,8 @@ pub fn of_characters(text: &str) -> Vec<Position> {
         kind.extend([at - 1, at + 1].map(|beside| if cased[beside] == ' ' { ' ' } else { '+' }));
         pair.extend(&lowered[at..=at + 1]);
         triple.extend(&lowered[at - 1..=at + 1]);
-        in_word.extend(lowered[start(|own| own.is_alphanumeric())..=at].iter().chain(&['|']).chain(after));
-        since_space.extend(&lowered[start(|own| *own != ' ')..=at + 1]);
+        in_word.extend(lowered[start(|character| character.is_alphanumeric())..=at].iter().chain(&['|']).chain(after));
+        since_space.extend(&lowered[start(|character| *character != ' ')..=at + 1]);
         positions.push(Position::new(features.each_ref().map(String::as_str), 0));
     }
     positions

@@ -12,10 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use self::tagger::{Sizes, Tagger};
 use super::lemmas::Casing;
-use parselens_core::corpus::spelling::{is_gap, line_breaks};
-use parselens_core::corpus::{Paragraph, SplitSentence, Token};
 use crate::nn::Backend;
 use crate::nn::tuned::input::Input;
+use parselens_core::corpus::spelling::{is_gap, line_breaks};
+use parselens_core::corpus::{Paragraph, SplitSentence, Token};
 
 /// A sentence is ended here whatever the tagger says, which bounds the memory that one takes.
 pub const MOST_TOKENS: usize = 1_000;
@@ -154,21 +154,25 @@ impl Splitter {
     /// The sentences of all the paragraphs, in order. With `are_sentences`, each paragraph is taken to be one.
     pub fn split(&self, paragraphs: &[Paragraph], are_sentences: bool) -> Result<Vec<SplitSentence>> {
         let table = &self.input.table;
-        let letters: Vec<_> = paragraphs.par_iter().map(|own| features::of_characters(&own.text)).collect();
+        let letters: Vec<_> = paragraphs.par_iter().map(|paragraph| features::of_characters(&paragraph.text)).collect();
         let boundaries = self.characters.tag(&letters, table, self.backend)?;
-        let tokens: Vec<Vec<Token>> =
-            paragraphs.iter().zip(&boundaries).map(|(own, classes)| self.orthography.tokens(own, classes)).collect();
+        let tokens: Vec<Vec<Token>> = paragraphs
+            .iter()
+            .zip(&boundaries)
+            .map(|(paragraph, classes)| self.orthography.tokens(paragraph, classes))
+            .collect();
         let ends = if are_sentences {
             vec![Vec::new(); paragraphs.len()]
         } else {
-            let positions = tokens.par_iter().map(|own| features::of_tokens(own, &self.input, false));
+            let positions =
+                tokens.par_iter().map(|paragraph_tokens| features::of_tokens(paragraph_tokens, &self.input, false));
             self.tokens.tag(&positions.collect::<Result<Vec<_>>>()?, table, self.backend)?
         };
         Ok(paragraphs
             .iter()
             .zip(tokens)
             .zip(&ends)
-            .flat_map(|((own, tokens), ends)| sentences(own, tokens, ends))
+            .flat_map(|((paragraph, tokens), ends)| sentences(paragraph, tokens, ends))
             .collect())
     }
 }

@@ -79,25 +79,25 @@ pub struct Tagger {
 
 impl Tagger {
     pub fn new(parameters: &mut Parameters<'_>, sizes: Sizes) -> candle_core::Result<Self> {
-        let own: &mut Parameters<'_> =
+        let prefixed: &mut Parameters<'_> =
             &mut |name, shape, init| parameters(&format!("{}.{name}", sizes.name), shape, init);
-        let features = own("features", &[sizes.rows, FEATURE_WIDTH], Init::Zeros)?;
+        let features = prefixed("features", &[sizes.rows, FEATURE_WIDTH], Init::Zeros)?;
         let mut subwords = None;
         let mut inputs = FEATURE_WIDTH;
         let mut layers = Vec::new();
         if let Some(width) = sizes.subwords {
-            let norm = LayerNorm::new(own, "subwords", width)?;
-            subwords = Some((norm, Linear::standard(own, "subwords", [width, sizes.width])?));
+            let norm = LayerNorm::new(prefixed, "subwords", width)?;
+            subwords = Some((norm, Linear::standard(prefixed, "subwords", [width, sizes.width])?));
             inputs += sizes.width;
         }
         for depth in 0..sizes.layers {
-            layers.push(Lstm::new(own, depth, if depth == 0 { inputs } else { sizes.width }, sizes.width)?);
+            layers.push(Lstm::new(prefixed, depth, if depth == 0 { inputs } else { sizes.width }, sizes.width)?);
         }
         Ok(Self {
             features,
             subwords,
             layers,
-            classes: Linear::standard(own, "classes", [sizes.width, sizes.classes])?,
+            classes: Linear::standard(prefixed, "classes", [sizes.width, sizes.classes])?,
         })
     }
 
@@ -112,12 +112,13 @@ impl Tagger {
         let packing = Packing::new(sequences.iter().map(|sequence| sequence.len()).collect());
         let positions: Vec<Position> = packing.cells().map(|(sequence, place)| sequences[sequence][place]).collect();
         let rows = self.features.dim(0)?;
-        let chosen = (0..FEATURES).flat_map(|slot| positions.iter().map(move |own| own.features[slot] as usize % rows));
+        let chosen = (0..FEATURES)
+            .flat_map(|slot| positions.iter().map(move |position| position.features[slot] as usize % rows));
         let features = select_rows(&self.features, chosen)?.chunk(FEATURES, 0)?;
         let sum = features[1..].iter().try_fold(features[0].clone(), |sum, more| sum + more)?;
         let mut vectors = (sum * FEATURE_GAIN)?;
         if let Some((norm, projection)) = &self.subwords {
-            let values: Vec<f32> = positions.iter().flat_map(|own| table.row(own.subword as usize)).collect();
+            let values: Vec<f32> = positions.iter().flat_map(|position| table.row(position.subword as usize)).collect();
             let subwords = Tensor::from_vec(values, (positions.len(), table.columns), vectors.device())?;
             let subwords = pass.drop_out(&norm.apply(&subwords, pass.backend)?, dropout)?;
             vectors = Tensor::cat(&[&vectors, &projection.apply(&subwords, pass.backend)?], 1)?;
@@ -138,7 +139,7 @@ impl Tagger {
         all.sort_by_key(|(_, window)| Reverse(window.read.len()));
         let tag_batch = |batch: &[(usize, Window)]| {
             let read: Vec<&[Position]> =
-                batch.iter().map(|(index, own)| &sequences[*index][own.read.clone()]).collect();
+                batch.iter().map(|(index, window)| &sequences[*index][window.read.clone()]).collect();
             let (scores, packing) = self.scores(&read, table, 0.0, &mut Pass::inference(backend))?;
             let count = scores.dim(1)?;
             let scores = scores.flatten_all()?.to_vec1::<f32>()?;

@@ -7,12 +7,12 @@ use anyhow::{Result, ensure};
 use indexmap::IndexSet;
 
 use super::recipe::{Corpus, Recipe};
-use parselens_core::corpus::spelling::sentence_key;
-use parselens_core::corpus::{Head, PhraseTree, Refusal, RoleSentence, Treebank, Warning, Word};
-use parselens_core::formats::{self, Choices, Content, InputFile, Limits, Side};
 use crate::parser::lemmas::LemmaRule;
 use crate::parser::network::Gold;
 use crate::parser::vocabulary::{ArcLabel, Chain, TagPair, Vocabulary};
+use parselens_core::corpus::spelling::sentence_key;
+use parselens_core::corpus::{Head, PhraseTree, Refusal, RoleSentence, Treebank, Warning, Word};
+use parselens_core::formats::{self, Choices, Content, InputFile, Limits, Side};
 
 pub struct Data {
     pub file: String,
@@ -64,12 +64,10 @@ impl Data {
                     data.warnings.extend(read.warnings);
                     data.add_phrases(&file.name, &read.sentences)?;
                 }
-                _ => Err(Refusal::new(
-                    &file.name,
-                    1,
-                    "the file holds no phrase trees",
-                    "Give Penn brackets or CoNLL-2012.",
-                ))?,
+                _ => {
+                    let advice = "Give Penn brackets or CoNLL-2012.";
+                    return Err(Refusal::new(&file.name, 1, "the file holds no phrase trees", advice).into());
+                }
             }
         }
         Ok(data)
@@ -130,7 +128,7 @@ impl Data {
         let classes = |tree: &PhraseTree| {
             chains(tree).into_iter().map(|(span, chain)| (span, vocabulary.chains.get_index_of(&chain))).collect()
         };
-        gold.phrases = self.phrases[sentence].as_ref().and_then(|own| own.phrases.as_ref()).map(classes);
+        gold.phrases = self.phrases[sentence].as_ref().and_then(|bracketed| bracketed.phrases.as_ref()).map(classes);
         gold
     }
 

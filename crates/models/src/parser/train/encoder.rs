@@ -74,8 +74,8 @@ pub fn starting_adapters(recipe: &Recipe) -> Result<Option<Tensors>> {
     let folder = Folder::named_or_at(name, &recipe.path(name)?, SHIPPED)?;
     let read = || -> Result<Tensors> {
         let adapters = read_adapters(&Checksums::of(&folder)?.read(&folder, ADAPTERS_FILE)?)?;
-        let own = find(&adapters, "encoder.0.attended.down")?.dim(0)?;
-        ensure!(own == *rank, "their rank is {own}, and the recipe's is {rank}");
+        let stored_rank = find(&adapters, "encoder.0.attended.down")?.dim(0)?;
+        ensure!(stored_rank == *rank, "their rank is {stored_rank}, and the recipe's is {rank}");
         Ok(adapters)
     };
     read().map(Some).with_context(|| format!("{folder}:1: there are no adapters here to start from"))

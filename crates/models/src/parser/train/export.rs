@@ -1,6 +1,7 @@
 //! Writes a run's best weights as a parser's folder, and scores them as they are stored.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Context, Result};
@@ -46,7 +47,8 @@ fn best_temperature(parser: &mut Parser, dev: &Data) -> Result<f32> {
         if loss >= least {
             break;
         }
-        (best, least) = (temperature, loss);
+        best = temperature;
+        least = loss;
     }
     Ok(best)
 }
@@ -55,14 +57,18 @@ fn best_temperature(parser: &mut Parser, dev: &Data) -> Result<f32> {
 fn score_splitter(parser: &Parser, dev: &Data) -> Result<Figures> {
     let gold = GoldText::new(&dev.treebank);
     let found = parser.split(&gold.paragraphs().map(paragraph).collect::<Vec<_>>(), false)?;
+    let gold_spans = spans(&gold.sentences);
+    let found_spans = spans(&found);
     let mut figures = Figures::new();
-    for ((name, expected), found) in ["tokens", "sentences"].into_iter().zip(spans(&gold.sentences)).zip(spans(&found))
-    {
-        let expected: HashSet<_> = expected.into_iter().collect();
-        let correct = found.iter().filter(|span| expected.contains(span)).count();
-        figures.insert(name.to_owned(), f1(correct, expected.len(), found.len()));
-    }
+    figures.insert("tokens".to_owned(), span_f1(&gold_spans.tokens, &found_spans.tokens));
+    figures.insert("sentences".to_owned(), span_f1(&gold_spans.sentences, &found_spans.sentences));
     Ok(figures)
+}
+
+fn span_f1(gold: &[Range<usize>], found: &[Range<usize>]) -> f64 {
+    let gold: HashSet<Range<usize>> = gold.iter().cloned().collect();
+    let correct = found.iter().filter(|&span| gold.contains(span)).count();
+    f1(correct, gold.len(), found.len())
 }
 
 impl Trainer {

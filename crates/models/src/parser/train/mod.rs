@@ -25,14 +25,14 @@ use self::task::ParserTask;
 use self::text::GoldText;
 use super::Figures;
 use super::splitter::Orthography;
-use parselens_core::corpus::Warning;
-use parselens_core::corpus::spelling::looks_english;
 use crate::nn::fused::with_values;
 use crate::nn::storage::stored_parameters;
 use crate::nn::train::Training;
 use crate::nn::tuned::KINDS_TENSOR;
 use crate::nn::{Backend, Device, Init, transformer};
 use crate::srl::train::Companion;
+use parselens_core::corpus::Warning;
+use parselens_core::corpus::spelling::looks_english;
 
 pub type Event = crate::nn::train::Event<Figures>;
 
@@ -48,7 +48,11 @@ impl Stage {
     pub const ALL: [Self; 3] = [Self::Tokens, Self::Sentences, Self::Trees];
 
     pub fn name(self) -> &'static str {
-        ["tokens", "sentences", "trees"][self as usize]
+        match self {
+            Self::Tokens => "tokens",
+            Self::Sentences => "sentences",
+            Self::Trees => "trees",
+        }
     }
 }
 
@@ -73,15 +77,16 @@ impl Trainer {
         let input = Arc::new(encoder.input().context(unusable.clone())?);
         let sources = [train.fingerprint(), dev.fingerprint(), blake3::hash(&encoder.weights).to_string()];
 
-        let texts = [&train, &*dev].map(|data| GoldText::new(&data.treebank));
+        let train_text = GoldText::new(&train.treebank);
+        let dev_text = GoldText::new(&dev.treebank);
         let exact = Backend::best_for(&device.0);
         let for_splitter = fingerprint(&(&sources, recipe.splitter, recipe.training.seed, recipe.training.shards))?;
         let tagger = |task: TaggerTask| {
             let plan = task.plan(&recipe);
             Training::new(task, plan, &device.0, for_splitter.clone(), &|_, _, _| Ok(()))
         };
-        let tokens = tagger(TaggerTask::for_tokens(texts.each_ref(), &input, exact))?;
-        let sentences = tagger(TaggerTask::for_sentences(texts.each_ref(), &input, exact)?)?;
+        let tokens = tagger(TaggerTask::for_tokens(&train_text, &dev_text, &input, exact))?;
+        let sentences = tagger(TaggerTask::for_sentences(&train_text, &dev_text, &input, exact)?)?;
 
         let plan = recipe.training.plan();
         let pretrained = encoder.pretrained().context(unusable.clone())?;
@@ -96,15 +101,15 @@ impl Trainer {
         let start_roles = companion.map(Companion::start);
         let start_adapters = starting_adapters(recipe)?;
         let start = |name: &str, shape: &[usize], values: &mut [f32]| {
+            if !name.starts_with(transformer::PREFIX) {
+                return start_roles.as_ref().map_or(Ok(()), |start| start(name, shape, values));
+            }
             let given = match &start_adapters {
-                _ if !name.starts_with(transformer::PREFIX) => {
-                    return start_roles.as_ref().map_or(Ok(()), |start| start(name, shape, values));
-                }
                 Some(adapters) => stored_parameters(adapters, &Device::CPU.0)(name, shape, Init::Zeros)?,
                 None if is_whole && name != KINDS_TENSOR => pretrained.tensor(name, shape)?,
                 None => return Ok(()),
             };
-            with_values(&given, |own| values.copy_from_slice(own))
+            with_values(&given, |given_values| values.copy_from_slice(given_values))
         };
         let sentence_counts = [train.phrases.len(), task.sentence_count(), train.phrases.iter().flatten().count()];
         let trees = Training::new(task, plan, &device.0, for_trees, &start).context(unusable)?;
@@ -114,8 +119,8 @@ impl Trainer {
             sentences,
             trees,
             encoder,
-            orthography: texts[0].orthography(),
-            is_english: looks_english(texts[0].sentences.iter().flat_map(|sentence| sentence.words())),
+            orthography: train_text.orthography(),
+            is_english: looks_english(train_text.sentences.iter().flat_map(|sentence| sentence.words())),
             warnings,
         })
     }
@@ -129,12 +134,13 @@ impl Trainer {
     ) -> Result<()> {
         let name = checkpoint.file_name().unwrap_or_default().display();
         let beside = checkpoint.with_file_name(format!("{}-{name}", stage.name()));
-        let flow = match stage {
-            Stage::Tokens => self.tokens.run(&beside, watch),
-            Stage::Sentences => self.sentences.run(&beside, watch),
-            Stage::Trees => self.trees.run(checkpoint, watch),
+        // A run that was stopped early is no error.
+        let _ = match stage {
+            Stage::Tokens => self.tokens.run(&beside, watch)?,
+            Stage::Sentences => self.sentences.run(&beside, watch)?,
+            Stage::Trees => self.trees.run(checkpoint, watch)?,
         };
-        flow.map(drop)
+        Ok(())
     }
 }
 

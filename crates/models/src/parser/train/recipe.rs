@@ -159,7 +159,7 @@ impl Recipe {
 
     /// Whether the encoder is the one that `--fetch` downloads.
     pub fn has_fetched_encoder(&self) -> bool {
-        self.encoder == ROBERTA.repository && self.revision.as_ref().is_none_or(|own| own == ROBERTA.revision)
+        self.encoder == ROBERTA.repository && self.revision.as_ref().is_none_or(|revision| revision == ROBERTA.revision)
     }
 
     /// Whether the parser's folder will hold adapters in place of an encoder.

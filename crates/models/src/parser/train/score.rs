@@ -1,10 +1,10 @@
 //! How well gold's own words were parsed, which is how a run chooses its best weights.
 
 use super::data::Data;
+pub use crate::parser::manifest::Figures;
 use parselens_core::corpus::{Parse, ParsedWord, RoleSentence, Word, base_label};
 use parselens_core::eval::spans::Fate;
 use parselens_core::eval::spans::brackets::judge;
-pub use crate::parser::manifest::Figures;
 
 /// F1 to two decimals.
 pub fn f1(correct: usize, gold: usize, predicted: usize) -> f64 {
@@ -37,7 +37,7 @@ pub fn score_parses(gold: &Data, parses: &[Parse]) -> Figures {
         }
     }
     if !fates.is_empty() {
-        let count = |fate: Fate| fates.iter().filter(|&&own| own == fate).count();
+        let count = |fate: Fate| fates.iter().filter(|&&found| found == fate).count();
         let correct = count(Fate::Correct);
         figures
             .insert("brackets".to_owned(), f1(correct, correct + count(Fate::Missed), correct + count(Fate::Excess)));

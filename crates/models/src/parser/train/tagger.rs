@@ -11,12 +11,12 @@ use super::batches::shuffled_batches;
 use super::recipe::{Recipe, rise_and_fall};
 use super::score::{Figures, f1};
 use super::text::{GoldText, boundaries, paragraph, sentence_ends};
-use parselens_core::corpus::{SplitSentence, Token};
 use crate::nn::train::{Plan, Task};
 use crate::nn::tuned::input::Input;
 use crate::nn::{Backend, Parameters, Pass, cross_entropy};
 use crate::parser::splitter::tagger::{Position, Sizes, Tagger, Window, windows};
 use crate::parser::splitter::{CHARACTER_TAGGER, features, token_tagger};
+use parselens_core::corpus::{SplitSentence, Token};
 
 /// An epoch has about this many batches, so that a small treebank gets as many steps as a large one.
 const BATCHES: usize = 300;
@@ -42,14 +42,16 @@ pub struct TaggerTask {
 
 impl Sequences {
     fn of_characters(text: &GoldText) -> Self {
-        let (positions, classes) =
-            text.paragraphs().map(|own| (features::of_characters(&paragraph(own).text), boundaries(own))).unzip();
+        let (positions, classes) = text
+            .paragraphs()
+            .map(|sentences| (features::of_characters(&paragraph(sentences).text), boundaries(sentences)))
+            .unzip();
         Self { positions, classes }
     }
 
     fn of_tokens(text: &GoldText, input: &Input) -> Result<Self> {
         let mut sequences = Self::default();
-        text.paragraphs().try_for_each(|own| sequences.add_tokens(own, input, false))?;
+        text.paragraphs().try_for_each(|sentences| sequences.add_tokens(sentences, input, false))?;
         Ok(sequences)
     }
 
@@ -62,18 +64,18 @@ impl Sequences {
 }
 
 impl TaggerTask {
-    pub fn for_tokens([train, dev]: [&GoldText; 2], input: &Arc<Input>, backend: Backend) -> Self {
-        Self::new(CHARACTER_TAGGER, 0.1, [train, dev].map(Sequences::of_characters), input, backend)
+    pub fn for_tokens(train: &GoldText, dev: &GoldText, input: &Arc<Input>, backend: Backend) -> Self {
+        Self::new(CHARACTER_TAGGER, 0.1, Sequences::of_characters(train), Sequences::of_characters(dev), input, backend)
     }
 
-    pub fn for_sentences([train, dev]: [&GoldText; 2], input: &Arc<Input>, backend: Backend) -> Result<Self> {
+    pub fn for_sentences(train: &GoldText, dev: &GoldText, input: &Arc<Input>, backend: Backend) -> Result<Self> {
         let mut examples = Sequences::of_tokens(train, input)?;
         // The ends of paragraphs teach nothing until the paragraphs are run together.
         examples.add_tokens(&train.sentences, input, true)?;
-        Ok(Self::new(token_tagger(input), 0.3, [examples, Sequences::of_tokens(dev, input)?], input, backend))
+        Ok(Self::new(token_tagger(input), 0.3, examples, Sequences::of_tokens(dev, input)?, input, backend))
     }
 
-    fn new(sizes: Sizes, dropout: f32, [train, dev]: [Sequences; 2], input: &Arc<Input>, backend: Backend) -> Self {
+    fn new(sizes: Sizes, dropout: f32, train: Sequences, dev: Sequences, input: &Arc<Input>, backend: Backend) -> Self {
         let mut all = Vec::new();
         for (index, sequence) in train.positions.iter().enumerate() {
             all.extend(windows(sequence.len()).map(|window| (index, window)));

@@ -12,7 +12,6 @@ use super::data::Data;
 use super::encoder::EncoderFiles;
 use super::recipe::Recipe;
 use super::score::{Figures, score_parses};
-use parselens_core::corpus::{Choice, Parse};
 use crate::nn::train::Task;
 use crate::nn::transformer::{Config, Transformer};
 use crate::nn::tuned::input::{Input, WordInput, sequence_length};
@@ -22,6 +21,7 @@ use crate::parser::annotator::Annotator;
 use crate::parser::network::{Gold, Network};
 use crate::parser::vocabulary::Vocabulary;
 use crate::srl::train::{Companion, CompanionNetwork};
+use parselens_core::corpus::{Choice, Parse};
 
 struct Example {
     words: Vec<WordInput>,
@@ -89,7 +89,9 @@ impl ParserTask {
     }
 
     pub fn parse_dev(&self, annotator: &Annotator) -> Result<Vec<Parse>> {
-        annotator.annotate(&(0..self.dev.treebank.sentence_count()).map(|own| self.dev.forms(own)).collect::<Vec<_>>())
+        annotator.annotate(
+            &(0..self.dev.treebank.sentence_count()).map(|sentence| self.dev.forms(sentence)).collect::<Vec<_>>(),
+        )
     }
 }
 
@@ -117,7 +119,7 @@ impl Task for ParserTask {
     fn loss(&self, networks: &Networks, items: &[usize], mut random: ChaCha8Rng) -> Result<Tensor> {
         let examples = items.iter().map(|&item| &self.examples[item]);
         let (words, gold): (Vec<&[WordInput]>, Vec<&Gold>) =
-            examples.clone().map(|own| (&own.words[..], &own.gold)).unzip();
+            examples.clone().map(|example| (&example.words[..], &example.gold)).unzip();
         let training = self.recipe.training;
         let batch = self.input.batch(&words, || random.random::<f32>() < training.word_dropout);
         let roles = self.companion.as_ref().zip(networks.roles.as_ref());
@@ -127,7 +129,8 @@ impl Task for ParserTask {
         let vectors = networks.encoder.apply(&batch, training.dropout, pass)?;
         let loss = networks.heads.loss(&vectors, &batch.sentences, &gold, training.dropout, pass)?;
         let Some((companion, network, random)) = roles else { return Ok(loss) };
-        let placed = examples.zip(&batch.sentences).filter_map(|(own, rows)| Some((own.with_roles?, rows.root + 1)));
+        let placed =
+            examples.zip(&batch.sentences).filter_map(|(example, rows)| Some((example.with_roles?, rows.root + 1)));
         Ok((loss + companion.loss(network, &vectors, &placed.collect::<Vec<_>>(), random)?)?)
     }
 
@@ -144,7 +147,9 @@ impl Task for ParserTask {
         if let Some((companion, network)) = self.companion.as_ref().zip(roles) {
             let (weighted, scores) = companion.score(network, annotator.encoder)?;
             sum += weighted;
-            figures.extend(scores.iter().map(|own| (format!("roles on {} ({})", own.trees, own.trust.name()), own.f1)));
+            figures.extend(
+                scores.iter().map(|score| (format!("roles on {} ({})", score.trees, score.trust.name()), score.f1)),
+            );
         }
         Ok((sum, figures))
     }

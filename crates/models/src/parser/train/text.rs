@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::parser::splitter::{Boundary, Orthography};
 use parselens_core::corpus::spelling::is_gap;
 use parselens_core::corpus::{Paragraph, SplitSentence, Treebank};
-use crate::parser::splitter::{Boundary, Orthography};
 
 pub struct GoldText {
     pub sentences: Vec<SplitSentence>,
@@ -36,7 +36,7 @@ pub fn boundaries(sentences: &[SplitSentence]) -> Vec<usize> {
 
 /// The class of each token.
 pub fn sentence_ends(sentences: &[SplitSentence]) -> Vec<usize> {
-    let ends = |own: &SplitSentence| (0..own.tokens.len()).rev().map(|left| usize::from(left == 0));
+    let ends = |sentence: &SplitSentence| (0..sentence.tokens.len()).rev().map(|left| usize::from(left == 0));
     sentences.iter().flat_map(ends).collect()
 }
 
@@ -47,7 +47,12 @@ pub fn paragraph(sentences: &[SplitSentence]) -> Paragraph {
 }
 
 /// Where each token and each sentence lies among the characters that are not gaps.
-pub fn spans(sentences: &[SplitSentence]) -> [Vec<Range<usize>>; 2] {
+pub struct Spans {
+    pub tokens: Vec<Range<usize>>,
+    pub sentences: Vec<Range<usize>>,
+}
+
+pub fn spans(sentences: &[SplitSentence]) -> Spans {
     let mut of_tokens = Vec::new();
     let mut of_sentences = Vec::new();
     let mut end = 0;
@@ -59,7 +64,7 @@ pub fn spans(sentences: &[SplitSentence]) -> [Vec<Range<usize>>; 2] {
         }
         of_sentences.push(start..end);
     }
-    [of_tokens, of_sentences]
+    Spans { tokens: of_tokens, sentences: of_sentences }
 }
 
 impl GoldText {
@@ -82,7 +87,8 @@ impl GoldText {
             *counts.entry(token.form.to_lowercase()).or_default().entry(words).or_default() += 1;
         }
         let commonest = |(form, readings): (String, BTreeMap<_, _>)| {
-            Some((form, readings.into_iter().max_by_key(|&(_, count)| count)?.0))
+            let (words, _) = readings.into_iter().max_by_key(|&(_, count)| count)?;
+            Some((form, words))
         };
         Orthography {
             contractions: counts.into_iter().filter_map(commonest).collect(),

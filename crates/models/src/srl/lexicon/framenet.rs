@@ -7,8 +7,8 @@ use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::{of_lemma, stems};
-use parselens_core::corpus::{Refusal, RoleSentence, Sense, excerpt};
 use crate::srl::tagged::Tagged;
+use parselens_core::corpus::{Refusal, RoleSentence, Sense, excerpt};
 
 /// Each element is a pair of the network's tags, whichever frame an example has.
 const MOST_ELEMENTS: usize = 100;
@@ -62,6 +62,23 @@ impl Frame {
     }
 }
 
+/// How well a unit and its frame fit a word. The fields are compared in order, and greater is better.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    has_same_class: bool,
+    was_used: bool,
+    words: usize,
+    uses: usize,
+}
+
+/// A unit that may begin at a word, with one of its frames. The best fit sorts first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate<'a> {
+    fit: Reverse<Fit>,
+    unit: &'a str,
+    frame: &'a str,
+}
+
 /// A unit's words, and its part of speech.
 fn parts(unit: &str) -> (Vec<&str>, &str) {
     let (lemma, tag) = unit.rsplit_once('.').unwrap_or((unit, ""));
@@ -97,13 +114,13 @@ impl FrameTable {
         const ADVICE: &str =
             "A FrameNet corpus has a frame's name in each target's sense column, and its elements as roles.";
         for sentence in corpus {
-            for own in &sentence.propositions {
+            for proposition in &sentence.propositions {
                 let refuse = |word: usize, cause: String| Refusal::new(file, sentence.line + word, cause, ADVICE);
-                let name = own.sense.as_deref().unwrap_or("-");
+                let name = proposition.sense.as_deref().unwrap_or("-");
                 let frame = self.frames.get(name);
-                let frame =
-                    frame.ok_or_else(|| refuse(own.predicate, format!("'{}' is no known frame", excerpt(name))))?;
-                let mut roles = own.arguments.iter().filter(|argument| !argument.is_predicate());
+                let frame = frame
+                    .ok_or_else(|| refuse(proposition.predicate, format!("'{}' is no known frame", excerpt(name))))?;
+                let mut roles = proposition.arguments.iter().filter(|argument| !argument.is_predicate());
                 if let Some(stray) = roles.find(|argument| frame.position(&argument.role).is_none()) {
                     return Err(refuse(stray.start, format!("'{}' is no element of {name}", excerpt(&stray.role))));
                 }
@@ -115,14 +132,15 @@ impl FrameTable {
     /// Counts the units and frames of a training corpus.
     pub fn learn(&mut self, corpus: &[RoleSentence]) {
         for sentence in corpus {
-            for own in &sentence.propositions {
-                let Some(frame) = own.sense.clone() else { continue };
-                let mut unit = own.lemma.to_lowercase();
+            for proposition in &sentence.propositions {
+                let Some(frame) = proposition.sense.clone() else { continue };
+                let mut unit = proposition.lemma.to_lowercase();
                 if !unit.contains('.') {
                     unit.push('.');
                 }
-                let lemmas = self.lemmas.entry(lowered(&sentence.words[own.predicate])).or_default();
-                lemmas.insert(parts(&unit).0[0].to_owned());
+                let lemmas = self.lemmas.entry(lowered(&sentence.words[proposition.predicate])).or_default();
+                let (unit_words, _) = parts(&unit);
+                lemmas.insert(unit_words[0].to_owned());
                 *self.units.entry(unit).or_default().entry(frame).or_default() += 1;
             }
         }
@@ -147,7 +165,7 @@ impl FrameTable {
 
     /// The units that may begin at a word, each with a frame. First come those of its part of speech, then those that
     /// cover more words, and then the commoner.
-    fn candidates(&self, words: &[Tagged<'_>], at: usize) -> Vec<(&str, &str)> {
+    fn candidates(&self, words: &[Tagged<'_>], at: usize) -> Vec<Candidate<'_>> {
         let word = words[at];
         let form = lowered(words[at].form);
         let mut lemmas = self.lemmas.get(&form).cloned().unwrap_or_default();
@@ -169,27 +187,29 @@ impl FrameTable {
         for (unit, frames) in lemmas.iter().flat_map(|lemma| of_lemma(&self.units, lemma)) {
             let (unit_words, tag) = parts(unit);
             if follows(&unit_words[1..]) {
-                let rank = |uses: usize| Reverse((tag == class, uses > 0, unit_words.len(), uses));
-                found.extend(frames.iter().map(|(frame, &uses)| (rank(uses), unit.as_str(), frame.as_str())));
+                for (frame, &uses) in frames {
+                    let fit = Fit { has_same_class: tag == class, was_used: uses > 0, words: unit_words.len(), uses };
+                    found.push(Candidate { fit: Reverse(fit), unit: unit.as_str(), frame: frame.as_str() });
+                }
             }
         }
         found.sort_unstable();
-        found.into_iter().map(|(_, unit, frame)| (unit, frame)).collect()
+        found
     }
 
     /// Whether a word is tagged as a main verb, and has a frame as one.
     pub fn is_listed_verb(&self, words: &[Tagged<'_>], at: usize) -> bool {
         let is_main = |unit: &str| unit.ends_with(".v") && !["be.v", "have.v", "do.v"].contains(&unit);
         let is_verb = words[at].class() == "verb" && words[at].upos != "AUX" && words[at].xpos != "MD";
-        is_verb && self.candidates(words, at).first().is_some_and(|(unit, _)| is_main(unit))
+        is_verb && self.candidates(words, at).first().is_some_and(|best| is_main(best.unit))
     }
 
     pub fn unit(&self, words: &[Tagged<'_>], at: usize) -> String {
-        self.candidates(words, at).first().map_or_else(|| lowered(words[at].form), |&(unit, _)| unit.to_owned())
+        self.candidates(words, at).first().map_or_else(|| lowered(words[at].form), |best| best.unit.to_owned())
     }
 
     pub fn senses(&self, words: &[Tagged<'_>], at: usize) -> Vec<Sense> {
-        let names: IndexSet<&str> = self.candidates(words, at).into_iter().map(|(_, frame)| frame).collect();
+        let names: IndexSet<&str> = self.candidates(words, at).into_iter().map(|candidate| candidate.frame).collect();
         names.into_iter().filter_map(|name| self.sense(name)).collect()
     }
 }

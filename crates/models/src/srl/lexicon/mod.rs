@@ -12,8 +12,8 @@ use serde::Serialize;
 use self::framenet::FrameTable;
 use self::propbank::Rolesets;
 use super::tagged::Tagged;
-use parselens_core::corpus::{Inventory, Proposition, Sense};
 use crate::nn::folder::Folder;
+use parselens_core::corpus::{Inventory, Proposition, Sense};
 
 pub const FILE: &str = "lexicon.json.gz";
 
@@ -34,7 +34,9 @@ fn stems(word: &str) -> impl Iterator<Item = String> {
         ENDINGS.iter().filter_map(move |(ending, before)| Some(format!("{}{before}", word.strip_suffix(ending)?)));
     let undoubled = ["ed", "ing"].into_iter().filter_map(move |ending| {
         let mut letters = word.strip_suffix(ending)?.chars();
-        letters.next_back().filter(|&last| letters.as_str().ends_with(last)).map(|_| letters.as_str().to_owned())
+        let last = letters.next_back()?;
+        let stem = letters.as_str();
+        if stem.ends_with(last) { Some(stem.to_owned()) } else { None }
     });
     stems.chain(undoubled)
 }

@@ -75,24 +75,19 @@ impl Rolesets {
             }
         }
         let mut uses: BTreeMap<String, BTreeMap<&str, usize>> = BTreeMap::new();
-        for (sentence, proposition) in
-            corpus.iter().flat_map(|sentence| sentence.propositions.iter().map(move |own| (sentence, own)))
-        {
-            *uses
-                .entry(sentence.words[proposition.predicate].to_lowercase())
-                .or_default()
-                .entry(first_word(&proposition.lemma))
-                .or_default() += 1;
-            if let Some(roleset) = lexicon.rolesets.get_mut(&format!(
-                "{}.{}",
-                proposition.lemma,
-                proposition.sense.as_deref().unwrap_or_default()
-            )) {
-                roleset.uses += 1;
+        for sentence in corpus {
+            for proposition in &sentence.propositions {
+                let word = sentence.words[proposition.predicate].to_lowercase();
+                *uses.entry(word).or_default().entry(first_word(&proposition.lemma)).or_default() += 1;
+                let name = format!("{}.{}", proposition.lemma, proposition.sense.as_deref().unwrap_or_default());
+                if let Some(roleset) = lexicon.rolesets.get_mut(&name) {
+                    roleset.uses += 1;
+                }
             }
         }
         let commonest = |(word, lemmas): (String, BTreeMap<&str, usize>)| {
-            Some((word, lemmas.into_iter().max_by_key(|&(_, count)| count)?.0.to_owned()))
+            let (lemma, _) = lemmas.into_iter().max_by_key(|&(_, count)| count)?;
+            Some((word, lemma.to_owned()))
         };
         lexicon.lemmas = uses.into_iter().filter_map(commonest).collect();
         Ok(lexicon)
@@ -110,9 +105,16 @@ impl Rolesets {
     pub fn lemma(&self, form: &str, lemma: &str) -> String {
         let form = form.to_lowercase().replace('’', "'");
         let lemma = lemma.to_lowercase();
-        let listed = self.is_listed(&lemma).then(|| lemma.clone());
-        let learnt = || self.lemmas.get(&form).or_else(|| self.lemmas.get(&lemma)).cloned();
-        listed.or_else(learnt).or_else(|| self.stem(&form)).unwrap_or(if lemma == "_" { form } else { lemma })
+        if self.is_listed(&lemma) {
+            return lemma;
+        }
+        if let Some(learnt) = self.lemmas.get(&form).or_else(|| self.lemmas.get(&lemma)) {
+            return learnt.clone();
+        }
+        if let Some(stem) = self.stem(&form) {
+            return stem;
+        }
+        if lemma == "_" { form } else { lemma }
     }
 
     /// The rolesets that a word may have, commonest first. Those with a particle, and those without roles, such as an
@@ -159,17 +161,17 @@ impl Rolesets {
         } else if let Some(referent) = role.strip_prefix("R-") {
             return Some(format!("refers to {}", self.meaning(roleset, referent)?));
         } else if let Some(kind) = role.strip_prefix("ARGM-").or_else(|| role.strip_prefix("AM-")) {
-            return MODIFIERS.iter().find(|(own, _)| *own == kind).map(|(_, meaning)| (*meaning).to_owned());
+            return MODIFIERS.iter().find(|(modifier, _)| *modifier == kind).map(|(_, meaning)| (*meaning).to_owned());
         }
         let number = role.trim_start_matches(char::is_alphabetic).get(..1)?;
         let listed = roleset
             .and_then(|roleset| self.rolesets.get(roleset)?.roles.get(number))
             .filter(|meaning| !meaning.is_empty());
-        listed.cloned().or_else(|| {
-            [("0", "doer"), ("1", "undergoer")]
-                .into_iter()
-                .find(|(own, _)| *own == number)
-                .map(|(_, meaning)| meaning.to_owned())
-        })
+        match (listed, number) {
+            (Some(meaning), _) => Some(meaning.clone()),
+            (None, "0") => Some("doer".to_owned()),
+            (None, "1") => Some("undergoer".to_owned()),
+            (None, _) => None,
+        }
     }
 }

@@ -77,10 +77,10 @@ impl Crf {
             }
             let highest = scores.iter().copied().fold(f32::NEG_INFINITY, f32::max);
             weights.extend(scores.iter().map(|score| f64::from(score - highest).exp()));
-            let own = &mut weights[word * tags..];
-            let scale: f64 = sums.iter().zip(&*own).map(|(sum, weight)| sum * weight).sum();
-            own.iter_mut().for_each(|weight| *weight /= scale);
-            sums.iter_mut().zip(&*own).for_each(|(sum, weight)| *sum *= weight);
+            let word_weights = &mut weights[word * tags..];
+            let scale: f64 = sums.iter().zip(&*word_weights).map(|(sum, weight)| sum * weight).sum();
+            word_weights.iter_mut().for_each(|weight| *weight /= scale);
+            sums.iter_mut().zip(&*word_weights).for_each(|(sum, weight)| *sum *= weight);
             log_partition += f64::from(highest) + scale.ln();
         }
         let last = (words - 1) * tags;

@@ -209,7 +209,8 @@ impl Network {
         for layer in &self.upper {
             words = layer.apply(&words, None, &readings, run.dropout.recurrent, &mut run.pass)?;
         }
-        let predicates: Vec<_> = owners.iter().map(|&own| (examples[own].predicate, &examples[own].frame)).collect();
+        let predicates: Vec<_> =
+            owners.iter().map(|&owner| (examples[owner].predicate, &examples[owner].frame)).collect();
         self.scorer.apply(&words, &predicates, &readings, run)
     }
 }

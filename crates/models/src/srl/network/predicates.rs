@@ -58,24 +58,25 @@ impl PredicateHead {
     ) -> Result<Tensor> {
         const ABSENT: f32 = -1e4;
         let (scores, contexts) = self.apply(words, run)?;
-        let classes: Vec<Option<usize>> = are_predicates.iter().map(|&own| Some(usize::from(own))).collect();
+        let classes: Vec<Option<usize>> =
+            are_predicates.iter().map(|&is_predicate| Some(usize::from(is_predicate))).collect();
         let loss = cross_entropy(&scores, &classes, run.pass.backend)?;
-        let Some(most) = senses.iter().map(|own| own.candidates.len()).max() else { return Ok(loss) };
+        let Some(most) = senses.iter().map(|choice| choice.candidates.len()).max() else { return Ok(loss) };
 
-        let pairs = || senses.iter().flat_map(|own| own.candidates.iter().map(|traits| (own.row, traits)));
-        let vectors = |own: usize| select_rows(&self.traits, pairs().map(|(_, traits)| traits[own]));
-        let summed = (1..TRAITS).try_fold(vectors(0)?, |sum, own| sum + vectors(own)?)?;
+        let pairs = || senses.iter().flat_map(|choice| choice.candidates.iter().map(|traits| (choice.row, traits)));
+        let vectors = |trait_index: usize| select_rows(&self.traits, pairs().map(|(_, traits)| traits[trait_index]));
+        let summed = (1..TRAITS).try_fold(vectors(0)?, |sum, trait_index| sum + vectors(trait_index)?)?;
         let scores = (summed * select_rows(&contexts, pairs().map(|(row, _)| row))?)?.sum(1)?;
         // A row for each predicate, filled up with the score that stands after the last pair's.
         let mut cells = Vec::new();
         let mut first = 0;
         let absent = scores.dim(0)?;
-        for count in senses.iter().map(|own| own.candidates.len()) {
+        for count in senses.iter().map(|choice| choice.candidates.len()) {
             cells.extend((0..most).map(|place| if place < count { first + place } else { absent }));
             first += count;
         }
         let scores = Tensor::cat(&[scores, Tensor::new(&[ABSENT], words.device())?], 0)?;
-        let right: Vec<Option<usize>> = senses.iter().map(|own| Some(own.right)).collect();
+        let right: Vec<Option<usize>> = senses.iter().map(|choice| Some(choice.right)).collect();
         loss + cross_entropy(&select_rows(&scores, cells)?.reshape((senses.len(), most))?, &right, run.pass.backend)?
     }
 }

@@ -84,8 +84,12 @@ impl Scorer {
         let longest = packing.steps();
         let words = run.pass.drop_out(words, run.dropout.layers)?;
         let rows = predicates.iter().enumerate().map(|(reading, &(word, _))| packing.row(reading, word));
-        let own = self.predicate.apply(&select_rows(&words, rows)?, run.pass.backend)?.relu()?;
-        let matrices = self.bilinear.apply(&own, run.pass.backend)?.reshape((readings, (), self.bias.elem_count()))?;
+        let predicate_vectors = self.predicate.apply(&select_rows(&words, rows)?, run.pass.backend)?.relu()?;
+        let matrices = self.bilinear.apply(&predicate_vectors, run.pass.backend)?.reshape((
+            readings,
+            (),
+            self.bias.elem_count(),
+        ))?;
         // Past its end, a shorter reading repeats its last word; the CRF never looks there.
         let padded = (0..readings).flat_map(|reading| {
             (0..longest).map(move |word| packing.row(reading, word.min(packing.lengths[reading] - 1)))
@@ -105,11 +109,11 @@ impl Scorer {
         let device = outputs.device();
         let tags =
             || predicates.iter().flat_map(|(_, frame)| (0..spanning).map(|tag| (frame.elements.get(tag / 2), tag % 2)));
-        let weights = |own: usize| {
-            let rows = tags().map(|(element, inside)| element.map_or(0, |traits| 2 * traits[own] + inside));
+        let weights = |trait_index: usize| {
+            let rows = tags().map(|(element, inside)| element.map_or(0, |traits| 2 * traits[trait_index] + inside));
             select_rows(traits, rows)
         };
-        let summed = (1..TRAITS).try_fold(weights(0)?, |sum, own| sum + weights(own)?)?;
+        let summed = (1..TRAITS).try_fold(weights(0)?, |sum, trait_index| sum + weights(trait_index)?)?;
         let absent = Tensor::from_iter(tags().map(|(element, _)| element.map_or(ABSENT, |_| 0.0)), device)?;
         let scores = outputs.matmul(&summed.reshape((readings, spanning, ()))?.t()?)?;
         scores.broadcast_add(&absent.reshape((readings, 1, spanning))?)?.pad_with_zeros(2, 1, 0)

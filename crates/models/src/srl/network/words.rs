@@ -9,10 +9,17 @@ use super::run::Run;
 use super::{Example, Sizes};
 use crate::nn::{Init, LayerNorm, Packing, Parameters, select_rows};
 
+/// How precomputed layers are mixed into one vector.
+struct Mix {
+    /// Each layer's weight before a softmax.
+    weights: Tensor,
+    /// A factor on their sum.
+    scale: Tensor,
+}
+
 pub struct Words {
     sizes: Sizes,
-    /// For precomputed layers: each one's weight before a softmax, and a factor on their sum.
-    mix: Option<(Tensor, Tensor)>,
+    mix: Option<Mix>,
     norm: LayerNorm,
     /// Row 0 is for other words and row 1 for the predicate. With frames, the target has a row for each frame.
     flags: Tensor,
@@ -26,15 +33,19 @@ impl Words {
             let frames = parameters("frames", &[known.frames, flag_width], Init::Zeros)?;
             flags = Tensor::cat(&[flags.narrow(0, 0, 1)?, frames.broadcast_add(&flags.narrow(0, 1, 1)?)?], 0)?;
         }
-        let mix = |count: usize| -> Result<_> {
-            Ok((parameters("mix.layers", &[count], Init::Zeros)?, parameters("mix.scale", &[1], Init::Ones(0..1))?))
+        let mix = match sizes.layers {
+            Some(layers) => Some(Mix {
+                weights: parameters("mix.layers", &[layers.count], Init::Zeros)?,
+                scale: parameters("mix.scale", &[1], Init::Ones(0..1))?,
+            }),
+            None => None,
         };
-        Ok(Self { sizes, mix: sizes.layers.map(|layers| layers.count).map(mix).transpose()?, norm, flags })
+        Ok(Self { sizes, mix, norm, flags })
     }
 
     /// Appendix A: the weighted sum of a word's layers, after its static vector.
     fn mixed(&self, vectors: Tensor) -> Result<Tensor> {
-        let (Some(layers), Some((weights, scale))) = (self.sizes.layers, &self.mix) else { return Ok(vectors) };
+        let (Some(layers), Some(Mix { weights, scale })) = (self.sizes.layers, &self.mix) else { return Ok(vectors) };
         let stacked = vectors.narrow(1, self.sizes.vector, layers.count * layers.width)?;
         let shares = candle_nn::ops::softmax(weights, 0)?.broadcast_mul(scale)?.unsqueeze(1)?;
         let sum = stacked.reshape(((), layers.count, layers.width))?.broadcast_mul(&shares)?.sum(1)?;

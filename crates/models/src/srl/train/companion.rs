@@ -13,14 +13,14 @@ use super::export::write_model;
 use super::input::WordFiles;
 use super::lessons::Lessons;
 use super::recipe::Recipe;
-use parselens_core::corpus::DevScore;
-use parselens_core::corpus::spelling::sentence_key;
 use crate::nn::hub::Hub;
 use crate::nn::storage::Tensors;
 use crate::nn::tuned::TunedEncoder;
 use crate::nn::{Device, Parameters, encoder};
 use crate::srl::input::{Input, Scaling};
 use crate::srl::network::{Network, Sizes};
+use parselens_core::corpus::DevScore;
+use parselens_core::corpus::spelling::sentence_key;
 
 /// Among a parser's tensors, the names of its companion's begin with this.
 const PREFIX: &str = "roles.";
@@ -82,8 +82,9 @@ impl Companion {
         let tags = tagset.count();
         let frames = tagset.frame_sizes();
         let sizes = Sizes { vector: encoder::WIDTH, layers: None, labels, tags, frames, finds_predicates: true };
-        let own: &mut Parameters<'_> = &mut |name, shape, init| parameters(&format!("{PREFIX}{name}"), shape, init);
-        Ok(CompanionNetwork(Network::new(&recipe.network, sizes, own)?))
+        let prefixed: &mut Parameters<'_> =
+            &mut |name, shape, init| parameters(&format!("{PREFIX}{name}"), shape, init);
+        Ok(CompanionNetwork(Network::new(&recipe.network, sizes, prefixed)?))
     }
 
     /// The summed loss of some sentences, each given by its place in the corpus and its first word's row in `vectors`.
@@ -109,8 +110,8 @@ impl Companion {
 
     /// Takes its own tensors out of a parser's.
     pub fn take_tensors(tensors: &mut Tensors) -> Tensors {
-        let own = tensors.extract_if(|name, _| name.starts_with(PREFIX));
-        own.map(|(name, tensor)| (name[PREFIX.len()..].to_owned(), tensor)).collect()
+        let taken = tensors.extract_if(|name, _| name.starts_with(PREFIX));
+        taken.map(|(name, tensor)| (name[PREFIX.len()..].to_owned(), tensor)).collect()
     }
 
     /// Writes a model folder that works on its own. `adapters` is the file of the parser's.

@@ -8,11 +8,11 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 
 use super::recipe::{Corpus, Recipe, Source};
-use parselens_core::corpus::RoleSentence;
-use parselens_core::formats::{self, Choices, Limits};
 use crate::srl::graph::{Tree, TreeLabels, phrases_for};
 use crate::srl::network::SyntaxLayer;
 use crate::srl::trees::{own_trees, trees_from};
+use parselens_core::corpus::RoleSentence;
+use parselens_core::formats::{self, Choices, Limits};
 
 pub struct Data {
     pub file: String,
@@ -67,9 +67,11 @@ impl Data {
                 file.name,
                 source.from
             );
-            for tree in trees.iter_mut().filter(|_| source.unlabelled) {
-                if let Tree::Dependencies(tree) = tree {
-                    tree.labels.fill("_".to_owned());
+            if source.unlabelled {
+                for tree in &mut trees {
+                    if let Tree::Dependencies(tree) = tree {
+                        tree.labels.fill("_".to_owned());
+                    }
                 }
             }
             Ok((source.clone(), trees))
@@ -81,10 +83,10 @@ impl Data {
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
         for sentence in &self.sentences {
-            let arguments = sentence.propositions.iter().flat_map(|own| {
-                own.arguments
-                    .iter()
-                    .map(move |argument| (own.predicate, &own.sense, &argument.role, argument.start, argument.end))
+            let arguments = sentence.propositions.iter().flat_map(|proposition| {
+                proposition.arguments.iter().map(move |argument| {
+                    (proposition.predicate, &proposition.sense, &argument.role, argument.start, argument.end)
+                })
             });
             hasher.update(format!("{:?}{:?}", sentence.words, arguments.collect::<Vec<_>>()).as_bytes());
         }
@@ -117,7 +119,7 @@ impl Data {
     pub fn batches(&self, size: usize, finds_predicates: bool, random: &mut impl Rng) -> Vec<Vec<Item>> {
         const POOL: usize = 8;
         let mut items: Vec<Item> =
-            (0..self.sentences.len()).flat_map(|own| self.items(own, finds_predicates)).collect();
+            (0..self.sentences.len()).flat_map(|sentence| self.items(sentence, finds_predicates)).collect();
         items.shuffle(random);
         for pool in items.chunks_mut(size.saturating_mul(POOL)) {
             pool.sort_by_key(|item| Reverse(self.sentences[item.sentence].words.len()));

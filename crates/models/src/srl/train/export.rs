@@ -8,7 +8,6 @@ use candle_core::Device;
 
 use super::input::WordFiles;
 use super::lessons::Lessons;
-use parselens_core::corpus::DevScore;
 use crate::nn::folder::{Checksums, write_manifest};
 use crate::nn::storage::{Tensors, stored_parameters};
 use crate::nn::train::Stream;
@@ -18,6 +17,7 @@ use crate::srl::manifest::{FORMAT, Manifest, version_for};
 use crate::srl::model::{WEIGHTS_FILE, sizes};
 use crate::srl::network::Network;
 use crate::srl::predicates::Finder;
+use parselens_core::corpus::DevScore;
 
 /// Scores the weights as they are stored. A model with static vectors also gets its finder of predicates here.
 pub fn write_model(
@@ -49,7 +49,7 @@ pub fn write_model(
         format: FORMAT.to_owned(),
         version: version_for(input.context(), recipe.least_confidence),
         description: recipe.description.clone(),
-        scores: scores.into_iter().map(|own| DevScore { f1: (own.f1 * 100.0).round() / 100.0, ..own }).collect(),
+        scores: scores.into_iter().map(|score| DevScore { f1: (score.f1 * 100.0).round() / 100.0, ..score }).collect(),
         inventory: lessons.lexicon.inventory(),
         context: input.context(),
         network: recipe.network.clone(),

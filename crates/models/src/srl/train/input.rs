@@ -64,7 +64,7 @@ impl WordFiles {
 
     pub fn named(&self) -> Vec<(&'static str, &[u8])> {
         match self {
-            Self::Vectors(files, _) => files.0.iter().map(|(name, bytes)| (*name, &bytes[..])).collect(),
+            Self::Vectors(files, _) => files.named(),
             Self::Adapters(adapters) => vec![(ADAPTERS_FILE, adapters)],
         }
     }
@@ -120,7 +120,11 @@ fn from_encoder(lessons: &Lessons, files: &WordFiles, device: &Device, progress:
         WordFiles::Adapters(adapters) => {
             let same =
                 lessons.start.as_ref().filter(|start| start.manifest.checksums.check(ADAPTERS_FILE, adapters).is_ok());
-            (same.and_then(|start| start.scaling()).map_or_else(learn, Ok)?, Context::TunedRobertaBase)
+            let scaling = match same.and_then(|start| start.scaling()) {
+                Some(scaling) => scaling,
+                None => learn()?,
+            };
+            (scaling, Context::TunedRobertaBase)
         }
     };
     Ok(Input::Encoded(encoded, scaling, context))
@@ -139,6 +143,8 @@ pub fn input(lessons: &Lessons, files: &WordFiles, device: &Device, progress: &E
     }
     let layers = Precomputed::open(&Vec::from_iter(paths))?;
     // A missing sentence should not show only hours into the run.
-    corpora.iter().flat_map(|corpus| &corpus.sentences).try_for_each(|own| layers.read(&own.words).map(drop))?;
+    for sentence in corpora.iter().flat_map(|corpus| &corpus.sentences) {
+        layers.read(&sentence.words)?;
+    }
     Ok(Input::Layers(Arc::clone(vectors), layers))
 }

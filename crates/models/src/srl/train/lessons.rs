@@ -14,7 +14,6 @@ use super::lexicon::lexicon;
 use super::recipe::Recipe;
 use super::start::StartingModel;
 use super::teacher::{Taught, teach};
-use parselens_core::corpus::DevScore;
 use crate::nn::{Backend, Device, Pass, select_rows};
 use crate::srl::evaluate::evaluate;
 use crate::srl::graph::{TreeLabels, phrases_for};
@@ -28,6 +27,7 @@ use crate::srl::senses::candidates;
 use crate::srl::tagged::tagged;
 use crate::srl::tags::{self, TaggedSpan};
 use crate::srl::tagset::Tagset;
+use parselens_core::corpus::DevScore;
 
 pub struct Lessons {
     pub recipe: Recipe,
@@ -64,7 +64,9 @@ impl Lessons {
         };
         let mut taught = Vec::new();
         for (source, trees) in &train.sources {
-            taught.push(source.teacher.as_ref().map(|own| teach(&recipe, own, &train, trees, device)).transpose()?);
+            taught.push(
+                source.teacher.as_ref().map(|teacher| teach(&recipe, teacher, &train, trees, device)).transpose()?,
+            );
         }
         let tagset = Tagset::learn(&train.sentences, &lexicon)?;
         let backend = backend(is_tuned, &device.0);
@@ -108,19 +110,19 @@ impl Lessons {
         }
         let dropout = self.recipe.training.dropout;
         let mut examples = Vec::new();
-        for own in &drawn {
-            let proposition = &self.train.sentences[own.sentence].propositions[own.proposition];
+        for sample in &drawn {
+            let proposition = &self.train.sentences[sample.sentence].propositions[sample.proposition];
             let forget = dropout.frames > 0.0 && random.random::<f32>() < dropout.frames;
             let frame = self.tagset.rows(proposition.sense.as_deref().unwrap_or_default(), forget);
-            let vectors = own.rows.clone();
+            let vectors = sample.rows.clone();
             let predicate = proposition.predicate;
-            examples.push(Example { vectors, predicate, frame, graphs: vec![&own.graph] });
+            examples.push(Example { vectors, predicate, frame, graphs: vec![&sample.graph] });
         }
 
         let run = &mut Run::new(Pass::training(self.backend, random), dropout);
         let mut loss = Tensor::zeros((), DType::F32, vectors.device())?;
         if !examples.is_empty() {
-            let gold: Vec<&[usize]> = drawn.iter().map(|own| own.tags.as_slice()).collect();
+            let gold: Vec<&[usize]> = drawn.iter().map(|sample| sample.tags.as_slice()).collect();
             let of_roles = crf::loss(&network.emissions_in(vectors, &examples, run)?, network.transitions(), &gold)?;
             loss = of_roles.to_device(vectors.device())?;
         }
@@ -135,18 +137,18 @@ impl Lessons {
         let sources: Vec<_> = self.train.sources.iter().zip(&self.taught).collect();
         let &((source, trees), taught) = sources.choose_weighted(random, |((source, _), _)| source.share)?;
         let layer = self.recipe.network.syntax;
-        let own = &self.train.sentences[sentence];
-        let phrases = phrases_for(layer, &own.words, &trees[sentence]);
+        let corpus_sentence = &self.train.sentences[sentence];
+        let phrases = phrases_for(layer, &corpus_sentence.words, &trees[sentence]);
         let forget = || random.random::<f32>() < self.recipe.training.dropout.labels;
         let graph = self.labels.graph(layer, &phrases, source.trust, forget);
 
-        let gold = &own.propositions[proposition];
+        let gold = &corpus_sentence.propositions[proposition];
         let arguments = taught.as_ref().map_or(&gold.arguments, |taught| &taught[sentence][proposition]);
         let spans = arguments.iter().filter_map(|argument| {
             let role = self.tagset.position(gold.sense.as_deref().unwrap_or_default(), &argument.role)?;
             Some(TaggedSpan { role, start: argument.start, end: argument.end })
         });
-        Ok(Drawn { rows, sentence, proposition, graph, tags: tags::encode(own.words.len(), spans) })
+        Ok(Drawn { rows, sentence, proposition, graph, tags: tags::encode(corpus_sentence.words.len(), spans) })
     }
 
     /// A sense that is not among its word's candidates is not taught.
@@ -169,8 +171,12 @@ impl Lessons {
                 let sense = self.lexicon.sense_of(proposition);
                 are_predicates[row] = true;
                 let all = candidates(&self.lexicon, &words, proposition.predicate);
-                if let Some(right) = all.iter().position(|own| Some(&own.sense.roleset) == sense.as_ref()) {
-                    choices.push(SenseChoice { row, candidates: all.iter().map(|own| own.traits).collect(), right });
+                if let Some(right) = all.iter().position(|candidate| Some(&candidate.sense.roleset) == sense.as_ref()) {
+                    choices.push(SenseChoice {
+                        row,
+                        candidates: all.iter().map(|candidate| candidate.traits).collect(),
+                        right,
+                    });
                 }
             }
         }
@@ -193,8 +199,10 @@ impl Lessons {
             self.dev.sources.iter().map(|(source, trees)| (trees.as_slice(), source.trust)).collect();
         let mut weighted = 0.0;
         let mut scores = Vec::new();
-        for ((source, _), own) in self.dev.sources.iter().zip(evaluate(&labeller, &self.dev.sentences, &readings)?) {
-            let f1 = own.weighted().f1();
+        for ((source, _), evaluation) in
+            self.dev.sources.iter().zip(evaluate(&labeller, &self.dev.sentences, &readings)?)
+        {
+            let f1 = evaluation.weighted().f1();
             weighted += source.share * f1;
             scores.push(DevScore { trees: source.name().to_owned(), trust: source.trust, f1 });
         }

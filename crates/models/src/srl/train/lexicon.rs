@@ -6,11 +6,11 @@ use anyhow::{Result, ensure};
 
 use super::data::Data;
 use super::recipe::Recipe;
-use parselens_core::corpus::Inventory;
-use parselens_core::formats::{self, InputFile, Limits};
 use crate::srl::lexicon::Lexicon;
 use crate::srl::lexicon::framenet::FrameTable;
 use crate::srl::lexicon::propbank::Rolesets;
+use parselens_core::corpus::Inventory;
+use parselens_core::formats::{self, InputFile, Limits};
 
 /// Read before training starts, so that a wrong path does not show only at the end.
 pub fn lexicon(recipe: &Recipe, train: &Data, dev: &Data) -> Result<Lexicon> {
@@ -20,7 +20,8 @@ pub fn lexicon(recipe: &Recipe, train: &Data, dev: &Data) -> Result<Lexicon> {
     };
     if let Some((file, text)) = recipe.frames.as_ref().map(read).transpose()? {
         let mut frames = FrameTable::read(&file, &text)?;
-        [train, dev].into_iter().try_for_each(|corpus| frames.check(&corpus.file, &corpus.sentences))?;
+        frames.check(&train.file, &train.sentences)?;
+        frames.check(&dev.file, &dev.sentences)?;
         frames.learn(&train.sentences);
         return Ok(Lexicon::FrameNet(Arc::new(frames)));
     }

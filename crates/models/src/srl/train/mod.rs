@@ -22,9 +22,9 @@ use self::input::WordFiles;
 use self::lessons::Lessons;
 pub use self::recipe::Recipe;
 use self::task::RoleTask;
-use parselens_core::corpus::DevScore;
 use crate::nn::Device;
 use crate::nn::train::Training;
+use parselens_core::corpus::DevScore;
 
 pub type Event = crate::nn::train::Event<Vec<DevScore>>;
 
@@ -54,6 +54,8 @@ impl Trainer {
 
     /// Trains to the recipe's last epoch, going on from `checkpoint` if it exists. `watch` can stop the run early.
     pub fn run(&mut self, checkpoint: &Path, watch: &mut (dyn FnMut(Event) -> ControlFlow<()> + Send)) -> Result<()> {
-        self.training.run(checkpoint, watch).map(drop)
+        // A run that was stopped early is no error.
+        let _ = self.training.run(checkpoint, watch)?;
+        Ok(())
     }
 }

@@ -19,13 +19,34 @@ pub struct StartingModel {
 /// For each place along one axis of a new tensor, its place in the old one.
 type Axis = Vec<Option<usize>>;
 
+struct Axes {
+    rows: Axis,
+    columns: Axis,
+}
+
+#[derive(Clone, Copy)]
+struct MatrixShape {
+    rows: usize,
+    columns: usize,
+}
+
+impl MatrixShape {
+    /// A vector counts as one row.
+    fn of(shape: &[usize]) -> Self {
+        match *shape {
+            [rows, columns] => Self { rows, columns },
+            _ => Self { rows: 1, columns: shape[0] },
+        }
+    }
+}
+
 fn same_places(count: usize) -> Axis {
     (0..count).map(Some).collect()
 }
 
 /// For an axis with `each` places for every name.
 fn by_name(new: &IndexSet<String>, old: &IndexSet<String>, each: usize) -> Axis {
-    let places = |name| (0..each).map(move |own| Some(old.get_index_of(name)? * each + own));
+    let places = |name| (0..each).map(move |offset| Some(old.get_index_of(name)? * each + offset));
     new.iter().flat_map(places).collect()
 }
 
@@ -45,22 +66,21 @@ impl StartingModel {
     /// Overwrites those of a tensor's `values` that this model has too. The new model's tree labels must begin with its.
     pub fn copy(&self, names: &TagNames, name: &str, shape: &[usize], values: &mut [f32]) -> candle_core::Result<()> {
         let Some(stored) = self.tensors.get(name) else { return Ok(()) };
-        let as_matrix = |shape: &[usize]| if let &[rows, columns] = shape { [rows, columns] } else { [1, shape[0]] };
-        let new = as_matrix(shape);
-        let old = as_matrix(stored.dims());
-        let Some([rows, columns]) = self.axes(names, name, new, old) else { return Ok(()) };
+        let new = MatrixShape::of(shape);
+        let old = MatrixShape::of(stored.dims());
+        let Some(Axes { rows, columns }) = self.axes(names, name, new, old) else { return Ok(()) };
         let stored: Vec<f32> = restore(&self.tensors, name)?.flatten_all()?.to_vec1()?;
-        for (row, old_row) in values.chunks_exact_mut(new[1]).zip(rows) {
-            let Some(old_row) = old_row.and_then(|own| stored.chunks_exact(old[1]).nth(own)) else { continue };
+        for (row, old_row) in values.chunks_exact_mut(new.columns).zip(rows) {
+            let Some(old_row) = old_row.and_then(|place| stored.chunks_exact(old.columns).nth(place)) else { continue };
             for (value, column) in row.iter_mut().zip(&columns) {
-                *value = column.and_then(|own| old_row.get(own).copied()).unwrap_or(*value);
+                *value = column.and_then(|place| old_row.get(place).copied()).unwrap_or(*value);
             }
         }
         Ok(())
     }
 
     /// `None` where the two tensors have nothing in common.
-    fn axes(&self, names: &TagNames, name: &str, new: [usize; 2], old: [usize; 2]) -> Option<[Axis; 2]> {
+    fn axes(&self, names: &TagNames, name: &str, new: MatrixShape, old: MatrixShape) -> Option<Axes> {
         let old_names = &self.manifest.names;
         let has_frames = !names.frames.is_empty();
         let is_about_tags = name.starts_with("tags.") || name.starts_with("bilinear.");
@@ -74,19 +94,25 @@ impl StartingModel {
             if name == "tags.transitions" {
                 // The last row and column are the sentence's boundary.
                 tags.push(Some(old_count));
-                return Some([tags.clone(), tags]);
+                return Some(Axes { rows: tags.clone(), columns: tags });
             }
             // The columns run through all tags, once for each of the scorer's inputs.
-            let runs = old[1] / old_count;
+            let runs = old.columns / old_count;
+            if new.rows != old.rows || new.columns != runs * tags.len() {
+                return None;
+            }
             let columns = (0..runs).flat_map(|run| tags.iter().map(move |tag| Some(run * old_count + (*tag)?)));
-            return (new == [old[0], runs * tags.len()]).then(|| [same_places(new[0]), columns.collect()]);
+            return Some(Axes { rows: same_places(new.rows), columns: columns.collect() });
         }
         let rows = match name {
             "frames" => by_name(&names.frames, &old_names.frames, 1),
             "tags.traits" => by_name(&names.roles, &old_names.roles, 2),
-            _ if new[0] == old[0] || name == "phrases" || name.ends_with(".labels") => same_places(old[0]),
+            _ if new.rows == old.rows || name == "phrases" || name.ends_with(".labels") => same_places(old.rows),
             _ => return None,
         };
-        (new[1] == old[1]).then(|| [rows, same_places(new[1])])
+        if new.columns != old.columns {
+            return None;
+        }
+        Some(Axes { rows, columns: same_places(new.columns) })
     }
 }

@@ -8,9 +8,9 @@ use anyhow::Result;
 
 use super::data::{Data, read_trees};
 use super::recipe::{Recipe, Teacher};
-use parselens_core::corpus::Argument;
 use crate::nn::Device;
 use crate::srl::{Model, Predicate, Request, Tree, Trust};
+use parselens_core::corpus::Argument;
 
 /// The arguments of each proposition of each sentence.
 pub type Taught = Vec<Vec<Vec<Argument>>>;
@@ -18,16 +18,20 @@ pub type Taught = Vec<Vec<Vec<Argument>>>;
 /// `gold`, changed as the teacher's arguments change from the right tree to the wrong one.
 fn moved(gold: &[Argument], on_right: &[Argument], on_wrong: &[Argument]) -> Vec<Argument> {
     let is_at = |a: &Argument, b: &Argument| (a.start, a.end) == (b.start, b.end);
-    let is_among =
-        |own: &Argument, all: &[Argument]| all.iter().any(|other| is_at(own, other) && own.role == other.role);
+    let is_among = |argument: &Argument, all: &[Argument]| {
+        all.iter().any(|other| is_at(argument, other) && argument.role == other.role)
+    };
     let overlaps = |a: &Argument, b: &Argument| a.start <= b.end && b.start <= a.end;
-    let is_free =
-        |own: &Argument| !own.is_predicate() && !gold.iter().any(|other| other.is_predicate() && overlaps(own, other));
-    let lost: Vec<&Argument> = on_right.iter().filter(|own| !is_among(own, on_wrong)).collect();
-    let gained: Vec<&Argument> = on_wrong.iter().filter(|own| !is_among(own, on_right) && is_free(own)).collect();
-    let is_replaced =
-        |own: &Argument| lost.iter().any(|other| is_at(own, other)) || gained.iter().any(|other| overlaps(own, other));
-    let kept = gold.iter().filter(|own| own.is_predicate() || !is_replaced(own));
+    let is_free = |argument: &Argument| {
+        !argument.is_predicate() && !gold.iter().any(|other| other.is_predicate() && overlaps(argument, other))
+    };
+    let lost: Vec<&Argument> = on_right.iter().filter(|argument| !is_among(argument, on_wrong)).collect();
+    let gained: Vec<&Argument> =
+        on_wrong.iter().filter(|argument| !is_among(argument, on_right) && is_free(argument)).collect();
+    let is_replaced = |argument: &Argument| {
+        lost.iter().any(|other| is_at(argument, other)) || gained.iter().any(|other| overlaps(argument, other))
+    };
+    let kept = gold.iter().filter(|argument| argument.is_predicate() || !is_replaced(argument));
     kept.chain(gained.iter().copied()).cloned().collect()
 }
 
@@ -73,6 +77,6 @@ mod tests {
         assert_eq!(moved(&gold, &on_right, &on_wrong), expected);
         assert_eq!(moved(&gold, &on_right, &on_right), gold);
         let over_the_verb = arguments(&[("V", 0, 0), ("ARG1", 1, 3), ("ARGM-LOC", 4, 6)]);
-        assert!(moved(&gold, &on_right, &over_the_verb).iter().all(|own| gold.contains(own)));
+        assert!(moved(&gold, &on_right, &over_the_verb).iter().all(|argument| gold.contains(argument)));
     }
 }
