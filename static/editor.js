@@ -43,7 +43,7 @@ const quoted = (id) => `“${words()[id - 1]?.querySelector("text")?.textContent
  * Makes the drawing as large as fits, and one word of it the stop for Tab.
  * @param {number} stop
  */
-function dress(stop) {
+function fitDrawing(stop) {
   const tree = find(canvas, "svg", SVGSVGElement);
   const { width, height } = tree.viewBox.baseVal;
   const scale = Math.min(Math.max((canvas.clientWidth - 2) / width, 1), LARGEST_SCALE);
@@ -65,7 +65,7 @@ function choose(id) {
   chosen = id;
   if (labelInput) Object.assign(labelInput, { value: "", placeholder: edits.field("l", id)?.value ?? "" });
   prompt.textContent = !id ? "" : `${quoted(id)} is chosen. ${rootButton ? "Now choose its head." : "Type its label."}`;
-  dress(stop);
+  fitDrawing(stop);
 }
 
 /** @param {string} message What was done, for those who cannot see it. */
@@ -99,7 +99,7 @@ async function redraw(message) {
   canvas.ariaBusy = "true";
   try {
     await refresh(form.action + drawn, signal);
-    dress(focused);
+    fitDrawing(focused);
     words()[focused - 1]?.focus({ preventScroll: true });
   } catch (error) {
     if (!signal.aborted) prompt.textContent = `The tree could not be drawn, but your edit is kept. ${error instanceof Error ? error.message : ""}`;
@@ -114,7 +114,8 @@ async function redraw(message) {
  * @param {number} head 0 for the root.
  */
 function attach(word, head) {
-  const [field, label] = [edits.field("h", word), edits.field("l", word)];
+  const field = edits.field("h", word);
+  const label = edits.field("l", word);
   if (!field) return;
   field.value = String(head);
   if (label && (head === 0 || label.value === "root")) label.value = head === 0 ? "root" : "";
@@ -131,8 +132,10 @@ function beginLabel(word) {
 
 /** @param {boolean} keeps */
 function endLabel(keeps) {
-  const [word, typed] = [chosen, labelInput?.value.trim() ?? ""];
-  const [field, labels] = [edits.field("l", word), [...(labelInput?.list?.options ?? [])].map(({ value }) => value)];
+  const word = chosen;
+  const typed = labelInput?.value.trim() ?? "";
+  const field = edits.field("l", word);
+  const labels = [...(labelInput?.list?.options ?? [])].map(({ value }) => value);
   const completions = labels.filter((label) => label.startsWith(typed));
   choose(0);
   words()[word - 1]?.focus();
@@ -153,7 +156,8 @@ function press(word) {
 
 /** @param {PointerEvent} start */
 function drag(start) {
-  const [word, tree] = [idOf(start.target), find(canvas, "svg", SVGSVGElement)];
+  const word = idOf(start.target);
+  const tree = find(canvas, "svg", SVGSVGElement);
   wasDragged = false;
   if (!word || start.button !== 0) return;
   const thread = document.createElementNS(tree.namespaceURI, "path");
@@ -170,7 +174,8 @@ function drag(start) {
   window.addEventListener("pointercancel", end, options);
   window.addEventListener("pointermove", (event) => {
     if (!rootButton || (!thread.isConnected && Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < SLACK)) return;
-    const [from, to] = [inTree(start), inTree(event)];
+    const from = inTree(start);
+    const to = inTree(event);
     thread.setAttribute("d", `M${from.x} ${from.y}Q${(from.x + to.x) / 2} ${Math.min(from.y, to.y) - 40} ${to.x} ${to.y}`);
     tree.append(thread);
     words().forEach((other, index) => other.classList.toggle("target", index + 1 === under(event)));
@@ -193,11 +198,12 @@ canvas.addEventListener("click", (event) => {
   else beginLabel(idOf(event.target, ".label"));
 });
 canvas.addEventListener("keydown", (event) => {
-  const [word, forward] = [idOf(event.target), canvas.dir === "rtl" ? -1 : 1];
+  const word = idOf(event.target);
+  const forward = canvas.dir === "rtl" ? -1 : 1;
   if (!word || event.ctrlKey || event.metaKey || event.altKey) return;
   const move = (/** @type {number} */ id) => {
     if (!words()[id - 1]) return;
-    dress(id);
+    fitDrawing(id);
     words()[id - 1]?.focus();
   };
   /** @type {Record<string, () => void>} */
@@ -219,7 +225,7 @@ canvas.addEventListener("keydown", (event) => {
 });
 
 /** @param {number} step */
-function travel(step) {
+function undoOrRedo(step) {
   if (!edits.canStep(step)) return;
   edits.step(step);
   update(step < 0 ? "Undone." : "Redone.");
@@ -238,7 +244,7 @@ document.addEventListener("keydown", (event) => {
   const key = event.key.toLowerCase();
   if (!(event.ctrlKey || event.metaKey) || event.target instanceof HTMLInputElement || (key !== "z" && key !== "y")) return;
   event.preventDefault();
-  travel(key === "y" || event.shiftKey ? 1 : -1);
+  undoOrRedo(key === "y" || event.shiftKey ? 1 : -1);
 });
 form.addEventListener("change", ({ target }) => {
   if (target === labelInput) return chosen && endLabel(true);
@@ -251,7 +257,7 @@ form.addEventListener("formdata", ({ formData }) => {
 toolbar.addEventListener("click", ({ target }) => {
   if (!(target instanceof HTMLButtonElement)) return;
   if (target === rootButton) attach(chosen, 0);
-  else if (target.dataset.step) travel(Number(target.dataset.step));
+  else if (target.dataset.step) undoOrRedo(Number(target.dataset.step));
   else {
     edits.load(new URLSearchParams());
     update("Back at the start.");
@@ -265,7 +271,7 @@ form.addEventListener("click", async (event) => {
   await update(`${quoted(Number(link.dataset.choice))} has the parser's other choice.`);
   form.querySelector(`a[data-choice="${link.dataset.choice}"]`)?.closest("a")?.focus({ preventScroll: true });
 });
-window.addEventListener("resize", () => dress(idOf(document.activeElement)));
+window.addEventListener("resize", () => fitDrawing(idOf(document.activeElement)));
 
 toolbar.hidden = find(form, ".keys", HTMLElement).hidden = false;
 find(form, ".arcs", HTMLDetailsElement).open = false;
@@ -273,4 +279,4 @@ find(form, ".arcs", HTMLDetailsElement).open = false;
 if (!form.hasAttribute("data-keeps-work")) window.addEventListener("pageshow", () => show(new URLSearchParams(location.search)));
 edits.load(new URLSearchParams(location.search));
 drawn = edits.query();
-dress(0);
+fitDrawing(0);

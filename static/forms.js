@@ -53,7 +53,8 @@ async function post(form, button) {
   const box = make("div", "refused-form", ...(problems.length ? problems : [silence]));
   document.querySelector(".refused-form")?.remove();
   // A refusal may come with the button that downloads the encoder, which needs its form.
-  const [offer, download] = [page.querySelector("button[form=encoder]")?.parentElement, page.getElementById("encoder")];
+  const offer = page.querySelector("button[form=encoder]")?.parentElement;
+  const download = page.getElementById("encoder");
   if (offer && download && !document.getElementById("encoder")) box.append(download, offer);
   (button?.hasAttribute("formaction") ? (button.parentElement ?? form) : form).after(box);
   box.scrollIntoView({ block: "nearest" });
@@ -61,7 +62,8 @@ async function post(form, button) {
 }
 
 document.addEventListener("submit", (event) => {
-  const [form, button] = [event.target, event.submitter instanceof HTMLButtonElement ? event.submitter : null];
+  const form = event.target;
+  const button = event.submitter instanceof HTMLButtonElement ? event.submitter : null;
   if (!(form instanceof HTMLFormElement) || event.defaultPrevented || form.hasAttribute("data-download")) return;
   if ((button?.formMethod || form.method) !== "post") return;
   event.preventDefault();

@@ -43,7 +43,8 @@ function lightWord(source, id) {
 /** @param {EventTarget | null} target */
 function light(target) {
   const source = target instanceof Element ? target.closest("[data-word], [data-tree]") : null;
-  const [word, tree] = ["data-word", "data-tree"].map((name) => source?.getAttribute(name));
+  const word = source?.getAttribute("data-word");
+  const tree = source?.getAttribute("data-tree");
   if (source && word) return lightWord(source, word);
   if (source && tree) return lightTree(source, tree);
   show([]);

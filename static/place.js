@@ -15,7 +15,7 @@ function restore() {
   const [last] = places;
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   const isReturn = last && (last.path === location.pathname || (isSentence(last.path) && !isSentence(location.pathname)));
-  const place = places.find((own) => own.path === location.pathname && own.page === page());
+  const place = places.find((saved) => saved.path === location.pathname && saved.page === page());
   // The browser itself knows where Back leads, and a page that takes the focus has something to say first.
   if (!isReturn || !place || document.querySelector("[autofocus]") || visit?.type === "back_forward") return;
   boxes().forEach((box, index) => box.scrollTo(...(place.boxes[index] ?? [0, 0])));

@@ -39,7 +39,8 @@ export function areSame(one, other) {
 export function takeUp(handedIn) {
   /** @type {Record<string, string>} */
   const known = JSON.parse(localStorage.getItem(HANDED_IN) ?? "{}");
-  const [states, done] = [work(), finished()];
+  const states = work();
+  const done = finished();
   for (const number of Object.keys({ ...known, ...handedIn })) {
     if (number in states && !areSame(states[number], known[number])) continue;
     states[number] = handedIn[number] ?? "";

@@ -11,7 +11,8 @@ import { UNREACHABLE } from "./problem.js";
  * @returns {Promise<{ok: boolean, reply: any}>} The reply is a problem unless `ok`.
  */
 export function send(progress, url, body, waiting) {
-  const [bar, status] = [find(progress, "progress", HTMLProgressElement), find(progress, "span", HTMLElement)];
+  const bar = find(progress, "progress", HTMLProgressElement);
+  const status = find(progress, "span", HTMLElement);
   // Unlike `fetch`, this reports an upload's progress.
   const request = new XMLHttpRequest();
   request.open("POST", url);

@@ -43,7 +43,8 @@ export async function start(source) {
  */
 export function dropped(transfer) {
   return [...transfer.items].flatMap((item) => {
-    const [file, entry] = [item.getAsFile(), item.webkitGetAsEntry()];
+    const file = item.getAsFile();
+    const entry = item.webkitGetAsEntry();
     return file ? [{ file, entry: entry?.isFile ? /** @type {FileSystemFileEntry} */ (entry) : null }] : [];
   });
 }

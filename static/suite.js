@@ -113,7 +113,8 @@ goldFolder.addEventListener("change", () => guess((grid?.paths ?? []).map((path)
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (!grid) return refuse({ detail: "there are no files yet", advice: "Drop a folder or a zip above." });
-  const [body, chosen] = [new FormData(form), corrected(grid)];
+  const body = new FormData(form);
+  const chosen = corrected(grid);
   body.append("grid", JSON.stringify(chosen));
   const used = new Set([...chosen.treebanks.flatMap(({ gold }) => gold), ...chosen.runs.flatMap(({ outputs }) => outputs.flat())]);
   for (const [path, file] of files) if (used.has(path) || ARCHIVE.test(path)) body.append("file", file, path);

@@ -21,7 +21,8 @@ function factor() {
 
 /** Rows that are taller than the screen scroll under the first, of which up to half a screen stays. */
 function pin() {
-  const [first, rows] = [find(diff, ".first", HTMLElement), find(diff, ".rows", HTMLElement)];
+  const first = find(diff, ".first", HTMLElement);
+  const rows = find(diff, ".rows", HTMLElement);
   diff.classList.toggle("pinning", rows.offsetHeight > innerHeight && !diff.querySelector(".strip.roles"));
   first.style.top = `${Math.min(innerHeight / 2 - first.offsetHeight, 0)}px`;
 }

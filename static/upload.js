@@ -49,12 +49,12 @@ const isAtFault = (/** @type {Row} */ row) => row.element.matches(".refused, :ha
  * @param {Blob} content
  */
 function addParts(body, source, content) {
-  const own = rowsOf(source);
-  const whole = own.find((row) => !isMember(row));
+  const sourceRows = rowsOf(source);
+  const whole = sourceRows.find((row) => !isMember(row));
   if (whole?.text.checked) return body.append("text", content, source.name);
   const goldPart = whole?.kind === "dependencies" ? "gold" : `gold-${whole?.kind}`;
   body.append(whole?.gold.checked ? goldPart : "system", content, source.name);
-  for (const row of own) {
+  for (const row of sourceRows) {
     if (isMember(row)) body.append("member", `${row.gold.checked ? "gold" : "system"}=${row.name}`);
     for (const [name, value] of Object.entries(row.choices)) if (value) body.append(name, `${row.name}=${value}`);
   }
@@ -86,7 +86,9 @@ function showPreviews(source, items) {
 
 /** @param {Source} source */
 async function preview(source) {
-  const [request, body] = [++source.request, new FormData()];
+  source.request += 1;
+  const request = source.request;
+  const body = new FormData();
   const say = (/** @type {HTMLElement} */ box) => rowsOf(source)[0]?.element.querySelector(".previews")?.replaceChildren(box);
   if (rowsOf(source)[0]?.text.checked) return say(make("p", "note", "The built-in parser will find its sentences, words and trees."));
   let reply;
@@ -117,12 +119,12 @@ function proposeName() {
 function guessGold() {
   for (const kind of new Set(rows.map((row) => row.kind))) {
     if (!needsGold || settled.has(kind)) continue;
-    const own = rows.filter((row) => row.kind === kind && !row.text.checked);
+    const candidates = rows.filter((row) => row.kind === kind && !row.text.checked);
     // An archive is not gold, though one of its members may be.
     const score = (/** @type {Row} */ { name }) => (/\.(zip|tar|tgz|tar\.gz)$/i.test(name) ? 0 : goldness(name));
-    const [best, next] = own.sort((a, b) => score(b) - score(a));
+    const [best, next] = candidates.sort((a, b) => score(b) - score(a));
     const isClear = best && score(best) > 0 && (rows.length > 1 || takesText) && !(next && score(next) === score(best));
-    for (const row of own) row.gold.checked = Boolean(isClear) && row === best;
+    for (const row of candidates) row.gold.checked = Boolean(isClear) && row === best;
   }
   form.querySelector(".no-gold")?.toggleAttribute("hidden", rows.length === 0 || rows.some(({ gold }) => gold.checked));
   proposeName();
@@ -167,7 +169,8 @@ function watch(row) {
  */
 function newRow(source, name) {
   const element = instantiate(form, "template.file");
-  const [gold, text] = [find(element, ".is-gold input", HTMLInputElement), find(element, ".is-text input", HTMLInputElement)];
+  const gold = find(element, ".is-gold input", HTMLInputElement);
+  const text = find(element, ".is-text input", HTMLInputElement);
   const row = { source, name, kind: "dependencies", element, gold, text, words: [], choices: {} };
   find(element, ".name", HTMLElement).textContent = name;
   find(element, ".is-gold", HTMLElement).hidden = !needsGold;
@@ -198,9 +201,10 @@ function newSource({ file, entry }) {
  * @returns {Source}
  */
 function replace(source, given) {
-  const [earlier, own] = [{ file: source.file, entry: source.entry }, rowsOf(source)];
+  const earlier = { file: source.file, entry: source.entry };
+  const sourceRows = rowsOf(source);
   const note = make("span", "replaced", "replaces the earlier file of this name ");
-  if (!own.some(isAtFault)) {
+  if (!sourceRows.some(isAtFault)) {
     const keep = Object.assign(make("button", "plain", "Keep both"), { type: "button" });
     keep.addEventListener("click", () => {
       note.remove();
@@ -208,11 +212,11 @@ function replace(source, given) {
     });
     note.append(keep);
   }
-  for (const row of own) {
+  for (const row of sourceRows) {
     row.element.classList.remove("refused");
     row.element.querySelector(".replaced")?.remove();
   }
-  own[0]?.element.querySelector(".name")?.after(note);
+  sourceRows[0]?.element.querySelector(".name")?.after(note);
   return Object.assign(source, given);
 }
 

@@ -17,13 +17,14 @@ const numbers = Array.from({ length: total }, (_, index) => index + 1);
 /** @returns {number[]} */
 function unfinished() {
   const done = finished();
-  return numbers.filter((own) => !done[own]);
+  return numbers.filter((sentence) => !done[sentence]);
 }
 
 function showProgress() {
-  const [done, states] = [finished(), work()];
+  const done = finished();
+  const states = work();
   for (const link of links) link.classList.toggle("finished", Boolean(done[link.getAttribute("data-number") ?? ""]));
-  const newer = document.querySelector(".receipt") ? numbers.filter((own) => own in states && !areSame(states[own], handedIn[own])) : [];
+  const newer = document.querySelector(".receipt") ? numbers.filter((sentence) => sentence in states && !areSame(states[sentence], handedIn[sentence])) : [];
   const parts = [`${total - unfinished().length} ${isFindingErrors ? "changed" : "finished"}`];
   if (newer.length) parts.push(`not as handed in: sentence ${newer.join(", ")}`);
   find(document, ".finished-count", HTMLElement).textContent = ` · ${parts.join(" · ")}`;
@@ -52,7 +53,7 @@ if (handIn instanceof HTMLFormElement) {
   handIn.addEventListener("formdata", ({ formData }) => {
     const done = finished();
     for (const name of [...formData.keys()]) if (name.startsWith("tree-")) formData.delete(name);
-    for (const [own, state] of Object.entries(work())) formData.set(`tree-${own}`, done[own] ? `${state.replace("&finished=true", "")}&finished=true` : state);
+    for (const [sentence, state] of Object.entries(work())) formData.set(`tree-${sentence}`, done[sentence] ? `${state.replace("&finished=true", "")}&finished=true` : state);
   });
   handIn.addEventListener("submit", (event) => {
     const left = unfinished();

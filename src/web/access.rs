@@ -104,7 +104,7 @@ impl Site {
     }
 
     /// The browser whose things are listed, where not everything is.
-    pub(super) fn lister<'a>(&self, visitor: &'a Visitor) -> Option<&'a str> {
+    pub(super) fn listed_browser<'a>(&self, visitor: &'a Visitor) -> Option<&'a str> {
         self.options.is_hosted.then(|| visitor.credentials.browser.as_deref().unwrap_or_default())
     }
 }

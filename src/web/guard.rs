@@ -30,7 +30,7 @@ fn is_own_host(host: &str, allowed: &[String]) -> bool {
     let name = without_port(host);
     name.eq_ignore_ascii_case("localhost")
         || name.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback())
-        || allowed.iter().any(|own| without_port(own.trim()).eq_ignore_ascii_case(name))
+        || allowed.iter().any(|entry| without_port(entry.trim()).eq_ignore_ascii_case(name))
 }
 
 /// Browsers say where a request comes from. Programs say nothing, and are no danger.
@@ -41,7 +41,7 @@ fn is_cross_site(headers: &HeaderMap, host: &str) -> bool {
             .to_str()
             .ok()
             .and_then(|origin| origin.split_once("://"))
-            .is_none_or(|(_, own)| !own.eq_ignore_ascii_case(host)),
+            .is_none_or(|(_, origin_host)| !origin_host.eq_ignore_ascii_case(host)),
         (None, None) => false,
     }
 }

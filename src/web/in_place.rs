@@ -14,11 +14,11 @@ use super::problem::{Problem, Reply};
 const MOST_FAULTS: usize = 4;
 
 /// The parameter that a problem is about.
-fn culprit(problem: &Problem, params: &Params) -> Option<String> {
+fn faulty_parameter(problem: &Problem, params: &Params) -> Option<String> {
     let query = problem.0.text.as_deref().filter(|_| problem.0.marked.is_some()).map(str::trim);
     let is_blamed = |(name, value): &&(String, String)| {
         let is_that_query =
-            matches!(name.as_str(), "only" | "q") && query.is_some_and(|own| value.trim().starts_with(own));
+            matches!(name.as_str(), "only" | "q") && query.is_some_and(|faulty| value.trim().starts_with(faulty));
         is_that_query || problem.0.detail.starts_with(&format!("{name}: "))
     };
     params.pairs().iter().find(is_blamed).map(|(name, _)| name.clone())
@@ -33,7 +33,7 @@ pub async fn retry(request: Request, next: Next) -> Response {
     for _ in 0..MOST_FAULTS {
         let params = Params::of(&parts.uri);
         let Some(problem) = response.extensions().get::<Problem>() else { break };
-        let Some(name) = culprit(problem, &params) else { break };
+        let Some(name) = faulty_parameter(problem, &params) else { break };
         let Ok(uri) = format!("{}{}", parts.uri.path(), params.without(&[&name])).parse() else { break };
         let problem = first.get_or_insert_with(|| problem.clone()).clone();
         parts.uri = uri;

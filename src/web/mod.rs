@@ -104,8 +104,8 @@ impl Site {
         let urls = Urls::new(&options.prefix);
         let throttle = Throttle::new(&options);
         let site = Arc::new(Self { app, urls, throttle, options, metrics: Metrics::new() });
-        let own = Arc::clone(&site);
-        tokio::spawn(async move { own.app.keep_up().await });
+        let background = Arc::clone(&site);
+        tokio::spawn(async move { background.app.keep_up().await });
         site
     }
 }

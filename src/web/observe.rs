@@ -24,30 +24,34 @@ pub struct Metrics {
     registry: Registry,
     requests: Family<SeriesKey<3>, Counter>,
     seconds: Family<SeriesKey<1>, Histogram>,
-    /// Comparisons, stored bytes and cached bytes.
-    usage: [Gauge; 3],
+    comparisons: Gauge,
+    stored_bytes: Gauge,
+    cached_bytes: Gauge,
 }
 
 impl Metrics {
     pub fn new() -> Self {
-        let (requests, usage): (Family<_, _>, [Gauge; 3]) = Default::default();
+        let requests: Family<SeriesKey<3>, Counter> = Family::default();
         let seconds: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.004, 2.5, 10)));
+        let comparisons: Gauge = Gauge::default();
+        let stored_bytes: Gauge = Gauge::default();
+        let cached_bytes: Gauge = Gauge::default();
         let mut registry = Registry::with_prefix("parselens");
         registry.register("requests", "Requests answered", requests.clone());
         registry.register("request_seconds", "The time until a reply began", seconds.clone());
-        registry.register("comparisons", "Comparisons stored", usage[0].clone());
+        registry.register("comparisons", "Comparisons stored", comparisons.clone());
         registry.register(
             "stored_bytes",
             "Bytes of the database in use, which is what the quota bounds",
-            usage[1].clone(),
+            stored_bytes.clone(),
         );
         registry.register(
             "cached_bytes",
             "Bytes in the caches of comparisons, roles and word vectors",
-            usage[2].clone(),
+            cached_bytes.clone(),
         );
-        Self { registry, requests, seconds, usage }
+        Self { registry, requests, seconds, comparisons, stored_bytes, cached_bytes }
     }
 }
 
@@ -75,10 +79,10 @@ pub async fn record(site: State, request: Request, next: Next) -> Response {
 
 pub async fn metrics(site: State) -> Reply<Response> {
     let usage = site.app.usage().await?;
+    site.metrics.comparisons.set(usage.comparisons as i64);
+    site.metrics.stored_bytes.set(usage.stored_bytes as i64);
+    site.metrics.cached_bytes.set(usage.cached_bytes as i64);
     let mut text = String::new();
-    for (gauge, value) in site.metrics.usage.iter().zip([usage.comparisons, usage.stored_bytes, usage.cached_bytes]) {
-        gauge.set(value as i64);
-    }
     prometheus_client::encoding::text::encode(&mut text, &site.metrics.registry).map_err(Error::internal)?;
     Ok(([(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text).into_response())
 }

@@ -146,12 +146,12 @@ impl Params {
     }
 
     pub fn get(&self, name: &str) -> Option<&str> {
-        self.pairs.iter().rfind(|(own, _)| own == name).map(|(_, value)| value.as_str())
+        self.pairs.iter().rfind(|(key, _)| key == name).map(|(_, value)| value.as_str())
     }
 
     /// The items of a list, given with commas or by repeating the name.
     pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.pairs.iter().filter(move |(own, _)| own == name).flat_map(|(_, value)| items(value))
+        self.pairs.iter().filter(move |(key, _)| key == name).flat_map(|(_, value)| items(value))
     }
 
     pub fn with(&self, name: &str, value: impl ToString) -> Self {
@@ -232,12 +232,14 @@ impl Params {
     }
 
     pub fn with_selection(&self, selection: &Selection) -> Self {
-        let given = [("at", &selection.at), ("as", &selection.detail)]
-            .into_iter()
-            .filter_map(|(name, value)| Some((name, value.as_ref()?)));
-        given.fold(self.with("spans", selection.filter.name()).with("of", &selection.of), |params, (name, value)| {
-            params.with(name, value)
-        })
+        let mut params = self.with("spans", selection.filter.name()).with("of", &selection.of);
+        if let Some(at) = &selection.at {
+            params = params.with("at", at);
+        }
+        if let Some(detail) = &selection.detail {
+            params = params.with("as", detail);
+        }
+        params
     }
 }
 

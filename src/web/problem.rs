@@ -35,12 +35,19 @@ pub struct Details {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schema(no_recursion)]
     pub others: Vec<Details>,
-    /// A faulty query before, at and after its mistake.
     #[serde(skip)]
-    pub marked: Option<[String; 3]>,
+    pub marked: Option<MarkedQuery>,
     /// In seconds.
     #[serde(skip)]
     pub retry_after: Option<u64>,
+}
+
+/// A faulty query, split around its mistake.
+#[derive(Debug, Clone)]
+pub struct MarkedQuery {
+    pub before: String,
+    pub mistake: String,
+    pub after: String,
 }
 
 #[derive(Debug, Clone)]
@@ -76,8 +83,9 @@ impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         let mut problem =
             Self::refusing(refusal.kind == RefusalKind::TooLarge, &refusal.cause).advising(&refusal.advice);
-        (problem.0.file, problem.0.line, problem.0.text) =
-            (Some(refusal.file), Some(refusal.line), refusal.text.map(String::from));
+        problem.0.file = Some(refusal.file);
+        problem.0.line = Some(refusal.line);
+        problem.0.text = refusal.text.map(String::from);
         if let RefusalKind::Ambiguous(readings) = refusal.kind
             && !readings.is_empty()
         {
@@ -90,7 +98,9 @@ impl From<Refusal> for Problem {
 impl From<QueryError> for Problem {
     fn from(error: QueryError) -> Self {
         let mut problem = Self::refusing(error.is_too_large, &error.message);
-        (problem.0.column, problem.0.marked) = (Some(error.column()), Some(error.parts().map(str::to_owned)));
+        let [before, mistake, after] = error.parts().map(str::to_owned);
+        problem.0.column = Some(error.column());
+        problem.0.marked = Some(MarkedQuery { before, mistake, after });
         problem.0.text = Some(error.query);
         problem
     }

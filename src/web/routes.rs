@@ -50,7 +50,8 @@ impl Route {
     fn described(tag: &'static str, (schemas, paths, handler): UtoipaMethodRouter<Arc<Site>>) -> Self {
         let (path, item) = paths.paths.into_iter().next().unwrap_or_default();
         let methods = [(Method::POST, item.post), (Method::PATCH, item.patch), (Method::DELETE, item.delete)];
-        let (method, operation) = methods.into_iter().find(|(_, own)| own.is_some()).unwrap_or((Method::GET, item.get));
+        let (method, operation) =
+            methods.into_iter().find(|(_, operation)| operation.is_some()).unwrap_or((Method::GET, item.get));
         Self {
             description: Some(Described { tag, operation: json!(operation), schemas }),
             ..Self::new(method, &path, handler)

@@ -21,7 +21,7 @@ use super::{Site, router};
 const GRACE: Duration = Duration::from_secs(20);
 
 /// Returns whether the connection ended in good order while the server goes on.
-async fn converse(
+async fn serve_connection(
     stream: &mut TcpStream,
     peer: SocketAddr,
     router: Router,
@@ -45,7 +45,7 @@ async fn converse(
     false
 }
 
-async fn attend(
+async fn serve_and_drain(
     mut stream: TcpStream,
     peer: SocketAddr,
     router: Router,
@@ -53,7 +53,7 @@ async fn attend(
     mut stopping: watch::Receiver<()>,
 ) {
     let _ = stream.set_nodelay(true);
-    if converse(&mut stream, peer, router, timeout, &mut stopping).await {
+    if serve_connection(&mut stream, peer, router, timeout, &mut stopping).await {
         // Closing on unread data resets the connection, and a client that is still sending would lose its refusal.
         let drain = async { tokio::io::copy(&mut stream, &mut tokio::io::sink()).await };
         tokio::select! { _ = tokio::time::timeout(timeout, drain) => {}, _ = stopping.changed() => {} }
@@ -72,7 +72,7 @@ pub async fn serve(listener: TcpListener, site: Arc<Site>, stop: impl Future<Out
             Some(_) = connections.join_next() => {}
             accepted = listener.accept(), if connections.len() < site.options.connections => match accepted {
                 Ok((stream, peer)) => {
-                    connections.spawn(attend(stream, peer, router.clone(), site.options.timeout, stopping.subscribe()));
+                    connections.spawn(serve_and_drain(stream, peer, router.clone(), site.options.timeout, stopping.subscribe()));
                 }
                 Err(error) => {
                     tracing::warn!("A connection could not be accepted: {error}");

@@ -39,7 +39,10 @@ async fn file(
         }
         bytes.extend(&chunk).map_err(Error::from)?;
     }
-    Ok((given.is_some() || bytes.size() > 0).then(|| (given.unwrap_or(part.to_owned()), bytes)))
+    if given.is_none() && bytes.size() == 0 {
+        return Ok(None);
+    }
+    Ok(Some((given.unwrap_or(part.to_owned()), bytes)))
 }
 
 pub async fn read(mut multipart: Multipart, app: &App) -> Reply<SuiteUpload> {
@@ -50,7 +53,11 @@ pub async fn read(mut multipart: Multipart, app: &App) -> Reply<SuiteUpload> {
     let mut fields = 0;
     while let Some(field) = multipart.next_field().await.map_err(broken)? {
         let part = field.name().unwrap_or_default().to_owned();
-        *if part == "file" || part == "system" { &mut files } else { &mut fields } += 1;
+        if part == "file" || part == "system" {
+            files += 1;
+        } else {
+            fields += 1;
+        }
         if files > MOST_ENTRIES || fields > MOST_FIELDS {
             return Err(Problem::new(StatusCode::PAYLOAD_TOO_LARGE, "the upload has too many parts"));
         }

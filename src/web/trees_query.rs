@@ -32,12 +32,9 @@ pub struct TreesQuery {
 impl TreesQuery {
     /// A name may itself hold a comma, so the list is not split.
     pub fn shows(&self, name: &str) -> bool {
-        let is_among = |list: &String| {
-            let [list, name] =
-                [list.as_str(), name].map(|text| format!(",{},", items(text).collect::<Vec<_>>().join(",")));
-            list.contains(&name)
-        };
-        self.show.as_ref().is_none_or(is_among)
+        let Some(list) = &self.show else { return true };
+        let between_commas = |text: &str| format!(",{},", items(text).collect::<Vec<_>>().join(","));
+        between_commas(list.as_str()).contains(&between_commas(name))
     }
 
     /// The sentence with only the trees that are asked for. The ensemble has a parameter of its own.

@@ -7,9 +7,9 @@ use axum::http::StatusCode;
 use super::problem::Problem;
 use super::stored;
 use crate::app::{App, Error, NewComparison, NewGold, StoredSettings};
+use crate::pipeline::{FileChoices, Upload};
 use parselens_core::corpus::excerpt;
 use parselens_core::formats::{Choices, InputFile, Limits, MIB, is_archive};
-use crate::pipeline::{FileChoices, Upload};
 
 const LONGEST_TEXT: usize = 4096;
 const LONGEST_FILE_NAME: usize = 255;
@@ -130,7 +130,10 @@ pub async fn file(
             return Err(limits.comparison_too_large(name).into());
         }
     }
-    Ok((given.is_some() || !bytes.is_empty()).then(|| InputFile::new(name, bytes)))
+    if given.is_none() && bytes.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(InputFile::new(name, bytes)))
 }
 
 pub async fn read(mut multipart: Multipart, limits: &Limits) -> Result<Form, Problem> {
@@ -150,7 +153,8 @@ pub async fn read(mut multipart: Multipart, limits: &Limits) -> Result<Form, Pro
                     "gold-phrases" => &mut form.upload.gold_phrases,
                     _ => &mut form.upload.gold_roles,
                 };
-                if file(field, &part, &mut total, limits).await?.and_then(|gold| slot.replace(gold)).is_some() {
+                let Some(gold) = file(field, &part, &mut total, limits).await? else { continue };
+                if slot.replace(gold).is_some() {
                     return Err(Problem::invalid(format!("the upload has more than one {part} file")));
                 }
             }

@@ -38,7 +38,7 @@ pub async fn viewer(site: State) -> Reply<Html<String>> {
 pub async fn viewer_file(Path(name): Path<String>) -> Reply<Response> {
     let name = ["swagger-ui.css", "swagger-ui-bundle.js"]
         .into_iter()
-        .find(|own| *own == name)
+        .find(|known| *known == name)
         .ok_or(Error::NotFound("file"))?;
     let file = utoipa_swagger_ui::serve(name, Arc::default()).ok().flatten().ok_or(Error::NotFound("file"))?;
     Ok(([(CONTENT_TYPE, file.content_type.as_str()), (CACHE_CONTROL, "max-age=86400")], file.bytes.into_owned())

@@ -9,22 +9,22 @@ use super::bodies;
 use super::parameters::{ComparisonPath, Query, SentencePath};
 use super::spans::bracket_report;
 use crate::app::{Error, ErrorTag, Opened};
-use parselens_core::corpus::{Choice, choice, excerpt};
-use parselens_core::eval::query::search::search;
-use parselens_core::formats::{Limits, write};
 use crate::pipeline::figures::{FigureFormat, diff_figure, figure};
-use parselens_core::render::chart::{self, ChartKind};
-use parselens_core::render::diff::{Diff, View};
-use parselens_core::render::spans::{Brackets, Roles, SpanTable};
-use parselens_core::render::table::Table;
-use parselens_core::render::tables::{Focus, TableKind};
-use parselens_core::render::{Drawing, export};
 use crate::web::download::{TEXT, attachment};
 use crate::web::open::require_scores;
 use crate::web::problem::{Problem, Reply};
 use crate::web::query::{EnsembleQuery, FilterQuery, FocusQuery, ModelQuery, RolesQuery, SettingsQuery, flag, number};
 use crate::web::trees_query::TreesQuery;
 use crate::web::{Site, State, pages};
+use parselens_core::corpus::{Choice, choice, excerpt};
+use parselens_core::eval::query::search::search;
+use parselens_core::formats::{Limits, write};
+use parselens_core::render::chart::{self, ChartKind};
+use parselens_core::render::diff::{Diff, View};
+use parselens_core::render::spans::{Brackets, Roles, SpanTable};
+use parselens_core::render::table::Table;
+use parselens_core::render::tables::{Focus, TableKind};
+use parselens_core::render::{Drawing, export};
 
 choice! {
     pub enum TableFormat {
@@ -51,7 +51,7 @@ async fn span_table(
         .await?
     } else {
         let (_, report) = site.app.study(&opened, &model.choice(&opened)).await?;
-        if let Some(name) = system.as_ref().filter(|&name| report.systems.iter().all(|own| own.name != *name)) {
+        if let Some(name) = system.as_ref().filter(|&name| report.systems.iter().all(|listed| listed.name != *name)) {
             return Err(Problem::invalid(format!("system: '{}' has no roles here", excerpt(name))));
         }
         let roles = Roles {
@@ -84,7 +84,12 @@ pub(super) fn table_download(name: &str, table: &Table, signature: &str, format:
 }
 
 fn figure_download(name: &str, format: FigureFormat, bytes: Vec<u8>) -> Response {
-    let kind = ["image/svg+xml", "image/png", "application/pdf", TEXT][format as usize];
+    let kind = match format {
+        FigureFormat::Svg => "image/svg+xml",
+        FigureFormat::Png => "image/png",
+        FigureFormat::Pdf => "application/pdf",
+        FigureFormat::Tikz => TEXT,
+    };
     attachment(&format!("{name}.{}", format.extension()), kind, bytes)
 }
 
@@ -287,11 +292,11 @@ pub async fn conllu(
             sentences = evaluation.comparison.with_shared_breaks(&sentences);
         }
         let name = whose.tree.as_deref().unwrap_or("gold");
-        let system =
-            (name != "gold").then(|| evaluation.system_or_ensemble(name).ok_or(Error::NotFound("tree"))).transpose()?;
-        let text = match system {
-            None => write::conllu(evaluation.gold(), sentences),
-            Some(judged) => write::conllu(judged.system.treebank(), judged.system.sentences_over(&sentences)),
+        let text = if name == "gold" {
+            write::conllu(evaluation.gold(), sentences)
+        } else {
+            let judged = evaluation.system_or_ensemble(name).ok_or(Error::NotFound("tree"))?;
+            write::conllu(judged.system.treebank(), judged.system.sentences_over(&sentences))
         };
         Ok(attachment(&format!("{name}-selected.conllu"), TEXT, text))
     })

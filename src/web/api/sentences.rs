@@ -6,12 +6,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::parameters::{ComparisonPath, Query, SentencePath};
-use parselens_core::eval::query::search::{Item, search};
-use parselens_core::eval::query::suggestions;
-use parselens_core::eval::view::sentence::SentenceView;
 use crate::web::State;
 use crate::web::problem::Reply;
 use crate::web::query::{EnsembleQuery, FilterQuery, ModelQuery, PagingQuery, SettingsQuery};
+use parselens_core::eval::query::search::{Item, search};
+use parselens_core::eval::query::suggestions;
+use parselens_core::eval::view::sentence::SentenceView;
 
 #[derive(Serialize, ToSchema)]
 pub struct SentenceList {
@@ -65,5 +65,6 @@ pub async fn show(
     Path(SentencePath { id, n }): Path<SentencePath>,
     Query((settings, ensemble)): ShowQuery,
 ) -> Reply<Json<SentenceView>> {
-    Ok(Json(site.sentence(&id, n, &settings, ensemble.is_wanted()).await?.1))
+    let (_, sentence) = site.sentence(&id, n, &settings, ensemble.is_wanted()).await?;
+    Ok(Json(sentence))
 }

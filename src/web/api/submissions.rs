@@ -11,15 +11,15 @@ use super::bodies;
 use super::parameters::{Query, TaskPath};
 use crate::app::Error;
 use crate::app::tasks::{AnswerKind, BlindTask, Feedback, InputKind, Leaderboard, Rank, TaskState};
-use parselens_core::corpus::Warning;
-use parselens_core::eval::view::sentence::{TreeView, WordView, sentence_view};
-use parselens_core::eval::{Analysed, Measure};
-use parselens_core::formats::write;
 use crate::web::access::Visitor;
 use crate::web::download::{TEXT, attachment};
 use crate::web::problem::{Problem, Reply};
 use crate::web::throttle::Arrival;
 use crate::web::{Site, State, hand_in};
+use parselens_core::corpus::Warning;
+use parselens_core::eval::view::sentence::{TreeView, WordView, sentence_view};
+use parselens_core::eval::{Analysed, Measure};
+use parselens_core::formats::write;
 
 #[derive(Serialize, ToSchema)]
 #[schema(as = Task)]
@@ -137,7 +137,7 @@ fn wrong_words(evaluation: &Analysed, measure: Measure) -> Vec<WrongWord> {
         label: word.label.clone(),
     };
     for view in evaluation.sentences().filter_map(|sentence| sentence_view(evaluation, sentence, false)) {
-        let ([gold, own], [judged]) = (view.trees.as_slice(), evaluation.systems.as_slice()) else { continue };
+        let ([gold, handed_in], [judged]) = (view.trees.as_slice(), evaluation.systems.as_slice()) else { continue };
         let words = gold.words.iter().zip(evaluation.gold().sentence(view.number - 1));
         wrong.extend(words.filter(|(word, index)| word.scored && !judged.is_right(*index, metric)).map(|(word, _)| {
             WrongWord {
@@ -145,7 +145,11 @@ fn wrong_words(evaluation: &Analysed, measure: Measure) -> Vec<WrongWord> {
                 word: word.id,
                 form: word.form.clone(),
                 gold: arc(gold, word),
-                found: own.at(word.id).iter().find(|other| other.gold.is_some()).map(|other| arc(own, other)),
+                found: handed_in
+                    .at(word.id)
+                    .iter()
+                    .find(|other| other.gold.is_some())
+                    .map(|other| arc(handed_in, other)),
             }
         }));
     }
@@ -154,7 +158,8 @@ fn wrong_words(evaluation: &Analysed, measure: Measure) -> Vec<WrongWord> {
 
 async fn receipt(site: &Site, task: &BlindTask, token: Option<String>) -> Reply<Receipt> {
     let unknown = || Problem::new(StatusCode::FORBIDDEN, "this needs the token of an entry, as Authorization: Bearer");
-    let (own, token) = site.app.standing(task, token.as_deref()).await?.zip(token).ok_or_else(unknown)?;
+    let standing = site.app.standing(task, token.as_deref()).await?.ok_or_else(unknown)?;
+    let token = token.ok_or_else(unknown)?;
     let mut diff = None;
     if task.shows_answers(true) {
         let evaluation = site.app.task_answers(&task.id, Some(&token)).await?;
@@ -162,15 +167,15 @@ async fn receipt(site: &Site, task: &BlindTask, token: Option<String>) -> Reply<
         diff = Some(site.compute(move || Ok(wrong_words(&evaluation, metric))).await?);
     }
     Ok(Receipt {
-        name: own.name,
+        name: standing.name,
         url: site.urls.task(&task.id, &format!("/back?key={token}")),
         token,
-        tries: own.tries,
-        tries_left: own.tries_left,
-        handed_in_at: own.handed_in_at.to_string(),
-        score: own.score,
+        tries: standing.tries,
+        tries_left: standing.tries_left,
+        handed_in_at: standing.handed_in_at.to_string(),
+        score: standing.score,
         diff,
-        warnings: own.warnings,
+        warnings: standing.warnings,
     })
 }
 

@@ -7,6 +7,10 @@ use super::blocks::Block;
 use super::cautions::Caution;
 use super::frame::{Anchor, Frame, Select};
 use super::{Page, render};
+use crate::web::State;
+use crate::web::open::require_scores;
+use crate::web::params::Params;
+use crate::web::urls::Urls;
 use parselens_core::corpus::{Choice, counted};
 use parselens_core::eval::analysis::breakdown::Facet;
 use parselens_core::eval::analysis::head_to_head::head_to_head as compare;
@@ -15,10 +19,6 @@ use parselens_core::eval::stats::mcnemar::ALPHA;
 use parselens_core::eval::{Judged, Measure};
 use parselens_core::render::table::p_text;
 use parselens_core::render::tables::{Figures, Focus, TableKind};
-use crate::web::State;
-use crate::web::open::require_scores;
-use crate::web::params::Params;
-use crate::web::urls::Urls;
 
 #[derive(Default)]
 pub struct Content {
@@ -105,7 +105,7 @@ pub async fn breakdowns(site: State, Path(id): Path<String>, params: Params) -> 
         let has_sides = !is_tagging && matches!(focus.facet, Facet::Label | Facet::Distance | Facet::Root);
         let figures = [(Figures::F1, "F1"), (Figures::Sides, "Precision and recall"), (Figures::All, "All three")];
         let figures =
-            Select::new("figures", "Show", focus.figures.name(), figures.map(|(own, text)| (own.name(), text)));
+            Select::new("figures", "Show", focus.figures.name(), figures.map(|(choice, text)| (choice.name(), text)));
         Content {
             title: "Where do they fail?".to_owned(),
             selects: if has_sides { vec![figures] } else { Vec::new() },
@@ -129,8 +129,8 @@ pub async fn head_to_head(site: State, Path(id): Path<String>, params: Params) -
             return Content { title, empty: NEEDS_TWO, ..Content::default() };
         }
         let result = compare(focus.evaluation, [focus.first, focus.second], focus.metric, 0);
-        let fixed = result.total.fixed;
-        let broken = result.total.broken;
+        let fixed = counted(result.total.fixed, "word");
+        let broken = counted(result.total.broken, "word");
         let measure = Measure::from(result.metric);
         let tested = focus.evaluation.test_pair(focus.first, focus.second, measure);
         let (method, p) = tested.unwrap_or((Method::Mcnemar, 1.0));
@@ -138,7 +138,6 @@ pub async fn head_to_head(site: State, Path(id): Path<String>, params: Params) -
         let first = &result.first;
         let second = &result.second;
         let metric = result.metric.title();
-        let [fixed, broken] = [fixed, broken].map(|count| counted(count, "word"));
         let finding = if focus.has_baseline {
             let verdict = if is_gain { "a significant gain" } else { "a significant loss" };
             let verdict = if p < ALPHA { verdict } else { "no significant change" };
@@ -149,7 +148,8 @@ pub async fn head_to_head(site: State, Path(id): Path<String>, params: Params) -
                 "Under {metric}, only {second} is right on {fixed}, and only {first} on {broken}. {better} is significantly better"
             )
         };
-        let labels = if focus.has_baseline { ["Baseline", "New system"] } else { ["One system", "The other"] };
+        let first_label = if focus.has_baseline { "Baseline" } else { "One system" };
+        let second_label = if focus.has_baseline { "New system" } else { "The other" };
         let readings = [("", "Two rivals"), ("true", "A baseline and a change")];
         Content {
             title,
@@ -158,8 +158,8 @@ pub async fn head_to_head(site: State, Path(id): Path<String>, params: Params) -
                 method.state(&p_text(p))
             ),
             selects: vec![
-                system_select(focus, "first", labels[0], focus.first),
-                system_select(focus, "second", labels[1], focus.second),
+                system_select(focus, "first", first_label, focus.first),
+                system_select(focus, "second", second_label, focus.second),
                 Select::new("baseline", "They are", frame.value("baseline"), readings),
             ],
             blocks: Block::several(Some(frame), focus, &[TableKind::HeadToHead, TableKind::Gains, TableKind::Losses]),

@@ -233,18 +233,21 @@ impl Block {
 
     fn downloads(&self) -> Vec<Anchor> {
         let Some(frame) = self.frame.as_ref().filter(|_| self.has_downloads) else { return Vec::new() };
-        let params = frame.download_params();
-        let own = if self.is_sortable {
-            "order"
+        let mut params = frame.download_params();
+        let passed_on = if self.is_sortable {
+            Some("order")
         } else if self.name == "error-tags" {
-            "category"
+            Some("category")
         } else {
-            ""
+            None
         };
-        let sorted =
-            frame.params().get(own).filter(|_| !own.is_empty()).map_or(params.clone(), |value| params.with(own, value));
+        if let Some(name) = passed_on
+            && let Some(value) = frame.params().get(name)
+        {
+            params = params.with(name, value);
+        }
         let table = |(text, format): (&str, &str)| {
-            Anchor::new(text, frame.download(&format!("/tables/{}", self.name), &sorted.with("format", format)))
+            Anchor::new(text, frame.download(&format!("/tables/{}", self.name), &params.with("format", format)))
         };
         [("CSV", "csv"), ("Markdown", "markdown"), ("LaTeX", "latex")].into_iter().map(table).collect()
     }

@@ -55,9 +55,13 @@ fn offer(frame: &Frame, warning: &Warning) -> Option<Anchor> {
 }
 
 fn caution(frame: Option<&Frame>, comparison: &Comparison, warning: &Warning) -> Caution {
-    let layer = comparison.layers.iter().map(|layer| &layer.source).find(|own| own.is_gold && own.file == warning.file);
+    let layer = comparison
+        .layers
+        .iter()
+        .map(|layer| &layer.source)
+        .find(|source| source.is_gold && source.file == warning.file);
     let base = if comparison.has_gold { "gold" } else { "upload" };
-    let name = warning.system.as_deref().or(layer.map(|own| own.name.as_str())).unwrap_or(base);
+    let name = warning.system.as_deref().or(layer.map(|source| source.name.as_str())).unwrap_or(base);
     let mut links = Vec::new();
     if let Some(frame) = frame {
         for &number in warning.sentences.iter().take(5) {
@@ -83,9 +87,9 @@ pub fn cautions(frame: Option<&Frame>, comparison: &Comparison, warnings: &[Warn
     }
     let line = |(gist, group): (&str, Vec<&Warning>)| {
         let mut each: Vec<Caution> = group.iter().map(|warning| caution(frame, comparison, warning)).collect();
-        let about: IndexSet<_> = each.iter().flat_map(|own| own.about.clone()).collect();
+        let about: IndexSet<_> = each.iter().flat_map(|member| member.about.clone()).collect();
         let about = about.into_iter().collect();
-        if each.iter().all(|own| own.message == each[0].message) {
+        if each.iter().all(|member| member.message == each[0].message) {
             let first = each.swap_remove(0);
             return Caution { about, place: if each.is_empty() { first.place } else { String::new() }, ..first };
         }

@@ -68,25 +68,28 @@ pub struct DiffBlock {
 impl askama::filters::HtmlSafe for DiffBlock {}
 
 fn roles_summary(row: &Row<'_>, roles: &SentenceRoles) -> Option<String> {
-    let verdict = |all: &SentenceRoles, own: &TreeRoles| match (own.name == all.reference, own.differences()) {
-        _ if all.apart.contains(&own.name) => format!("not {}'s roles, so not compared", all.inventory.name()),
+    let verdict = |all: &SentenceRoles, tree_roles: &TreeRoles| match (
+        tree_roles.name == all.reference,
+        tree_roles.differences(),
+    ) {
+        _ if all.apart.contains(&tree_roles.name) => format!("not {}'s roles, so not compared", all.inventory.name()),
         (true, _) if row.tree.basis == Basis::Roles => "the roles that the others are set against".to_owned(),
         (true, _) => "roles as the model reads this tree, not gold roles".to_owned(),
         (false, 0) => format!("the same roles as {}", all.reference),
         (false, count) => counted(count, "role difference"),
     };
-    let own = row.roles?;
+    let tree_roles = row.roles?;
     let Some((other, (names, second))) = roles.beside.as_deref().zip(row.beside) else {
-        return Some(verdict(roles, own));
+        return Some(verdict(roles, tree_roles));
     };
-    let mut parts = match [verdict(roles, own), verdict(other, second)] {
-        _ if roles.readings().all(|all| own.name == all.reference) => {
+    let mut parts = match [verdict(roles, tree_roles), verdict(other, second)] {
+        _ if roles.readings().all(|all| tree_roles.name == all.reference) => {
             vec!["roles as each model reads this tree, not gold roles".to_owned()]
         }
         verdicts => names.iter().zip(verdicts).map(|(name, verdict)| format!("{name}: {verdict}")).collect(),
     };
     if roles.inventory == other.inventory {
-        parts.push(match own.disagreements(second) {
+        parts.push(match tree_roles.disagreements(second) {
             0 => "the models agree".to_owned(),
             count => format!("{} from only one model", counted(count, "role")),
         });
@@ -109,12 +112,12 @@ fn summary(tree: &TreeView, comparison: &Comparison, roles: Option<String>) -> S
         (false, Metric::Las) => format!("agrees on {} of {} arcs", score.correct, score.gold),
         (false, _) => format!("on {} heads", score.correct),
     });
-    let is_reference = comparison.phrase_reference().is_some_and(|own| comparison.member(&tree.name) == Some(own));
+    let is_reference =
+        comparison.phrase_reference().is_some_and(|reference| comparison.member(&tree.name) == Some(reference));
     let brackets = tree.phrases.as_ref().filter(|_| !is_reference).map(|phrases| {
-        let count = |is_missing: bool| {
-            phrases.iter().filter(|own| if is_missing { own.is_missing } else { !own.is_right }).count()
-        };
-        format!("{}, {} missed", counted(count(false), "wrong bracket"), count(true))
+        let wrong = phrases.iter().filter(|phrase| !phrase.is_right).count();
+        let missed = phrases.iter().filter(|phrase| phrase.is_missing).count();
+        format!("{}, {missed} missed", counted(wrong, "wrong bracket"))
     });
     scores.chain(brackets).chain(roles).collect::<Vec<_>>().join(" · ")
 }
@@ -131,19 +134,25 @@ impl CombinedRows {
         lines: &[Line<'_>],
         parts: Combined,
     ) -> Self {
-        let (gold, mut shared) = (&sentence.trees[0], IndexMap::<Explanation, Vec<&Line<'_>>>::new());
+        let gold = &sentence.trees[0];
+        let mut shared = IndexMap::<Explanation, Vec<&Line<'_>>>::new();
         let mut rows = Vec::new();
         for (line, drawing) in lines.iter().zip(parts.lines) {
-            let own = roles.and_then(|roles| roles.trees.get(line.index));
-            explanations(gold, line.tree, own)
-                .for_each(|explanation| shared.entry(explanation).or_default().push(line));
+            let tree_roles = roles.and_then(|roles| roles.trees.get(line.index));
+            for explanation in explanations(gold, line.tree, tree_roles) {
+                shared.entry(explanation).or_default().push(line);
+            }
             let score = line.tree.scores.and_then(|scores| scores.las.or(scores.uas)).filter(|score| score.gold > 0);
             rows.push(LineRow {
                 name: line.tree.name.clone(),
                 place: line.tree.place,
                 index: line.index,
                 tally: score.map_or("n/a".to_owned(), |score| format!("{}/{}", score.correct, score.gold)),
-                summary: summary(line.tree, comparison, own.map(|own| counted(own.differences(), "role difference"))),
+                summary: summary(
+                    line.tree,
+                    comparison,
+                    tree_roles.map(|roles| counted(roles.differences(), "role difference")),
+                ),
                 svg: drawing.inline("tree"),
                 href: None,
             });
@@ -216,7 +225,9 @@ pub fn terms(sentence: &SentenceView, roles: Option<&SentenceRoles>) -> Vec<&'st
         .flat_map(SentenceRoles::readings)
         .flat_map(|roles| &roles.trees)
         .flat_map(|tree| &tree.propositions);
-    let roles = propositions.flat_map(|own| &own.arguments).filter_map(|argument| glossary::role(&argument.role));
+    let roles = propositions
+        .flat_map(|proposition| &proposition.arguments)
+        .filter_map(|argument| glossary::role(&argument.role));
     let entries: std::collections::BTreeMap<&str, &Entry> =
         relations.chain(roles).map(|entry| (entry.anchor.as_str(), entry)).collect();
     entries.into_values().collect()

@@ -4,8 +4,8 @@ use askama::Template;
 
 use super::editor::with_tree;
 use crate::app::lesson::{Copied, Purpose};
-use parselens_core::corpus::{Attachment, DependencyTree, Head, excerpt};
 use crate::web::params::Params;
+use parselens_core::corpus::{Attachment, DependencyTree, Head, excerpt};
 
 /// An arc with a lower probability is doubtful.
 const SURE: f32 = 0.9;
@@ -58,10 +58,13 @@ pub fn doubts(copied: &Copied, tree: &DependencyTree, params: &Params) -> Vec<Do
     let mut doubts = Vec::new();
     let start = copied.start(Purpose::Playground);
     let choices = copied.parser_notes.as_ref().map_or(&[][..], |notes| &notes.choices);
-    let least_certain =
-        (0..choices.len()).min_by(|&a, &b| choices[a].0.probability.total_cmp(&choices[b].0.probability));
+    let probability = |word: usize| {
+        let (first, _) = &choices[word];
+        first.probability
+    };
+    let least_certain = (0..choices.len()).min_by(|&a, &b| probability(a).total_cmp(&probability(b)));
     for (word, (first, second)) in choices.iter().enumerate() {
-        let is_present = |own: &Attachment| tree.heads[word].id() == Some(own.head) && tree.labels[word] == own.label;
+        let is_present = |arc: &Attachment| tree.heads[word].id() == Some(arc.head) && tree.labels[word] == arc.label;
         let Some(second) = second else { continue };
         let is_doubtful = first.probability < SURE;
         if !(is_doubtful || Some(word) == least_certain) || !(is_present(first) || is_present(second)) {
@@ -69,7 +72,7 @@ pub fn doubts(copied: &Copied, tree: &DependencyTree, params: &Params) -> Vec<Do
         }
         let (present, other) = if is_present(first) { (first, second) } else { (second, first) };
         let reattached =
-            |tree: &DependencyTree, own: &Attachment| tree.reattached(word, Head::from_id(own.head), &own.label);
+            |tree: &DependencyTree, arc: &Attachment| tree.reattached(word, Head::from_id(arc.head), &arc.label);
         // Going back restores whatever taking the second choice displaced.
         let changed = if is_present(second) && reattached(&start, second) == *tree {
             start.clone()

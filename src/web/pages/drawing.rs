@@ -8,14 +8,14 @@ use super::blocks::figure_links;
 use super::diff::DiffBlock;
 use super::frame::{Anchor, Frame, Select};
 use super::models::sense_selects;
+use crate::web::params::{Params, ROLES, TREES};
+use crate::web::problem::Reply;
+use crate::web::trees_query::TreesQuery;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::judge::members::Basis;
 use parselens_core::eval::view::roles::{PropositionView, SentenceRoles};
 use parselens_core::eval::view::sentence::SentenceView;
 use parselens_core::render::diff::{Decorations, Diff, Style, View};
-use crate::web::params::{Params, ROLES, TREES};
-use crate::web::problem::Reply;
-use crate::web::trees_query::TreesQuery;
 
 /// The menu that lies over a predicate's mark. It belongs to the form of the panel below.
 #[derive(Template)]
@@ -25,15 +25,22 @@ struct SenseMenu {
     select: Select,
 }
 
+/// A system in the menu that shows and hides them.
+pub struct SystemChoice {
+    pub name: String,
+    /// For its colour.
+    pub place: Option<usize>,
+    pub is_shown: bool,
+}
+
 pub struct Drawn {
     pub block: DiffBlock,
     pub is_combined: bool,
     pub views: Vec<Anchor>,
     pub toggles: Vec<Anchor>,
-    /// Each system's name, its place for the colours, and whether it is shown.
-    pub systems: Vec<(String, Option<usize>, bool)>,
+    pub systems: Vec<SystemChoice>,
     pub downloads: Vec<Anchor>,
-    /// Where those for a paper are on several lines, the same on one.
+    /// Downloads on one line, offered when the usual PDF and TikZ are wrapped onto several.
     pub unwrapped: Vec<Anchor>,
 }
 
@@ -93,9 +100,10 @@ fn block(
 ) -> DiffBlock {
     // With the model's roles shown, a click on a word adds it to the predicates or takes it out.
     let toggle = |id: usize| {
-        let mut ids: Vec<usize> = roles.into_iter().flat_map(|roles| &roles.predicates).map(|own| own.id).collect();
+        let mut ids: Vec<usize> =
+            roles.into_iter().flat_map(|roles| &roles.predicates).map(|predicate| predicate.id).collect();
         if ids.contains(&id) {
-            ids.retain(|&own| own != id);
+            ids.retain(|&other| other != id);
         } else {
             ids.push(id);
         }
@@ -109,12 +117,12 @@ fn block(
     };
     let by_model = roles.filter(|roles| roles.model.is_some());
     let mut readings: Vec<&SentenceRoles> = by_model.into_iter().flat_map(SentenceRoles::readings).collect();
-    readings.dedup_by_key(|own| own.inventory);
+    readings.dedup_by_key(|reading| reading.inventory);
     let menus = RefCell::new(readings.into_iter().flat_map(sense_selects).collect::<Vec<_>>());
     // Each is given out once, since two models may share a predicate.
-    let control = |own: &PropositionView| {
-        let name = if own.is_frame { "frames" } else { "rolesets" };
-        let start = format!("{}:", own.gold_predicate);
+    let control = |proposition: &PropositionView| {
+        let name = if proposition.is_frame { "frames" } else { "rolesets" };
+        let start = format!("{}:", proposition.gold_predicate);
         let place =
             menus.borrow().iter().position(|(_, select)| select.name == name && select.chosen.starts_with(&start))?;
         let (label, select) = menus.borrow_mut().swap_remove(place);
@@ -156,7 +164,11 @@ impl Drawn {
             views: if Diff::can_combine(sentence) { views.map(view).into() } else { Vec::new() },
             toggles: toggles(frame, sentence, &diff),
             systems: others
-                .map(|own| (own.name.clone(), frame.comparison().place(&own.name), asked.shows(&own.name)))
+                .map(|member| SystemChoice {
+                    name: member.name.clone(),
+                    place: frame.comparison().place(&member.name),
+                    is_shown: asked.shows(&member.name),
+                })
                 .collect(),
             downloads: figure_links(|format| match format {
                 "pdf" | "tikz" if diff.is_too_wide_for_paper() => download("format", format) + "&wrap=true",
@@ -171,6 +183,6 @@ impl Drawn {
     }
 
     pub fn shown(&self) -> usize {
-        self.systems.iter().filter(|(.., is_shown)| *is_shown).count()
+        self.systems.iter().filter(|system| system.is_shown).count()
     }
 }

@@ -7,14 +7,14 @@ use askama::Template;
 
 use crate::app::lesson::{Copied, Purpose};
 use crate::app::tasks::YOURS;
+use crate::web::params::Params;
+use crate::web::problem::{Problem, Reply};
 use parselens_core::corpus::{DependencyTree, Head, base_label, excerpt};
 use parselens_core::eval::Evaluation;
 use parselens_core::eval::view::roles::SentenceRoles;
 use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
 use parselens_core::render::diff::{Decorations, Diff};
 use parselens_core::render::glossary::{self, SECTIONS};
-use crate::web::params::Params;
-use crate::web::problem::{Problem, Reply};
 
 const LONGEST_LABEL: usize = 40;
 
@@ -120,14 +120,16 @@ fn label_hints(tree: &DependencyTree, start: &DependencyTree) -> Vec<String> {
 
 struct Field {
     form: String,
-    /// Each as it is now, and as it started.
-    head: [String; 2],
-    label: [String; 2],
+    head: String,
+    label: String,
+    /// As they were before any edit.
+    start_head: String,
+    start_label: String,
 }
 
 impl Field {
     fn is_under(&self, head: usize) -> bool {
-        self.head[0].parse() == Ok(head)
+        self.head.parse() == Ok(head)
     }
 }
 
@@ -158,15 +160,21 @@ impl Editor {
     ) -> Self {
         let start = copied.start(purpose);
         let diff = Diff::editable(view, roles, doubts, if purpose == Purpose::Attach { "" } else { "+" });
+        let head =
+            |tree: &DependencyTree, word: usize| tree.heads[word].id().map_or("_".to_owned(), |id| id.to_string());
+        let label = |tree: &DependencyTree, word: usize| {
+            if tree.labels[word] == "_" { String::new() } else { tree.labels[word].clone() }
+        };
         let field = |word: usize| Field {
             form: excerpt(&copied.words[word].form),
-            head: [tree, &start].map(|tree| tree.heads[word].id().map_or("_".to_owned(), |id| id.to_string())),
-            label: [tree, &start]
-                .map(|tree| if tree.labels[word] == "_" { String::new() } else { tree.labels[word].clone() }),
+            head: head(tree, word),
+            label: label(tree, word),
+            start_head: head(&start, word),
+            start_label: label(&start, word),
         };
         let mut labels: Vec<_> = SECTIONS[1].entries.iter().map(|entry| (entry.term.to_owned(), entry.title)).collect();
         for label in start.labels.iter().filter(|label| *label != "_") {
-            if labels.iter().all(|(own, _)| own != label) {
+            if labels.iter().all(|(listed, _)| listed != label) {
                 labels.push((label.clone(), ""));
             }
         }

@@ -11,19 +11,21 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Copied, Purpose, exercise_file, exercise_settings};
 use crate::app::links::Lesson;
-use parselens_core::corpus::{Choice, DependencyTree, Treebank, counted};
-use parselens_core::eval::view::sentence::{TreeView, WordView};
-use parselens_core::render::glossary::{self, Entry};
 use crate::web::download::{TEXT, attachment};
 use crate::web::params::Params;
 use crate::web::problem::Reply;
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
+use parselens_core::corpus::{Choice, DependencyTree, Treebank, counted};
+use parselens_core::eval::view::sentence::{TreeView, WordView};
+use parselens_core::render::glossary::{self, Entry};
 
 async fn open(site: &Site, id: &str) -> Reply<(Lesson, Option<jiff::Timestamp>)> {
-    Ok(Some(site.app.link(id).await?)
-        .filter(|(lesson, _)| lesson.purpose.is_exercise())
-        .ok_or(Error::NotFound("exercise"))?)
+    let (lesson, expiry) = site.app.link(id).await?;
+    if !lesson.purpose.is_exercise() {
+        return Err(Error::NotFound("exercise").into());
+    }
+    Ok((lesson, expiry))
 }
 
 fn gold(copied: &Copied) -> Reply<DependencyTree> {
@@ -34,7 +36,8 @@ struct Marked {
     form: String,
     is_right: bool,
     /// The student's arc and gold's, in words.
-    arcs: [String; 2],
+    student_arc: String,
+    gold_arc: String,
     term: Option<&'static Entry>,
 }
 
@@ -82,10 +85,11 @@ fn feedback(copied: &Copied, purpose: Purpose, tree: &DependencyTree) -> Reply<F
             )
         }
     };
-    let mark = |(own, gold): (&WordView, &WordView)| Marked {
-        form: own.form.clone(),
-        is_right: own.is_right(),
-        arcs: [arc(found, own), arc(expected, gold)],
+    let mark = |(word, gold): (&WordView, &WordView)| Marked {
+        form: word.form.clone(),
+        is_right: word.is_right(),
+        student_arc: arc(found, word),
+        gold_arc: arc(expected, gold),
         term: glossary::relation(&gold.label.to_lowercase()),
     };
     let words = found.words.iter().zip(&expected.words).map(mark).collect();
@@ -112,7 +116,8 @@ struct Exercise<'a> {
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let (lesson, expiry) = open(&site, &id).await?;
     let number = params.number::<usize>("n")?.unwrap_or(1);
-    let copied = lesson.sentences.get(number.wrapping_sub(1)).ok_or(Error::NotFound("sentence"))?;
+    let index = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
+    let copied = lesson.sentences.get(index).ok_or(Error::NotFound("sentence"))?;
     let purpose = lesson.purpose;
     let tree = edited(copied, purpose, &params)?;
     let (_, view) = judged(copied, purpose, None, &tree, exercise_settings())?;
@@ -151,5 +156,6 @@ pub async fn download(site: State, Path(id): Path<String>, body: Bytes) -> Reply
 }
 
 pub async fn answers(site: State, Path(id): Path<String>) -> Reply<Response> {
-    file("gold.conllu", &open(&site, &id).await?.0, |_, copied| gold(copied))
+    let (lesson, _) = open(&site, &id).await?;
+    file("gold.conllu", &lesson, |_, copied| gold(copied))
 }

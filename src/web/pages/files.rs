@@ -9,14 +9,22 @@ use super::frame::Frame;
 use super::listing::{self, Listed};
 use super::{Page, keys, render, settings_bar};
 use crate::app::{Edit, Record, SystemEdit};
-use parselens_core::corpus::{Kind, counted};
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
 use crate::web::urls::{Urls, segment};
 use crate::web::{State, in_place, stored, upload};
+use parselens_core::corpus::{Kind, counted};
 
 const MOST_LISTED: usize = 200;
+
+/// What a file of trees or spans holds, and how it was read.
+struct Contents<'a> {
+    name: &'a str,
+    reading: &'a str,
+    sentences: usize,
+    words: usize,
+}
 
 struct File<'a> {
     name: &'a str,
@@ -24,7 +32,7 @@ struct File<'a> {
     typed: &'a str,
     /// The system's place, for its colour; gold has none.
     place: Option<usize>,
-    file: &'a str,
+    file_name: &'a str,
     reading: &'a str,
     size: String,
     /// Only a parser has one.
@@ -54,25 +62,26 @@ struct Files<'a> {
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     let frame = Frame::new(&site.urls, &site.open_page(&id, &params).await?, &params, "/files");
     let comparison = frame.comparison();
-    let trees = comparison
-        .sources()
-        .map(|(name, own)| (name, &own.reading, own.treebank.sentence_count(), own.treebank.word_count()));
-    let spans = comparison.layers.iter().map(|layer| &layer.source).map(|own| {
-        (
-            own.name.as_str(),
-            &own.reading,
-            own.sentences.len(),
-            own.sentences.iter().map(|sentence| sentence.words.len()).sum(),
-        )
+    let trees = comparison.sources().map(|(name, source)| Contents {
+        name,
+        reading: &source.reading,
+        sentences: source.treebank.sentence_count(),
+        words: source.treebank.word_count(),
     });
-    let files = trees.chain(spans).filter_map(|(name, reading, sentences, words)| {
+    let spans = comparison.layers.iter().map(|layer| &layer.source).map(|source| Contents {
+        name: source.name.as_str(),
+        reading: &source.reading,
+        sentences: source.sentences.len(),
+        words: source.sentences.iter().map(|sentence| sentence.words.len()).sum(),
+    });
+    let files = trees.chain(spans).filter_map(|Contents { name, reading, sentences, words }| {
         let stored = frame.opened.record.files.iter().find(|file| file.name == name)?;
         let speed = stored.words_per_second.map_or(String::new(), |speed| speed.to_string());
         Some(File {
             name,
             typed: params.refused(&format!("name:{name}")).unwrap_or(name),
             place: comparison.place(name),
-            file: &stored.file_name,
+            file_name: &stored.file_name,
             reading,
             size: format!("{}, {}", counted(sentences, "sentence"), counted(words, "word")),
             speed: (stored.kind == Kind::Dependencies).then_some(speed),
@@ -126,17 +135,18 @@ pub async fn unlock(
     Ok((cookie, back(&site, &id, &params)))
 }
 
-/// Back to the files, which show a refusal with what was typed.
-async fn after(
+/// Goes back to the files. After a refusal, that page shows the problem and what was typed.
+async fn back_or_refuse(
     site: State,
     id: String,
     visitor: Visitor,
-    sent: (Params, Params),
+    params: Params,
+    typed: Params,
     done: Reply<Record>,
 ) -> Reply<Response> {
     match done {
-        Ok(_) => Ok(back(&site, &id, &sent.0).into_response()),
-        Err(problem) => in_place::form(problem, sent, |params| show(site, Path(id), visitor, params)).await,
+        Ok(_) => Ok(back(&site, &id, &params).into_response()),
+        Err(problem) => in_place::form(problem, (params, typed), |params| show(site, Path(id), visitor, params)).await,
     }
 }
 
@@ -149,7 +159,7 @@ pub async fn rename(
 ) -> Reply<Response> {
     let form = Params::parse(&body);
     let done = site.app.edit(&id, Edit { name: name(&form), settings: None }).await;
-    after(site, id, visitor, (params, form), done.map_err(Problem::from)).await
+    back_or_refuse(site, id, visitor, params, form, done.map_err(Problem::from)).await
 }
 
 pub async fn add_gold(site: State, Path(id): Path<String>, multipart: Multipart) -> Reply<Redirect> {
@@ -189,7 +199,7 @@ pub async fn edit_system(
     };
     let done = done.await;
     let typed = Params::default().with(&format!("name:{system}"), form.value("name"));
-    after(site, id, visitor, (params, typed), done).await
+    back_or_refuse(site, id, visitor, params, typed, done).await
 }
 
 pub async fn remove_system(site: State, Path((id, system)): Path<(String, String)>, params: Params) -> Reply<Redirect> {

@@ -4,30 +4,41 @@ use super::addresses::Addresses;
 use super::settings_bar;
 pub use super::settings_bar::Select;
 use crate::app::{App, Opened};
+use crate::web::params::{FOCUS, MODEL, Params};
+use crate::web::urls::Urls;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::{Comparison, Options, PresetChoice};
 use parselens_core::render::answer::scope;
 use parselens_core::render::table::Link;
-use crate::web::params::{FOCUS, MODEL, Params};
-use crate::web::urls::Urls;
 
-/// Each section's place, path and title, and whether a comparison has anything for it.
-type Section = (&'static str, &'static str, &'static str, fn(&Comparison) -> bool);
+struct Section {
+    /// The main tab that it is under.
+    place: &'static str,
+    path: &'static str,
+    title: &'static str,
+    /// Whether a comparison has anything for it.
+    applies: fn(&Comparison) -> bool,
+}
 
 const SECTIONS: [Section; 11] = [
-    ("Scores", "", "Overview", |own| !own.systems.is_empty() || own.members().iter().all(|member| member.is_gold)),
-    ("Scores", "/uncertainty", "Uncertainty", Comparison::has_scores),
-    ("Scores", "/phrases", "Phrases", Comparison::has_brackets),
-    ("Errors", "/breakdowns", "Breakdowns", Comparison::has_scores),
-    ("Errors", "/head-to-head", "Head to head", Comparison::has_scores),
-    ("Errors", "/confusion", "Confusion", Comparison::has_scores),
-    ("Errors", "/agreement", "Agreement", Comparison::has_scores),
-    ("Errors", "/review", "Review", Comparison::has_scores),
-    ("Sentences", "/sentences", "Sentences", |_| true),
-    ("Meaning", "/roles", "Roles", |own| {
-        own.members().len() > 1
-    }),
-    ("Files", "/files", "Files", |_| true),
+    Section {
+        place: "Scores",
+        path: "",
+        title: "Overview",
+        applies: |comparison| {
+            !comparison.systems.is_empty() || comparison.members().iter().all(|member| member.is_gold)
+        },
+    },
+    Section { place: "Scores", path: "/uncertainty", title: "Uncertainty", applies: Comparison::has_scores },
+    Section { place: "Scores", path: "/phrases", title: "Phrases", applies: Comparison::has_brackets },
+    Section { place: "Errors", path: "/breakdowns", title: "Breakdowns", applies: Comparison::has_scores },
+    Section { place: "Errors", path: "/head-to-head", title: "Head to head", applies: Comparison::has_scores },
+    Section { place: "Errors", path: "/confusion", title: "Confusion", applies: Comparison::has_scores },
+    Section { place: "Errors", path: "/agreement", title: "Agreement", applies: Comparison::has_scores },
+    Section { place: "Errors", path: "/review", title: "Review", applies: Comparison::has_scores },
+    Section { place: "Sentences", path: "/sentences", title: "Sentences", applies: |_| true },
+    Section { place: "Meaning", path: "/roles", title: "Roles", applies: |comparison| comparison.members().len() > 1 },
+    Section { place: "Files", path: "/files", title: "Files", applies: |_| true },
 ];
 
 pub struct Anchor {
@@ -152,26 +163,28 @@ impl Frame {
 
     /// The one of the five places that this page is in.
     pub fn place(&self) -> &'static str {
-        SECTIONS.iter().find(|(_, path, ..)| self.is_in(path)).map_or("", |(place, ..)| place)
+        SECTIONS.iter().find(|section| self.is_in(section.path)).map_or("", |section| section.place)
     }
 
     fn offered(&self) -> impl Iterator<Item = &'static Section> {
-        SECTIONS.iter().filter(|(.., applies)| applies(self.comparison()))
+        SECTIONS.iter().filter(|section| (section.applies)(self.comparison()))
     }
 
-    /// Each leads to its first section.
+    /// The main tabs, each of which leads to its first section.
     pub fn places(&self) -> Vec<Anchor> {
         let mut firsts: Vec<&Section> = self.offered().collect();
-        firsts.dedup_by_key(|(place, ..)| place);
+        firsts.dedup_by_key(|section| section.place);
         firsts
             .into_iter()
-            .map(|&(place, path, ..)| Anchor::new(place, self.tab(path)).current_if(place == self.place()))
+            .map(|section| Anchor::new(section.place, self.tab(section.path)).current_if(section.place == self.place()))
             .collect()
     }
 
     pub fn sections(&self) -> Vec<Anchor> {
-        let own = self.offered().filter(|(place, ..)| *place == self.place());
-        own.map(|&(_, path, text, _)| Anchor::new(text, self.tab(path)).current_if(self.is_in(path))).collect()
+        self.offered()
+            .filter(|section| section.place == self.place())
+            .map(|section| Anchor::new(section.title, self.tab(section.path)).current_if(self.is_in(section.path)))
+            .collect()
     }
 
     pub fn settings(&self) -> Vec<Select> {

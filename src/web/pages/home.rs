@@ -6,13 +6,13 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::listing::{self, Listed};
 use super::{Page, render};
-use parselens_core::corpus::{counted, listed};
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::{Details, Problem, Reply};
 use crate::web::urls::Urls;
 use crate::web::{Site, State, upload};
+use parselens_core::corpus::{counted, listed};
 
 const PER_PAGE: usize = 20;
 
@@ -35,7 +35,7 @@ struct Home<'a> {
 
 async fn page(site: &Site, visitor: &Visitor, params: &Params, problem: Option<&Problem>) -> Page {
     let (offset, limit) = params.paging(PER_PAGE)?;
-    let owner = site.lister(visitor);
+    let owner = site.listed_browser(visitor);
     let (total, records) = site.app.list(owner, offset, limit).await?;
     let recent = records.iter().map(|record| {
         let systems = listed(record.files.iter().filter(|file| !file.is_gold).map(|file| &file.name));

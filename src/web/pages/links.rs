@@ -10,17 +10,17 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Purpose};
 use crate::app::links::Lesson;
-use parselens_core::corpus::counted;
-use parselens_core::eval::Settings;
-use parselens_core::eval::view::sentence::sentence_view;
-use parselens_core::render::Drawing;
-use parselens_core::render::diff::{Diff, Style};
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::api::links::{LinkRequest, copy};
 use crate::web::params::{Params, ROLES};
 use crate::web::problem::Reply;
 use crate::web::urls::{Urls, segment};
 use crate::web::{Site, State, guard};
+use parselens_core::corpus::counted;
+use parselens_core::eval::Settings;
+use parselens_core::eval::view::sentence::sentence_view;
+use parselens_core::render::Drawing;
+use parselens_core::render::diff::{Diff, Style};
 
 /// Stores a lesson, and goes with `params` to the playground or to the page that hands the link out.
 pub async fn store(
@@ -68,6 +68,14 @@ pub async fn create(
     store(&site, &visitor, &lesson, Some(&id), &shown).await
 }
 
+/// What the code for an embedded tree needs.
+struct Embedding {
+    height: usize,
+    has_roles: bool,
+    /// This page's address with the roles turned on or off.
+    toggled: String,
+}
+
 #[derive(Template)]
 #[template(path = "link.html")]
 struct Handout<'a> {
@@ -77,8 +85,7 @@ struct Handout<'a> {
     /// The link's path, and its whole address.
     path: String,
     address: String,
-    /// An embedded tree's height, whether it has roles, and this page with the opposite.
-    embedding: Option<(usize, bool, String)>,
+    embedding: Option<Embedding>,
     delete: Option<String>,
     is_hosted: bool,
     expiry: Option<String>,
@@ -94,8 +101,8 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     if lesson.purpose == Purpose::Embed {
         let height = figure(&site, &id, &lesson, &params).await?.height.ceil() as usize;
         let has_roles = params.flag("roles")?;
-        let other = site.urls.path(&format!("/links/{}{}", segment(&id), if has_roles { "" } else { "?roles=true" }));
-        embedding = Some((height + MARGIN, has_roles, other));
+        let toggled = site.urls.path(&format!("/links/{}{}", segment(&id), if has_roles { "" } else { "?roles=true" }));
+        embedding = Some(Embedding { height: height + MARGIN, has_roles, toggled });
     }
     render(&Handout {
         embedding,
@@ -127,20 +134,23 @@ struct Embed<'a> {
 
 /// One drawing with its names and legend, so that its height is known.
 async fn figure(site: &Site, id: &str, lesson: &Lesson, params: &Params) -> Reply<Drawing> {
-    let copied =
-        lesson.sentences.first().filter(|_| lesson.purpose == Purpose::Embed).ok_or(Error::NotFound("link"))?;
+    if lesson.purpose != Purpose::Embed {
+        return Err(Error::NotFound("link").into());
+    }
+    let copied = lesson.sentences.first().ok_or(Error::NotFound("link"))?;
     let trees: Vec<_> = copied.trees.iter().map(|(name, arcs)| (name.as_str(), lesson::tree(arcs))).collect();
     let trees: Vec<_> = trees.iter().map(|(name, tree)| (*name, tree)).collect();
     let evaluation = copied.judge(copied.gold.as_ref().map(lesson::tree).as_ref(), &trees, Settings::default());
-    let (view, evaluation) =
-        evaluation.and_then(|own| Some((sentence_view(&own, 0, false)?, own))).ok_or(Error::NotFound("tree"))?;
+    let evaluation = evaluation.ok_or(Error::NotFound("tree"))?;
+    let view = sentence_view(&evaluation, 0, false).ok_or(Error::NotFound("tree"))?;
     let roles =
         if params.flag("roles")? { Some(site.roles(id, &evaluation, &view, &params.typed()?).await?) } else { None };
     Ok(Diff::styled(&view, roles.as_ref(), &Style { folds: Some(false), ..Style::default() }).whole())
 }
 
 pub async fn embed(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
-    let figure = figure(&site, &id, &site.app.link(&id).await?.0, &params).await?;
+    let (lesson, _) = site.app.link(&id).await?;
+    let figure = figure(&site, &id, &lesson, &params).await?;
     let page = render(&Embed { urls: &site.urls, figure })?;
     Ok(([(CONTENT_SECURITY_POLICY, guard::EMBED_POLICY)], [("cross-origin-resource-policy", "cross-origin")], page)
         .into_response())

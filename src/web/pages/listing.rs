@@ -3,10 +3,10 @@
 use crate::app::lesson::Purpose;
 use crate::app::links::Lesson;
 use crate::app::tasks::Task;
-use parselens_core::corpus::{counted, excerpt};
 use crate::web::Site;
 use crate::web::params::Params;
 use crate::web::problem::Reply;
+use parselens_core::corpus::{counted, excerpt};
 
 pub struct Listed {
     pub name: String,
@@ -50,7 +50,7 @@ pub async fn links(
     page: [usize; 2],
 ) -> Reply<Vec<Listed>> {
     let listed = |(id, created_at, Lesson { purpose, sentences }): (String, i64, Lesson)| {
-        let opening = excerpt(&sentences.first().map(|own| own.text()).unwrap_or_default());
+        let opening = excerpt(&sentences.first().map(|copied| copied.text()).unwrap_or_default());
         let size = if purpose == Purpose::Embed {
             String::new()
         } else {

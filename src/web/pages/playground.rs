@@ -2,6 +2,7 @@
 
 use askama::Template;
 use axum::extract::Path;
+use axum::response::Html;
 
 use super::diff::terms;
 use super::doubts::{DoubtList, doubts};
@@ -13,19 +14,19 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Copied, Purpose};
 use crate::app::links::{DEMO_PREFIX, Lesson};
+use crate::pipeline::parse::card::ParserCard;
+use crate::web::params::Params;
+use crate::web::problem::{Details, Reply};
+use crate::web::urls::Urls;
+use crate::web::{Site, State};
 use parselens_core::corpus::spelling::looks_english;
 use parselens_core::corpus::{Choice, DependencyTree, Head, PhraseTree, excerpt, is_well_formed};
 use parselens_core::eval::view::roles::{ArgumentView, PredicateView, PropositionView, SentenceRoles, TreeRoles};
 use parselens_core::eval::view::sentence::SentenceView;
 use parselens_core::eval::{Metric, Settings};
-use crate::pipeline::parse::card::ParserCard;
 use parselens_core::render::glossary::{self, Entry};
 use parselens_core::render::passage::STAGES;
 use parselens_core::render::phrase_tree;
-use crate::web::params::Params;
-use crate::web::problem::{Details, Reply};
-use crate::web::urls::Urls;
-use crate::web::{Site, State};
 
 /// A link, at the sentence that the parameters name.
 pub struct Playing {
@@ -45,18 +46,20 @@ fn edits_name(index: usize) -> String {
 impl Playing {
     /// Every sentence's tree, as the parameters leave it.
     pub fn all_trees(&self, params: &Params) -> Reply<Vec<DependencyTree>> {
-        let tree = |(index, copied): (usize, &Copied)| match index == self.at {
-            true => Ok(self.tree.clone()),
-            false => edited(copied, Purpose::Playground, &Params::parse(params.value(&edits_name(index)).as_bytes())),
+        let tree = |(index, copied): (usize, &Copied)| {
+            if index == self.at {
+                return Ok(self.tree.clone());
+            }
+            edited(copied, Purpose::Playground, &Params::parse(params.value(&edits_name(index)).as_bytes()))
         };
         self.sentences.iter().enumerate().map(tree).collect()
     }
 
     /// The parameters for another sentence, which keep the edits to all.
     fn turned_to(&self, index: usize, params: &Params) -> Params {
-        let own = with_tree(&Params::default(), &self.sentences[self.at].start(Purpose::Playground), &self.tree);
+        let edits = with_tree(&Params::default(), &self.sentences[self.at].start(Purpose::Playground), &self.tree);
         let all = params.keeping(|name| name.starts_with("tree-") || name == "model" || name == "trust");
-        let all = all.with(&edits_name(self.at), own.to_string().trim_start_matches('?'));
+        let all = all.with(&edits_name(self.at), edits.to_string().trim_start_matches('?'));
         let there = all.without(&[&edits_name(index)]).with("sentence", index + 1);
         Params::parse(
             format!("{}&{}", there.to_string().trim_start_matches('?'), all.value(&edits_name(index))).as_bytes(),
@@ -70,7 +73,8 @@ pub async fn open(site: &Site, id: &str, params: &Params) -> Reply<Playing> {
     if purpose != Purpose::Playground {
         return Err(Error::NotFound("link").into());
     }
-    let at = params.number::<usize>("sentence")?.unwrap_or(1).wrapping_sub(1);
+    let number = params.number::<usize>("sentence")?.unwrap_or(1);
+    let at = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
     let tree = edited(sentences.get(at).ok_or(Error::NotFound("sentence"))?, purpose, params)?;
     Ok(Playing { sentences, at, tree, expiry })
 }
@@ -88,20 +92,24 @@ struct NextStep<'a> {
 }
 
 /// A score with its arithmetic.
-struct Sum {
+struct WorkedScore {
     metric: Metric,
     term: Option<&'static Entry>,
     percent: String,
     working: String,
 }
 
-fn sums(view: &SentenceView) -> Vec<Sum> {
+fn sums(view: &SentenceView) -> Vec<WorkedScore> {
     let sum = |&metric: &Metric| {
         let score = view.trees.last()?.scores?[metric]?;
-        let what = ["heads with their labels", "heads", "labels"][metric as usize];
+        let what = match metric {
+            Metric::Las => "heads with their labels",
+            Metric::Uas => "heads",
+            Metric::Ls => "labels",
+        };
         let percent = format!("{:.2}", score.percent?);
         let working = format!("{} of {} {what}", score.correct, score.gold);
-        Some(Sum { metric, term: glossary::metric(metric.title()), percent, working })
+        Some(WorkedScore { metric, term: glossary::metric(metric.title()), percent, working })
     };
     Metric::ALL.iter().filter_map(sum).collect()
 }
@@ -125,7 +133,7 @@ struct Playground<'a> {
     phrase_roles: Option<TreeRoles>,
     editor: Editor,
     lacks_labels: bool,
-    sums: Vec<Sum>,
+    sums: Vec<WorkedScore>,
     roles: Option<&'a SentenceRoles>,
     models: Models,
     problem: Option<Details>,
@@ -145,17 +153,20 @@ impl Playground<'_> {
     }
 
     fn is_at(&self, stage: usize) -> bool {
-        self.stage.as_ref().is_some_and(|(own, _)| *own == stage)
+        self.stage.as_ref().is_some_and(|(shown, _)| *shown == stage)
     }
 
     /// The propositions that have or have lost an argument, each with the same predicate's on the phrase tree.
     fn propositions(&self) -> Vec<(&PropositionView, Option<&PropositionView>)> {
         let all = self.roles.and_then(|roles| roles.trees.last()).into_iter().flat_map(|tree| &tree.propositions);
-        let beside = |own: &PropositionView| {
-            self.phrase_roles.as_ref()?.propositions.iter().find(|other| other.predicate == own.predicate)
+        let beside = |proposition: &PropositionView| {
+            self.phrase_roles.as_ref()?.propositions.iter().find(|other| other.predicate == proposition.predicate)
         };
-        let has_any = |own: &PropositionView| !own.arguments.is_empty() || !own.missing.is_empty();
-        all.map(|own| (own, beside(own))).filter(|&(own, other)| has_any(own) || other.is_some_and(has_any)).collect()
+        let has_any =
+            |proposition: &PropositionView| !proposition.arguments.is_empty() || !proposition.missing.is_empty();
+        all.map(|proposition| (proposition, beside(proposition)))
+            .filter(|&(proposition, other)| has_any(proposition) || other.is_some_and(has_any))
+            .collect()
     }
 
     fn words_of(&self, argument: &ArgumentView) -> String {
@@ -184,7 +195,7 @@ impl Playground<'_> {
 
     fn predicate_select(&self) -> Select {
         let predicates = self.roles.into_iter().flat_map(|roles| &roles.predicates);
-        let options = predicates.map(|own| (own.id.to_string(), excerpt(&own.form)));
+        let options = predicates.map(|predicate| (predicate.id.to_string(), excerpt(&predicate.form)));
         Select::new("predicate", "For the predicate", &self.predicate.unwrap_or_default().to_string(), options)
     }
 }
@@ -213,45 +224,54 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     if phrases.is_some() {
         view.trees.pop();
         phrase_roles = roles.as_mut().and_then(|roles| roles.trees.pop());
-        // What it does not have can be seen beside it.
-        phrase_roles.iter_mut().flat_map(|own| &mut own.propositions).for_each(|own| own.missing.clear());
+        // The roles that the phrase tree lacks are already shown beside it, on the dependency tree.
+        for proposition in phrase_roles.iter_mut().flat_map(|tree| &mut tree.propositions) {
+            proposition.missing.clear();
+        }
     }
     let predicates = || roles.iter().flat_map(|roles| &roles.predicates);
     let wanted = params.number::<usize>("predicate")?;
-    let is_root = |own: &&PredicateView| tree.heads[own.id - 1] == Head::ROOT;
-    let predicate =
-        predicates().find(|own| Some(own.id) == wanted).or(predicates().find(is_root)).or(predicates().next());
+    let is_root = |predicate: &&PredicateView| tree.heads[predicate.id - 1] == Head::ROOT;
+    let predicate = predicates()
+        .find(|predicate| Some(predicate.id) == wanted)
+        .or(predicates().find(is_root))
+        .or(predicates().next());
     let stage = match (predicate, params.number::<usize>("stage")?) {
-        (Some(own), Some(number @ 1..=3)) => {
-            Some((number - 1, stage(&site, copied, tree, own, number - 1, &params).await?))
+        (Some(predicate), Some(number @ 1..=3)) => {
+            Some((number - 1, stage(&site, copied, tree, predicate, number - 1, &params).await?))
         }
         _ => None,
     };
     let doubts = doubts(copied, tree, &params);
-    let marks: Vec<(usize, String)> =
-        doubts.iter().filter(|own| own.is_doubtful).map(|own| (own.word, own.present.percent.clone())).collect();
+    let marks: Vec<(usize, String)> = doubts
+        .iter()
+        .filter(|doubt| doubt.is_doubtful)
+        .map(|doubt| (doubt.word, doubt.present.percent.clone()))
+        .collect();
     let mut editor = Editor::new(copied, Purpose::Playground, tree, &view, roles.as_ref(), &marks);
     let lacks_labels = tree.heads.iter().zip(&tree.labels).any(|(head, label)| *head != Head::MISSING && label == "_");
     let is_tree = is_well_formed(&tree.heads);
     let has_gold = gold.is_some();
-    editor.under = render(&NextStep { address: &address, is_tree, has_gold, lacks_labels, count: sentences.len() })?.0;
-    editor.under += &render(&DoubtList { address: &address, doubts: &doubts })?.0;
+    let Html(next_step) =
+        render(&NextStep { address: &address, is_tree, has_gold, lacks_labels, count: sentences.len() })?;
+    let Html(doubt_list) = render(&DoubtList { address: &address, doubts: &doubts })?;
+    editor.under = next_step + doubt_list.as_str();
     let tagged: Vec<(&str, &str)> = copied
         .words
         .iter()
-        .map(|own| (own.form.as_str(), if own.xpos == "_" { &*own.upos } else { &*own.xpos }))
+        .map(|word| (word.form.as_str(), if word.xpos == "_" { &*word.upos } else { &*word.xpos }))
         .collect();
     let parser_name = copied.parser_notes.as_ref().and(copied.trees.first()).map(|(name, _)| name);
     let card = site.app.parsers().into_iter().find(|card| Some(&card.name) == parser_name);
-    let anchor = |(index, own): (usize, &Copied)| {
+    let anchor = |(index, sentence): (usize, &Copied)| {
         let href = format!("{address}{}", playing.turned_to(index, &params));
-        Anchor::new(format!("{}. {}", index + 1, excerpt(&own.text())), href).current_if(index == *at)
+        Anchor::new(format!("{}. {}", index + 1, excerpt(&sentence.text())), href).current_if(index == *at)
     };
     render(&Playground {
         text: copied.text(),
         sentences: if sentences.len() > 1 { sentences.iter().enumerate().map(anchor).collect() } else { Vec::new() },
         is_foreign: card.as_ref().is_some_and(|card| card.english)
-            && !looks_english(sentences.iter().flat_map(|own| &own.words).map(|word| word.form.as_str())),
+            && !looks_english(sentences.iter().flat_map(|sentence| &sentence.words).map(|word| word.form.as_str())),
         parser: parser_name.map(|name| (name.clone(), card)),
         phrase_tree: phrases.map(|tree| inline_phrase_tree(tree, &tagged)),
         phrase_roles,
@@ -267,7 +287,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
         roles: roles.as_ref(),
         models: Models::new(&site, &params.only(&["model"])),
         problem,
-        predicate: predicate.map(|own| own.id),
+        predicate: predicate.map(|predicate| predicate.id),
         stage,
         expiry: expiry.map(super::date),
     })

@@ -10,10 +10,6 @@ use super::{Page, links, render};
 use crate::app::lesson::{self, Copied, Purpose};
 use crate::app::links::{DEMO_PREFIX, Lesson, is_pasted_tree};
 use crate::app::pristine_demo;
-use parselens_core::corpus::{Treebank, is_well_formed};
-use parselens_core::eval::Settings;
-use parselens_core::eval::view::sentence::sentence_text;
-use parselens_core::formats::write;
 use crate::pipeline::parse::card::{ParserCard, usual_model};
 use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::web::access::{SetCookie, Visitor};
@@ -22,6 +18,10 @@ use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
 use crate::web::urls::Urls;
 use crate::web::{Site, State, in_place};
+use parselens_core::corpus::{Treebank, is_well_formed};
+use parselens_core::eval::Settings;
+use parselens_core::eval::view::sentence::sentence_text;
+use parselens_core::formats::write;
 
 #[derive(Template)]
 #[template(path = "playground-start.html")]
@@ -76,7 +76,8 @@ pub async fn create(site: State, visitor: Visitor, body: Bytes) -> Reply<Respons
     let form = Params::parse(&body);
     match typed_lesson(&site, &form).await {
         Ok(lesson) => {
-            let parser = lesson.sentences.iter().find(|own| own.parser_notes.is_some()).and(form.get("parser"));
+            let parser =
+                lesson.sentences.iter().find(|sentence| sentence.parser_notes.is_some()).and(form.get("parser"));
             let model = parser.map(usual_model).filter(|&name| name != DEFAULT_MODEL);
             let params = model.map(|name| Params::default().with("model", name)).unwrap_or_default();
             Ok(links::store(&site, &visitor, &lesson, None, &params).await?.into_response())
@@ -124,7 +125,10 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
             return Err(Problem::invalid("first make it a tree: one root, no cycle, and a head for every word"));
         }
         Purpose::Label if !is_labelled => return Err(Problem::invalid("first give every arc its label")),
-        _ => (copied.gold, copied.trees) = (Some(arcs), Vec::new()),
+        _ => {
+            copied.gold = Some(arcs);
+            copied.trees = Vec::new();
+        }
     }
     let roles = form.only(&["model", "trust", "frames"]).with("roles", is_labelled);
     let shown = if purpose == Purpose::Embed { roles } else { Params::default() };

@@ -9,10 +9,10 @@ use super::frame::Frame;
 use super::stepping::Stepping;
 use super::trees::shown_roles;
 use super::{Page, render};
-use parselens_core::render::diff::{Decorations, Diff, Style, View};
 use crate::web::State;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
+use parselens_core::render::diff::{Decorations, Diff, Style, View};
 
 #[derive(Template)]
 #[template(path = "present.html")]
@@ -32,7 +32,9 @@ pub async fn show(site: State, Path((id, number)): Path<(String, String)>, param
     let frame = Frame::new(&site.urls, &opened, &params, &format!("/sentences/{}", sentence.number));
     let tags = site.app.error_tags(&id).await?;
     site.compute(move || {
-        problem.map_or(Ok(()), Err)?;
+        if let Some(problem) = problem {
+            return Err(problem);
+        }
         let stepping = Stepping::new(&frame, sentence.number, &tags, "/present")?;
         let style = style(&params, &sentence, &stepping.marked)?;
         let style = Style { keeps_apart: true, view: style.view.or(Some(View::Combined)), ..style };

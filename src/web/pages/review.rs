@@ -9,11 +9,11 @@ use super::analyses::{Content, page};
 use super::blocks::Block;
 use super::frame::Anchor;
 use crate::app::{Error, ErrorTag};
-use parselens_core::render::tables::TableKind;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
 use crate::web::{State, in_place};
+use parselens_core::render::tables::TableKind;
 
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let tags = site.app.error_tags(&id).await?;
@@ -28,8 +28,11 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
             Block::new(Some(frame), focus, kind)
                 .map(|block| block.with_extra(Anchor::new("Step through all of them", frame.search(query))))
         };
-        let chosen: Vec<ErrorTag> =
-            tags.iter().filter(|tag| frame.params.get("category").is_none_or(|own| tag.is_in(own))).cloned().collect();
+        let chosen: Vec<ErrorTag> = tags
+            .iter()
+            .filter(|tag| frame.params.get("category").is_none_or(|category| tag.is_in(category)))
+            .cloned()
+            .collect();
         let (blocks, empty) = match queue {
             "tags" if tags.is_empty() => {
                 (Vec::new(), "Nothing is tagged yet. Open a sentence, and tag its errors under the trees.")
@@ -81,7 +84,8 @@ pub async fn add_tag(
     body: Bytes,
 ) -> Reply<Response> {
     let form = Params::parse(&body);
-    let [category, note] = ["category", "note"].map(|name| form.value(name).to_owned());
+    let category = form.value("category").to_owned();
+    let note = form.value("note").to_owned();
     let sentence = sentence(&form)?;
     let system = form.get("by").map(str::to_owned);
     let tag = ErrorTag { id: 0, sentence, word: form.number("word")?, category, note, system };

@@ -4,10 +4,10 @@ use askama::Template;
 
 use super::frame::{Frame, Select};
 use super::models::Models;
+use crate::web::params::Params;
 use parselens_core::corpus::{Inventory, excerpt};
 use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
 use parselens_core::eval::view::sentence::SentenceView;
-use crate::web::params::Params;
 
 #[derive(Template)]
 #[template(path = "role-panel.html")]
@@ -23,16 +23,16 @@ impl askama::filters::HtmlSafe for RolePanel<'_> {}
 impl RolePanel<'_> {
     /// The first of the two models that has this inventory.
     fn reading(&self, inventory: Inventory) -> Option<&SentenceRoles> {
-        self.roles.readings().find(|own| own.inventory == inventory)
+        self.roles.readings().find(|reading| reading.inventory == inventory)
     }
 
     fn references(&self) -> String {
         match self.roles.beside.as_deref() {
             Some(other) if other.reference != self.roles.reference => {
-                let own = |roles: &SentenceRoles| {
+                let describe = |roles: &SentenceRoles| {
                     format!("{} for {}", roles.reference, roles.model.as_deref().unwrap_or_default())
                 };
-                format!("those of {}, or of {}", own(self.roles), own(other))
+                format!("those of {}, or of {}", describe(self.roles), describe(other))
             }
             _ => format!("those of {}", self.roles.reference),
         }
@@ -51,13 +51,13 @@ impl RolePanel<'_> {
             "target",
             "Give the word",
             self.frame.value("target"),
-            words.map(|own| (own.id.to_string(), excerpt(&own.form))),
+            words.map(|word| (word.id.to_string(), excerpt(&word.form))),
         )
     }
 }
 
 fn gloss(predicate: &PredicateView) -> Option<(&str, &str)> {
-    let sense = predicate.senses.iter().find(|own| Some(&own.roleset) == predicate.roleset.as_ref())?;
+    let sense = predicate.senses.iter().find(|sense| Some(&sense.roleset) == predicate.roleset.as_ref())?;
     Some((&sense.roleset, &sense.gloss))
 }
 

@@ -9,22 +9,36 @@ use super::frame::{Anchor, Frame, Select};
 use super::models::{Models, trust_select};
 use super::{Page, render};
 use crate::app::study::{JobState, JobStatus};
-use parselens_core::corpus::{Choice, grouped};
-use parselens_core::eval::roles::study::report::{StudyReport, SystemRoles};
-use parselens_core::render::answer::Answer;
-use parselens_core::render::spans::{Roles, SpanTable};
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::{MODEL, Params};
 use crate::web::urls::Urls;
+use parselens_core::corpus::{Choice, grouped};
+use parselens_core::eval::roles::study::report::{StudyReport, SystemRoles};
+use parselens_core::render::answer::Answer;
+use parselens_core::render::spans::{Roles, SpanTable};
 
-/// Each view's name, title and tables.
-const VIEWS: [(&str, &str, &[SpanTable]); 5] = [
-    ("scores", "Scores", &[SpanTable::RoleScores, SpanTable::RolesAgainstLas, SpanTable::RoleDifferences]),
-    ("errors", "Which errors matter", &[SpanTable::ErrorCosts, SpanTable::ErrorClasses]),
-    ("length", "Length and distance", &[SpanTable::RolesByLength, SpanTable::RolesByDistance]),
-    ("role", "By role", &[SpanTable::RolesByRole, SpanTable::RoleConfusion]),
-    ("corrections", "Oracle corrections", &[SpanTable::RoleCorrections]),
+#[derive(Clone, Copy)]
+struct View {
+    name: &'static str,
+    title: &'static str,
+    tables: &'static [SpanTable],
+}
+
+const VIEWS: [View; 5] = [
+    View {
+        name: "scores",
+        title: "Scores",
+        tables: &[SpanTable::RoleScores, SpanTable::RolesAgainstLas, SpanTable::RoleDifferences],
+    },
+    View { name: "errors", title: "Which errors matter", tables: &[SpanTable::ErrorCosts, SpanTable::ErrorClasses] },
+    View {
+        name: "length",
+        title: "Length and distance",
+        tables: &[SpanTable::RolesByLength, SpanTable::RolesByDistance],
+    },
+    View { name: "role", title: "By role", tables: &[SpanTable::RolesByRole, SpanTable::RoleConfusion] },
+    View { name: "corrections", title: "Oracle corrections", tables: &[SpanTable::RoleCorrections] },
 ];
 
 #[derive(Template)]
@@ -81,9 +95,10 @@ impl RolesPage<'_> {
 
 fn selects(roles: Roles<'_>, view: &str, models: Option<&Models>) -> Vec<Select> {
     let reader = models.into_iter().flat_map(|models| [models.select(), trust_select(roles.report.trust)]);
-    let suits: fn(&SystemRoles) -> bool = if view == "errors" { |own| !own.errors.is_empty() } else { |_| true };
+    let suits: fn(&SystemRoles) -> bool = if view == "errors" { |system| !system.errors.is_empty() } else { |_| true };
     let system = roles.chosen(suits).filter(|_| matches!(view, "errors" | "role")).map(|chosen| {
-        let names = roles.ranked().into_iter().filter(|own| suits(own)).map(|own| (&own.name, &own.name));
+        let names =
+            roles.ranked().into_iter().filter(|system| suits(system)).map(|system| (&system.name, &system.name));
         Select::new("system", "In detail", &chosen.name, names)
     });
     reader.chain(system).collect()
@@ -107,10 +122,10 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     site.compute(move || {
         let comparison = frame.comparison();
         let roles = Roles { comparison, report: &report, system: params.get("system"), is_complete: false };
-        let (view, _, tables) =
-            VIEWS.into_iter().find(|(name, ..)| Some(*name) == params.get("view")).unwrap_or(VIEWS[0]);
-        let anchor = |(name, title, _): (&str, &str, _)| {
-            Anchor::new(title, frame.here(&frame.params.shared_and(&MODEL).with("view", name))).current_if(name == view)
+        let chosen = VIEWS.into_iter().find(|view| Some(view.name) == params.get("view")).unwrap_or(VIEWS[0]);
+        let anchor = |view: View| {
+            Anchor::new(view.title, frame.here(&frame.params.shared_and(&MODEL).with("view", view.name)))
+                .current_if(view.name == chosen.name)
         };
         render(&RolesPage {
             urls: &frame.urls,
@@ -122,16 +137,16 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             answer: roles.answer(),
             views: VIEWS
                 .into_iter()
-                .filter(|(name, ..)| *name != "errors" || comparison.has_scores())
+                .filter(|view| view.name != "errors" || comparison.has_scores())
                 .map(anchor)
                 .collect(),
-            selects: selects(
-                roles,
-                view,
-                if comparison.has_model_input() { Some(&models) } else { None },
-            ),
+            selects: selects(roles, chosen.name, if comparison.has_model_input() { Some(&models) } else { None }),
             cautions: cautions(Some(&frame), comparison, &report.warnings),
-            blocks: tables.iter().filter_map(|&kind| Some(Block::of_spans(&frame, kind, roles.table(kind)?))).collect(),
+            blocks: chosen
+                .tables
+                .iter()
+                .filter_map(|&kind| Some(Block::of_spans(&frame, kind, roles.table(kind)?)))
+                .collect(),
         })
     })
     .await

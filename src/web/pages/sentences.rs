@@ -8,6 +8,10 @@ use super::builder::{self, Builder, build};
 use super::frame::{Anchor, Frame, Select};
 use super::render;
 use super::stepping::PER_PAGE;
+use crate::web::State;
+use crate::web::params::{FILTER, Params};
+use crate::web::problem::{Details, Problem, Reply};
+use crate::web::urls::Urls;
 use parselens_core::corpus::{Choice, counted};
 use parselens_core::eval::query::search::{Filter, Found, Sort, search};
 use parselens_core::eval::query::selection::SpanFilter;
@@ -15,10 +19,6 @@ use parselens_core::eval::query::{quote_system, suggestions};
 use parselens_core::eval::roles::repair::ErrorClass;
 use parselens_core::eval::{Judged, Metric};
 use parselens_core::render::table::Cell;
-use crate::web::State;
-use crate::web::params::{FILTER, Params};
-use crate::web::problem::{Details, Problem, Reply};
-use crate::web::urls::Urls;
 
 /// How a sentence was last shown, which the list passes on to the next one.
 const VIEW: [&str; 8] = ["zoom", "view", "fold", "show", "roles", "differences", "ensemble", "beside"];
@@ -61,7 +61,8 @@ struct Sentences<'a> {
     metric: Metric,
     /// Each system's place and name, best first.
     systems: Vec<(usize, &'a str)>,
-    filters: [Select; 2],
+    system_select: Select,
+    sort_select: Select,
     builder: Builder,
     /// Searches that may have been meant.
     suggestions: Vec<Anchor>,
@@ -202,7 +203,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Reply<
         let mut systems: Vec<(usize, &str)> = evaluation.systems.iter().map(Judged::name).enumerate().collect();
         systems.retain(|&(place, _)| place > 0 || evaluation.comparison.has_gold);
         let score = |place: usize| evaluation.systems[place].total.f1(evaluation.usable(filter.metric)).unwrap_or(0.0);
-        systems.sort_by(|a, b| score(b.0).total_cmp(&score(a.0)));
+        systems.sort_by(|&(one, _), &(other, _)| score(other).total_cmp(&score(one)));
         let (results, problem) = match search(evaluation, &filter) {
             Ok(found) => (results(&frame, &filter, &found, &systems, metric)?, None),
             Err(error) => (Results::default(), Some(Problem::from(error))),
@@ -212,17 +213,16 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Reply<
             .iter()
             .zip(SORTS)
             .map(|(&sort, text)| (if sort == Sort::default() { "" } else { sort.name() }, text));
-        let filters = [
-            Select::new("system", "Score of", frame.value("system"), names),
-            Select::new("sort", "Sort", frame.value("sort"), sorts),
-        ];
+        let system_select = Select::new("system", "Score of", frame.value("system"), names);
+        let sort_select = Select::new("sort", "Sort", frame.value("sort"), sorts);
         let status = problem.as_ref().map_or(axum::http::StatusCode::OK, Problem::status);
         let page = Sentences {
             urls: &urls,
             frame: &frame,
             metric,
             systems,
-            filters,
+            system_select,
+            sort_select,
             builder: Builder::new(evaluation, params),
             suggestions: suggestions(evaluation, frame.value("q"))
                 .iter()

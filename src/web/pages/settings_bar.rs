@@ -1,10 +1,10 @@
 //! The menus of the settings bar, on a comparison's pages and a suite's.
 
+use crate::web::params::Params;
+use crate::web::query::SettingsQuery;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::{Measure, Options, Preset, Settings};
 use parselens_core::render::settings::{Worded, described};
-use crate::web::params::Params;
-use crate::web::query::SettingsQuery;
 
 pub struct Select {
     pub name: &'static str,
@@ -36,15 +36,16 @@ impl Select {
         Self { help, ..self }
     }
 
-    fn worded<W: Worded>(values: [W; 2]) -> Self {
-        Self::setting(W::NAME, W::TITLE, values, W::TEXTS).helped(W::HELP)
+    fn worded<W: Worded>(chosen: W, implied: W) -> Self {
+        Self::setting(W::NAME, W::TITLE, chosen, implied, W::TEXTS).helped(W::HELP)
     }
 
     /// A setting. The value that the preset gives is sent as nothing, so that it follows a change of preset.
     pub fn setting<C: Choice + PartialEq>(
         name: &'static str,
         label: &'static str,
-        [chosen, implied]: [C; 2],
+        chosen: C,
+        implied: C,
         texts: &[&str],
     ) -> Self {
         let value = |choice: C| if choice == implied { "" } else { choice.name() };
@@ -59,19 +60,20 @@ pub fn selects(settings: &Settings, params: &Params, stored: &str) -> Vec<Select
     let has_stored = !stored.is_empty();
     // An empty value would bring back the stored settings, or the preset that a further metric implies.
     let none = if has_stored || measure.is_further() { "none" } else { "" };
-    let presets =
-        [(none, "No official scorer")].into_iter().chain(Preset::ALL.iter().map(|own| (own.name(), own.text())));
+    let presets = [(none, "No official scorer")]
+        .into_iter()
+        .chain(Preset::ALL.iter().map(|preset| (preset.name(), preset.text())));
     let offers_further = settings.preset == Some(Preset::Ud) || measure.is_further();
-    let measures = Measure::ALL.iter().filter(|own| offers_further || !own.is_further());
-    let titles: Vec<&str> = measures.map(|own| own.title()).collect();
+    let measures = Measure::ALL.iter().filter(|offered| offers_further || !offered.is_further());
+    let titles: Vec<&str> = measures.map(|offered| offered.title()).collect();
     vec![
-        Select::setting::<Measure>("metric", "Metric", [measure, Measure::default()], &titles)
+        Select::setting::<Measure>("metric", "Metric", measure, Measure::default(), &titles)
             .helped("What the systems are ranked and tested by. LAS wants the right head and label, UAS the head, LS the label."),
         Select::new(Preset::NAME, Preset::TITLE, settings.preset.map_or(none, Preset::name), presets).helped(Preset::HELP),
-        Select::worded([settings.labels, implied.labels]),
-        Select::worded([settings.words, implied.words]),
-        Select::worded([settings.trees, implied.trees]),
-        Select::worded([settings.root_case, implied.root_case]),
+        Select::worded(settings.labels, implied.labels),
+        Select::worded(settings.words, implied.words),
+        Select::worded(settings.trees, implied.trees),
+        Select::worded(settings.root_case, implied.root_case),
     ]
 }
 
@@ -86,7 +88,7 @@ pub fn in_words(stored: &str) -> String {
 
 /// Whether other settings are in force than the stored ones.
 pub fn departs(params: &Params, stored: &str) -> bool {
-    let read = |params: &Params| params.typed::<SettingsQuery>().ok().map(|own| (own.resolve(), own.measure()));
+    let read = |params: &Params| params.typed::<SettingsQuery>().ok().map(|query| (query.resolve(), query.measure()));
     read(params) != read(&Params::parse(stored.as_bytes()))
 }
 

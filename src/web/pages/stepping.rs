@@ -2,11 +2,11 @@
 
 use super::frame::Frame;
 use crate::app::ErrorTag;
+use crate::web::params::{OF_ONE_SENTENCE, Params};
+use crate::web::problem::Reply;
 use parselens_core::corpus::grouped;
 use parselens_core::eval::analysis::review::review;
 use parselens_core::eval::query::search::search;
-use crate::web::params::{OF_ONE_SENTENCE, Params};
-use crate::web::problem::Reply;
 
 /// Sentences on a page of the list.
 pub const PER_PAGE: usize = 50;
@@ -30,13 +30,14 @@ fn queue(frame: &Frame, name: &str, tags: &[ErrorTag]) -> Vec<Stop> {
     let all = || review(&frame.opened.evaluation, usize::MAX);
     let mut stops: Vec<Stop> = match name {
         "tags" => {
-            let chosen = tags.iter().filter(|tag| frame.params.get("category").is_none_or(|own| tag.is_in(own)));
+            let chosen =
+                tags.iter().filter(|tag| frame.params.get("category").is_none_or(|category| tag.is_in(category)));
             chosen.map(|tag| (tag.sentence, tag.marks())).collect()
         }
-        "hard" => all().hard.iter().map(|own| (own.sentence, None)).collect(),
+        "hard" => all().hard.iter().map(|hard| (hard.sentence, None)).collect(),
         _ => {
             let marks = |sentence: usize, word: usize| Some(format!("sentence={sentence} and id={word}"));
-            all().suspects.iter().map(|own| (own.sentence, marks(own.sentence, own.word))).collect()
+            all().suspects.iter().map(|suspect| (suspect.sentence, marks(suspect.sentence, suspect.word))).collect()
         }
     };
     stops.dedup();
@@ -54,14 +55,16 @@ impl Stepping {
             Some(name) => queue(frame, name, tags),
             None => found.sentences.iter().map(|index| (index + 1, None)).collect(),
         };
-        let exactly = stops.iter().position(|(own, marks)| *own == number && marks.as_deref() == params.get("q"));
-        let place = exactly.or_else(|| stops.iter().position(|&(own, _)| own == number));
-        let neighbours = match place {
-            Some(place) => [place.checked_sub(1), Some(place + 1)].map(|place| stops.get(place?)),
-            None => [
-                stops.iter().filter(|(own, _)| *own < number).max(),
-                stops.iter().filter(|(own, _)| *own > number).min(),
-            ],
+        let exactly =
+            stops.iter().position(|(sentence, marks)| *sentence == number && marks.as_deref() == params.get("q"));
+        let place = exactly.or_else(|| stops.iter().position(|&(sentence, _)| sentence == number));
+        let before = match place {
+            Some(place) => stops[..place].last(),
+            None => stops.iter().filter(|(sentence, _)| *sentence < number).max(),
+        };
+        let after = match place {
+            Some(place) => stops.get(place + 1),
+            None => stops.iter().filter(|(sentence, _)| *sentence > number).min(),
         };
         let address = |(number, marks): &Stop| {
             let params = match marks {
@@ -71,7 +74,8 @@ impl Stepping {
             };
             frame.page(&format!("/sentences/{number}{suffix}"), &params)
         };
-        let [previous, next] = neighbours.map(|stop| stop.map(address));
+        let previous = before.map(address);
+        let next = after.map(address);
         Ok(Self {
             position: place.map_or("not in the list".to_owned(), |place| {
                 format!("{} of {}", grouped(place + 1), grouped(stops.len()))

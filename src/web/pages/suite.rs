@@ -13,18 +13,18 @@ use super::report::ReportPage;
 use super::settings_bar::{self, Select};
 use super::{Page, render};
 use crate::app::suites::StoredSuite;
-use parselens_core::corpus::Choice;
-use parselens_core::eval::Options;
-use parselens_core::eval::suite::Missing;
 use crate::pipeline::suite::write_groups;
-use parselens_core::render::answer::Answer;
-use parselens_core::render::suite::{SuiteTable, SuiteView};
-use parselens_core::render::table::Link;
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::suite_query::{MissingQuery, SUITE, ViewQuery};
 use crate::web::urls::Urls;
+use parselens_core::corpus::Choice;
+use parselens_core::eval::Options;
+use parselens_core::eval::suite::Missing;
+use parselens_core::render::answer::Answer;
+use parselens_core::render::suite::{SuiteTable, SuiteView};
+use parselens_core::render::table::Link;
 
 /// One request's view of a suite, from which its links are made.
 #[derive(Clone)]
@@ -158,9 +158,9 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         let systems = || view.ranked.iter().map(|&system| (name(system), name(system)));
         let mut settings =
             settings_bar::selects(&suite.question.settings, &frame.params, &frame.stored.record.settings);
-        let fates = ["Scores 0", "Leaves its treebank out"];
+        let texts = ["Scores 0", "Leaves its treebank out"];
         let missing =
-            Select::setting("missing", "A missing output", [suite.question.missing, Missing::default()], &fates);
+            Select::setting("missing", "A missing output", suite.question.missing, Missing::default(), &texts);
         settings.push(missing.helped("What happens where a system has no file for a treebank."));
         let differences = systems().map(|(value, name)| (value, format!("Differences from {name}")));
         let shown = [("", "Scores".to_owned())].into_iter().chain(differences);

@@ -57,7 +57,8 @@ pub async fn unlock(
 
 pub async fn edit(site: State, Path(id): Path<String>, params: Params, body: Bytes) -> Reply<Redirect> {
     let form = Params::parse(&body);
-    let [name, groups] = ["name", "groups"].map(|field| Some(form.get(field).unwrap_or_default().to_owned()));
+    let name = Some(form.get("name").unwrap_or_default().to_owned());
+    let groups = Some(form.get("groups").unwrap_or_default().to_owned());
     site.app.edit_suite(&id, SuiteEdit { name, groups, settings: None }).await?;
     Ok(back(&site, &id, &params))
 }

@@ -10,9 +10,6 @@ use super::{Page, Time, render, sentence};
 use crate::app::Error;
 use crate::app::lesson::Purpose;
 use crate::app::tasks::{BlindTask, Feedback, InputKind, Leaderboard, Rank, Standing};
-use parselens_core::corpus::counted;
-use parselens_core::eval::{LabelDetail, Settings};
-use parselens_core::render::settings::{described, without_options};
 use crate::web::access::Visitor;
 use crate::web::hand_in::{self, Form};
 use crate::web::params::Params;
@@ -20,6 +17,9 @@ use crate::web::problem::Reply;
 use crate::web::throttle::Arrival;
 use crate::web::urls::Urls;
 use crate::web::{State, in_place};
+use parselens_core::corpus::counted;
+use parselens_core::eval::{LabelDetail, Settings};
+use parselens_core::render::settings::{described, without_options};
 
 /// One sentence in the editor.
 struct Editing {
@@ -40,7 +40,7 @@ struct TaskPage<'a> {
     settings: Settings,
     address: String,
     editing: Option<Editing>,
-    own: Option<Standing>,
+    standing: Option<Standing>,
     private_link: String,
     leaderboard: Vec<Rank>,
 }
@@ -53,7 +53,7 @@ impl TaskPage<'_> {
 
     /// Why nothing more can be handed in.
     fn why_closed(&self) -> Option<String> {
-        let is_spent = self.own.as_ref().is_some_and(|own| own.tries_left == Some(0));
+        let is_spent = self.standing.as_ref().is_some_and(|standing| standing.tries_left == Some(0));
         self.task
             .rules
             .why_closed(jiff::Timestamp::now())
@@ -62,7 +62,7 @@ impl TaskPage<'_> {
     }
 
     fn terms(&self) -> String {
-        let tries = match self.own.as_ref().map_or(self.task.rules.tries, |own| own.tries_left) {
+        let tries = match self.standing.as_ref().map_or(self.task.rules.tries, |standing| standing.tries_left) {
             None => "You may hand in as often as you like, and your latest try counts.".to_owned(),
             Some(0) => String::new(),
             Some(1) => "You have 1 try left.".to_owned(),
@@ -92,14 +92,14 @@ impl TaskPage<'_> {
         instruction(*purpose, self.settings.labels == LabelDetail::Universal)
     }
 
-    fn warnings(own: &Standing) -> Vec<String> {
-        let shown = own.warnings.iter().filter(|warning| warning.code != parselens_core::corpus::Code::NoLabels);
+    fn warnings(standing: &Standing) -> Vec<String> {
+        let shown = standing.warnings.iter().filter(|warning| warning.code != parselens_core::corpus::Code::NoLabels);
         shown.map(|warning| sentence(&without_options(&warning.message))).collect()
     }
 
     /// For a browser that has none of the work that was handed in.
     fn handed_in_work(&self) -> String {
-        self.own.as_ref().and_then(|own| serde_json::to_string(&own.work).ok()).unwrap_or_default()
+        self.standing.as_ref().and_then(|standing| serde_json::to_string(&standing.work).ok()).unwrap_or_default()
     }
 
     /// Equal scores share a place.
@@ -110,7 +110,8 @@ impl TaskPage<'_> {
 
 fn editing(task: &BlindTask, purpose: Purpose, params: &Params) -> Reply<Editing> {
     let number = params.number::<usize>("n")?.unwrap_or(1);
-    let copied = task.blind.sentence(number.wrapping_sub(1)).ok_or(Error::NotFound("sentence"))?;
+    let index = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
+    let copied = task.blind.sentence(index).ok_or(Error::NotFound("sentence"))?;
     let tree = edited(&copied, purpose, params)?;
     let (_, view) = judged(&copied, purpose, None, &tree, Settings::default())?;
     let editor = Editor::new(&copied, purpose, &tree, &view, None, &[]);
@@ -119,7 +120,7 @@ fn editing(task: &BlindTask, purpose: Purpose, params: &Params) -> Reply<Editing
 
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     let task = site.app.blind_task(&id).await?;
-    let own = site.app.standing(&task, visitor.entry.as_deref()).await?;
+    let standing = site.app.standing(&task, visitor.entry.as_deref()).await?;
     let key = visitor.entry.as_deref().unwrap_or_default();
     render(&TaskPage {
         urls: &site.urls,
@@ -128,8 +129,8 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         address: site.urls.task(&id, ""),
         editing: task.rules.answer.purpose().map(|purpose| editing(&task, purpose, &params)).transpose()?,
         private_link: format!("{}{}", visitor.origin, site.urls.task(&id, &format!("/back?key={key}"))),
-        leaderboard: site.app.leaderboard(&task, own.as_ref()).await?,
-        own,
+        leaderboard: site.app.leaderboard(&task, standing.as_ref()).await?,
+        standing,
         task: &task,
     })
 }
@@ -146,7 +147,8 @@ fn with_trees(task: &BlindTask, purpose: Purpose, mut form: Form) -> Reply<Form>
     };
     let trees = (0..task.blind.sentence_count()).map(tree).collect::<Reply<Vec<_>>>()?;
     let (file, choices) = task.file_of(purpose, &trees)?;
-    (form.file, form.choices) = (Some(file), choices);
+    form.file = Some(file);
+    form.choices = choices;
     Ok(form)
 }
 

@@ -8,11 +8,11 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::tasks::TaskState;
 use crate::pipeline;
-use parselens_core::render::glossary::Entry;
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
+use parselens_core::render::glossary::Entry;
 
 #[derive(Template)]
 #[template(path = "task-answers.html")]
@@ -37,12 +37,13 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     let limits = site.app.limits;
     let number = params.number::<usize>("n")?.unwrap_or(1);
     site.compute(move || {
-        let view = pipeline::view(&evaluation, number.wrapping_sub(1), false, &limits).map_err(Error::from)?;
+        let index = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
+        let view = pipeline::view(&evaluation, index, false, &limits).map_err(Error::from)?;
         let view = view.ok_or(Error::NotFound("sentence"))?;
         let total = evaluation.gold().sentence_count();
         let metric = evaluation.usable(rules.metric.for_words());
         let has_error =
-            |&number: &usize| evaluation.systems.iter().any(|own| !own.tallies[number - 1].is_exact(metric));
+            |&number: &usize| evaluation.systems.iter().any(|system| !system.tallies[number - 1].is_exact(metric));
         render(&Answers {
             urls: &urls,
             address: urls.task(&id, ""),

@@ -4,6 +4,7 @@ use askama::Template;
 use axum::body::Bytes;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
+use serde::Deserialize;
 
 use super::blocks::Block;
 use super::frame::Frame;
@@ -11,13 +12,13 @@ use super::task_rules::{self, RulesForm};
 use super::{Page, Time, keys, render, settings_bar};
 use crate::app::tasks::{AnswerKind, RuleChanges, Task, TaskState};
 use crate::app::{EntryRecord, Error};
-use parselens_core::corpus::counted;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
 use crate::web::query::parse_number;
 use crate::web::urls::{Urls, segment};
 use crate::web::{Site, State, in_place};
+use parselens_core::corpus::counted;
 
 #[derive(Template)]
 #[template(path = "task-results.html")]
@@ -92,16 +93,28 @@ impl Results<'_> {
     }
 }
 
+/// The ids in the path of a task's page.
+#[derive(Deserialize)]
+pub struct Ids {
+    #[serde(rename = "id")]
+    comparison: String,
+    task: String,
+}
+
 /// The right to it was checked for the comparison, so the task must be that comparison's.
-async fn find(site: &Site, (id, task): &(String, String)) -> Reply<Task> {
-    Ok(Some(site.app.task(task).await?).filter(|task| task.record.comparison == *id).ok_or(Error::NotFound("task"))?)
+async fn find(site: &Site, ids: &Ids) -> Reply<Task> {
+    let task = site.app.task(&ids.task).await?;
+    if task.record.comparison != ids.comparison {
+        return Err(Error::NotFound("task").into());
+    }
+    Ok(task)
 }
 
-fn back(site: &Site, (id, task): &(String, String)) -> Redirect {
-    Redirect::to(&site.urls.page(id, &format!("/tasks/{}", segment(task)), &Params::default()))
+fn back(site: &Site, ids: &Ids) -> Redirect {
+    Redirect::to(&site.urls.page(&ids.comparison, &format!("/tasks/{}", segment(&ids.task)), &Params::default()))
 }
 
-pub async fn show(site: State, Path(ids): Path<(String, String)>, visitor: Visitor, params: Params) -> Page {
+pub async fn show(site: State, Path(ids): Path<Ids>, visitor: Visitor, params: Params) -> Page {
     let task = find(&site, &ids).await?;
     // Its links lead to the comparison as the task scores it.
     let mut settings = settings_bar::explicit(&Params::parse(task.rules.query().as_bytes()));
@@ -110,7 +123,7 @@ pub async fn show(site: State, Path(ids): Path<(String, String)>, visitor: Visit
     }
     let frame = Frame::new(
         &site.urls,
-        &site.open_page(&ids.0, &settings).await?,
+        &site.open_page(&ids.comparison, &settings).await?,
         &settings,
         &format!("/tasks/{}", task.record.id),
     );
@@ -125,11 +138,11 @@ pub async fn show(site: State, Path(ids): Path<(String, String)>, visitor: Visit
         entries,
         address: format!("{}{}", visitor.origin, site.urls.task(&task.record.id, "")),
         is_hosted: site.options.is_hosted,
-        has_key: keys::state(&site, &ids.0, true).await?,
+        has_key: keys::state(&site, &ids.comparison, true).await?,
     })
 }
 
-pub async fn edit(site: State, Path(ids): Path<(String, String)>, visitor: Visitor, body: Bytes) -> Reply<Response> {
+pub async fn edit(site: State, Path(ids): Path<Ids>, visitor: Visitor, body: Bytes) -> Reply<Response> {
     let task = find(&site, &ids).await?;
     let form = Params::parse(&body);
     let edited = async {
@@ -145,7 +158,7 @@ pub async fn edit(site: State, Path(ids): Path<(String, String)>, visitor: Visit
 }
 
 /// Reopening lifts a deadline that has passed.
-pub async fn set_state(site: State, Path(ids): Path<(String, String)>, body: Bytes) -> Reply<Redirect> {
+pub async fn set_state(site: State, Path(ids): Path<Ids>, body: Bytes) -> Reply<Redirect> {
     let task = find(&site, &ids).await?;
     let state = Params::parse(&body).choice::<TaskState>("state")?;
     let is_lifted = state == Some(TaskState::Open) && task.rules.is_past_deadline(jiff::Timestamp::now());
@@ -154,19 +167,19 @@ pub async fn set_state(site: State, Path(ids): Path<(String, String)>, body: Byt
     Ok(back(&site, &ids))
 }
 
-pub async fn choose(site: State, Path(ids): Path<(String, String)>, body: Bytes) -> Reply<Redirect> {
+pub async fn choose(site: State, Path(ids): Path<Ids>, body: Bytes) -> Reply<Redirect> {
     let chosen: Result<Vec<i64>, _> = Params::parse(&body).list("entry").map(parse_number).collect();
     site.app.choose_entries(&find(&site, &ids).await?, &chosen.map_err(Problem::invalid)?).await?;
     Ok(back(&site, &ids))
 }
 
 pub async fn remove_entry(site: State, Path((id, task, name)): Path<(String, String, String)>) -> Reply<Redirect> {
-    let ids = (id, task);
+    let ids = Ids { comparison: id, task };
     site.app.remove_entry(&find(&site, &ids).await?, &name).await?;
     Ok(back(&site, &ids))
 }
 
-pub async fn delete(site: State, Path(ids): Path<(String, String)>) -> Reply<Redirect> {
+pub async fn delete(site: State, Path(ids): Path<Ids>) -> Reply<Redirect> {
     site.app.delete_task(&find(&site, &ids).await?.record.id).await?;
-    Ok(Redirect::to(&site.urls.page(&ids.0, "/files", &Params::default())))
+    Ok(Redirect::to(&site.urls.page(&ids.comparison, "/files", &Params::default())))
 }

@@ -9,14 +9,14 @@ use super::frame::{Frame, Select};
 use super::{Page, render, settings_bar};
 use crate::app::StoredSettings;
 use crate::app::tasks::{AnswerKind, Feedback, InputKind, Leaderboard, RuleChanges, Rules};
-use parselens_core::corpus::{Choice, counted};
-use parselens_core::eval::{Measure, Settings};
-use parselens_core::render::settings::described;
 use crate::web::params::Params;
 use crate::web::problem::Reply;
 use crate::web::query::SettingsQuery;
 use crate::web::urls::Urls;
 use crate::web::{State, in_place, stored};
+use parselens_core::corpus::{Choice, counted};
+use parselens_core::eval::{Measure, Settings};
+use parselens_core::render::settings::described;
 
 #[derive(Template)]
 #[template(path = "task-rules.html")]
@@ -33,17 +33,16 @@ impl askama::filters::HtmlSafe for RulesForm {}
 impl RulesForm {
     /// It has what was typed, if `params` come from a refused form.
     pub fn of(rules: &Rules, params: &Params, is_fixed: bool) -> Self {
-        let mut values = Params::parse(rules.query().as_bytes());
         let deadline = rules.deadline().map(|time| time.strftime("%Y-%m-%dT%H:%M").to_string());
-        let texts =
-            [("title", rules.title.clone()), ("instructions", rules.instructions.clone()), ("deadline", deadline)];
-        for (name, text) in texts.into_iter().chain([("tries", rules.tries.map(|tries| tries.to_string()))]) {
-            values = values.with(name, text.unwrap_or_default());
-        }
-        let choices = [rules.answer.name(), rules.input.name(), rules.feedback.name(), rules.leaderboard.name()];
-        for (name, value) in ["answer", "input", "feedback", "leaderboard"].into_iter().zip(choices) {
-            values = values.with(name, value);
-        }
+        let values = Params::parse(rules.query().as_bytes())
+            .with("title", rules.title.as_deref().unwrap_or_default())
+            .with("instructions", rules.instructions.as_deref().unwrap_or_default())
+            .with("deadline", deadline.unwrap_or_default())
+            .with("tries", rules.tries.map(|tries| tries.to_string()).unwrap_or_default())
+            .with("answer", rules.answer.name())
+            .with("input", rules.input.name())
+            .with("feedback", rules.feedback.name())
+            .with("leaderboard", rules.leaderboard.name());
         Self {
             values: params.refused_form().filter(|typed| typed.get("feedback").is_some()).cloned().unwrap_or(values),
             is_fixed,
@@ -56,11 +55,11 @@ impl RulesForm {
             name,
             label,
             self.values.value(name),
-            C::ALL.iter().map(|own| own.name()).zip(texts.iter().copied()),
+            C::ALL.iter().map(|choice| choice.name()).zip(texts.iter().copied()),
         )
     }
 
-    fn answering(&self) -> [Select; 2] {
+    fn answer_selects(&self) -> [Select; 2] {
         let answers = [
             "By uploading a file",
             "In the editor: attach the words",
@@ -73,7 +72,7 @@ impl RulesForm {
         ]
     }
 
-    fn telling(&self) -> [Select; 2] {
+    fn feedback_selects(&self) -> [Select; 2] {
         [
             self.select::<Feedback>(
                 "feedback",
@@ -88,7 +87,7 @@ impl RulesForm {
         ]
     }
 
-    /// Those that the menus show.
+    /// The settings that the menus show.
     fn resolved(&self) -> Settings {
         let is_in_a_menu = |name: &str| !["map", "only"].contains(&name) && !self.values.value(name).is_empty();
         self.values.keeping(is_in_a_menu).typed::<SettingsQuery>().unwrap_or_default().resolve()
@@ -100,7 +99,7 @@ impl RulesForm {
 
     fn settings(&self) -> Vec<Select> {
         let mut selects = settings_bar::selects(&self.resolved(), &self.values, "");
-        let metrics = Measure::ALL.iter().map(|own| (own.name(), own.title()));
+        let metrics = Measure::ALL.iter().map(|measure| (measure.name(), measure.title()));
         let metrics = [("", "LAS, or UAS for attaching")].into_iter().chain(metrics);
         selects[0] = Select::new("metric", "Metric", self.values.value("metric"), metrics).helped(selects[0].help);
         selects
@@ -122,7 +121,7 @@ pub fn read(form: &Params) -> Reply<(RuleChanges, Option<StoredSettings>)> {
         tries: Some(form.number("tries")?),
         answer,
         // The form hides this for a task in the editor.
-        input: if answer.is_some_and(|own| own != AnswerKind::File) {
+        input: if answer.is_some_and(|kind| kind != AnswerKind::File) {
             Some(InputKind::Words)
         } else {
             form.choice("input")?

@@ -9,7 +9,6 @@ use super::playground::open;
 use super::{Page, render};
 use crate::app::NewComparison;
 use crate::app::tasks::{from_sentences, from_trees};
-use parselens_core::eval::query::search::search;
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::params::Params;
@@ -17,6 +16,7 @@ use crate::web::problem::{Problem, Reply};
 use crate::web::query::parse_number;
 use crate::web::urls::Urls;
 use crate::web::{Site, State, upload};
+use parselens_core::eval::query::search::search;
 
 #[derive(Template)]
 #[template(path = "task-start.html")]
@@ -30,7 +30,12 @@ pub async fn show(site: State) -> Page {
 }
 
 /// `proposed` are the rules that the form starts from.
-async fn go_on(site: &Site, visitor: &Visitor, new: NewComparison, proposed: &Params) -> Reply<(SetCookie, Redirect)> {
+async fn store_and_open_rules(
+    site: &Site,
+    visitor: &Visitor,
+    new: NewComparison,
+    proposed: &Params,
+) -> Reply<(SetCookie, Redirect)> {
     let (browser, cookie) = site.identify(visitor)?;
     let id = site.app.create(new, browser.as_deref()).await?.record.id;
     Ok((cookie, Redirect::to(&site.urls.page(&id, "/tasks", proposed))))
@@ -38,7 +43,7 @@ async fn go_on(site: &Site, visitor: &Visitor, new: NewComparison, proposed: &Pa
 
 pub async fn upload(site: State, visitor: Visitor, multipart: Multipart) -> Reply<(SetCookie, Redirect)> {
     let new = upload::read(multipart, &site.app.limits).await?.parsed(&site.app).await?;
-    go_on(&site, &visitor, new, &Params::default()).await
+    store_and_open_rules(&site, &visitor, new, &Params::default()).await
 }
 
 pub async fn select(
@@ -66,12 +71,18 @@ pub async fn select(
         };
         Ok(from_sentences(opened, &sentences, answer == "find-error")?)
     };
-    go_on(&site, &visitor, site.work(&id, params, copy).await?, &Params::default().with("answer", answer)).await
+    store_and_open_rules(
+        &site,
+        &visitor,
+        site.work(&id, params, copy).await?,
+        &Params::default().with("answer", answer),
+    )
+    .await
 }
 
 pub async fn typed(site: State, Path(id): Path<String>, visitor: Visitor, body: Bytes) -> Reply<(SetCookie, Redirect)> {
     let form = Params::parse(&body);
     let playing = open(&site, &id, &form).await?;
     let new = from_trees(&playing.sentences, playing.all_trees(&form)?)?;
-    go_on(&site, &visitor, new, &Params::default().with("answer", "attach")).await
+    store_and_open_rules(&site, &visitor, new, &Params::default().with("answer", "attach")).await
 }

@@ -5,14 +5,14 @@ use askama::Template;
 use super::diff::DiffBlock;
 use super::{Page, render};
 use crate::app::{App, Error, pristine_demo};
+use crate::web::params::Params;
+use crate::web::urls::Urls;
+use crate::web::{Site, State};
 use parselens_core::corpus::grouped;
 use parselens_core::eval::stats::mcnemar::{ALPHA, Test, p_value};
 use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
 use parselens_core::eval::{Analysed, Judged, Metric, Score, Settings, Share, Words, oracle};
 use parselens_core::render::table::p_formula;
-use crate::web::params::Params;
-use crate::web::urls::Urls;
-use crate::web::{Site, State};
 
 /// One sentence, with gold's tree and at most one parser's.
 struct Example {
@@ -20,10 +20,21 @@ struct Example {
     diff: DiffBlock,
 }
 
+/// The first sentence's first word with its label and head, and that sentence's root.
+struct FirstArc<'a> {
+    word: &'a str,
+    label: &'a str,
+    head: &'a str,
+    root: &'a str,
+}
+
 /// McNemar's test, worked for the two best systems.
 struct Worked {
-    /// Both right, only the first, only the second, neither.
-    cells: [usize; 4],
+    /// These four count words by which system has them right.
+    both: usize,
+    only_first: usize,
+    only_second: usize,
+    neither: usize,
     chi_square: f64,
     test: Test,
     p: String,
@@ -32,12 +43,12 @@ struct Worked {
 
 impl Worked {
     fn fewer(&self) -> usize {
-        self.cells[1].min(self.cells[2])
+        self.only_first.min(self.only_second)
     }
 
     /// The exact test's binomial coefficients, as a sum.
     fn ways(&self) -> String {
-        let tosses = (self.cells[1] + self.cells[2]) as u64;
+        let tosses = (self.only_first + self.only_second) as u64;
         let ways = |heads: usize| grouped(statrs::function::factorial::binomial(tosses, heads as u64).round() as usize);
         (0..=self.fewer()).map(ways).collect::<Vec<_>>().join(" + ")
     }
@@ -52,7 +63,8 @@ struct Tour<'a> {
     ranked: Vec<&'a Judged>,
     reading: Example,
     scoring: Example,
-    oracles: [Share; 2],
+    macro_oracle: Share,
+    micro_oracle: Share,
     worked: Worked,
     unpunctuated: &'a Analysed,
     roles: Option<Example>,
@@ -77,14 +89,15 @@ impl Tour<'_> {
     }
 
     fn without_punctuation(&self, judged: &Judged) -> String {
-        self.unpunctuated.system(judged.name()).map_or(String::new(), |own| Self::total(own, Metric::Las))
+        self.unpunctuated.system(judged.name()).map_or(String::new(), |system| Self::total(system, Metric::Las))
     }
 
-    /// The first sentence's root, and then its first word with that word's label and head.
-    fn first_arc(&self) -> [&str; 4] {
+    fn first_arc(&self) -> FirstArc<'_> {
         let words = &self.reading.view.trees[0].words;
         let root = words.iter().find(|word| word.head == Some(0)).unwrap_or(&words[0]);
-        [&root.form, &words[0].form, &words[0].label, &words[words[0].head.unwrap_or(1).max(1) - 1].form]
+        let first = &words[0];
+        let head = &words[first.head.unwrap_or(1).max(1) - 1];
+        FirstArc { word: &first.form, label: &first.label, head: &head.form, root: &root.form }
     }
 }
 
@@ -92,36 +105,44 @@ impl Tour<'_> {
 fn pairs(demo: &Analysed) -> impl Iterator<Item = SentenceView> {
     let views = demo.sentences().filter_map(|at| sentence_view(demo, at, false));
     views.flat_map(|view| {
-        (1..view.trees.len()).map(move |own| SentenceView {
-            trees: [0, own].map(|tree| view.trees[tree].clone()).into(),
+        (1..view.trees.len()).map(move |system| SentenceView {
+            trees: vec![view.trees[0].clone(), view.trees[system].clone()],
             ..view.clone()
         })
     })
 }
 
-fn errors(view: &SentenceView) -> [usize; 2] {
-    let words = || view.trees[1].words.iter();
-    [
-        words().filter(|word| !word.head_right).count(),
-        words().filter(|word| word.head_right && !word.is_right()).count(),
-    ]
+fn wrong_heads(view: &SentenceView) -> usize {
+    view.trees[1].words.iter().filter(|word| !word.head_right).count()
+}
+
+/// The parser's words that have the right head and the wrong label.
+fn wrong_labels(view: &SentenceView) -> usize {
+    view.trees[1].words.iter().filter(|word| word.head_right && !word.is_right()).count()
 }
 
 fn worked(demo: &Analysed, first: &Judged, second: &Judged) -> Worked {
-    let mut cells = [0; 4];
+    let mut both: usize = 0;
+    let mut only_first: usize = 0;
+    let mut only_second: usize = 0;
+    let mut neither: usize = 0;
     for word in demo.words() {
-        cells
-            [usize::from(!second.is_right(word, Metric::Las)) + 2 * usize::from(!first.is_right(word, Metric::Las))] +=
-            1;
+        match (first.is_right(word, Metric::Las), second.is_right(word, Metric::Las)) {
+            (true, true) => both += 1,
+            (true, false) => only_first += 1,
+            (false, true) => only_second += 1,
+            (false, false) => neither += 1,
+        }
     }
-    let (p, test) = p_value(cells[1], cells[2]);
-    let chi_square = cells[1].abs_diff(cells[2]).pow(2) as f64 / (cells[1] + cells[2]).max(1) as f64;
-    Worked { cells, chi_square, test, p: p_formula(p), is_significant: p < ALPHA }
+    let (p, test) = p_value(only_first, only_second);
+    let chi_square = only_first.abs_diff(only_second).pow(2) as f64 / (only_first + only_second).max(1) as f64;
+    Worked { both, only_first, only_second, neither, chi_square, test, p: p_formula(p), is_significant: p < ALPHA }
 }
 
 /// The first sentence in which a parser's only wrong head changes a role.
 async fn role_example(site: &Site, demo: &Analysed) -> Option<Example> {
-    let candidates: Vec<SentenceView> = pairs(demo).filter(|view| errors(view) == [1, 0]).take(12).collect();
+    let candidates: Vec<SentenceView> =
+        pairs(demo).filter(|view| wrong_heads(view) == 1 && wrong_labels(view) == 0).take(12).collect();
     for view in candidates {
         let roles =
             site.roles(App::DEMO, demo, &view, &Params::default().with("causes", true).typed().ok()?).await.ok()?;
@@ -145,8 +166,8 @@ pub async fn show(site: State) -> Page {
             .ok_or(Error::NotFound("example"))
     };
     let reading = sentence_view(&demo, 0, false).map(|view| SentenceView { trees: view.trees[..1].to_vec(), ..view });
-    let has_both_kinds = pairs(&demo).filter(|view| !errors(view).contains(&0));
-    let scoring = has_both_kinds.min_by_key(|view| (errors(view).iter().sum::<usize>(), view.trees[0].words.len()));
+    let has_both_kinds = pairs(&demo).filter(|view| wrong_heads(view) > 0 && wrong_labels(view) > 0);
+    let scoring = has_both_kinds.min_by_key(|view| (wrong_heads(view) + wrong_labels(view), view.trees[0].words.len()));
     let roles = role_example(&site, &demo).await;
     let ranked = demo.ranked(Metric::Las);
     let oracles = oracle(&demo);
@@ -155,7 +176,8 @@ pub async fn show(site: State) -> Page {
         demo: &demo,
         reading: example(reading)?,
         scoring: example(scoring)?,
-        oracles: [oracles.r#macro.las, oracles.micro.las].map(|share| share.unwrap_or(Share::new(0, 0))),
+        macro_oracle: oracles.r#macro.las.unwrap_or(Share::new(0, 0)),
+        micro_oracle: oracles.micro.las.unwrap_or(Share::new(0, 0)),
         worked: worked(&demo, ranked[0], ranked[1]),
         ranked,
         unpunctuated: &unpunctuated,

@@ -14,15 +14,15 @@ use super::render;
 use super::role_panel::{RolePanel, with_typed_frame};
 use super::stepping::Stepping;
 use crate::app::{ErrorTag, Opened};
-use parselens_core::corpus::Choice;
-use parselens_core::eval::view::roles::SentenceRoles;
-use parselens_core::eval::view::sentence::SentenceView;
-use parselens_core::render::glossary::Entry;
 use crate::web::access::Visitor;
 use crate::web::params::{Params, ROLES};
 use crate::web::problem::{Details, Problem, Reply};
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::view::roles::SentenceRoles;
+use parselens_core::eval::view::sentence::SentenceView;
+use parselens_core::render::glossary::Entry;
 
 /// Offered for a first tag. They follow the error types of the DEPENDABLE paper.
 const CATEGORIES: [&str; 7] =
@@ -106,13 +106,13 @@ impl Trees<'_> {
     }
 
     fn system_select(&self) -> Select {
-        let names = self.drawn.systems.iter().map(|(name, ..)| (name.as_str(), name.as_str()));
+        let names = self.drawn.systems.iter().map(|system| (system.name.as_str(), system.name.as_str()));
         let chosen = self.frame.params.refused("by").unwrap_or(self.frame.value("show"));
         Select::new("by", "System", chosen, [("", "Any")].into_iter().chain(names))
     }
 
     fn notes(&self) -> indexmap::IndexSet<&String> {
-        self.roles.into_iter().flat_map(SentenceRoles::readings).flat_map(|own| &own.notes).collect()
+        self.roles.into_iter().flat_map(SentenceRoles::readings).flat_map(|reading| &reading.notes).collect()
     }
 
     fn word_select(&self) -> Select {
@@ -159,7 +159,10 @@ pub async fn shown_roles(
     }
     let roles =
         site.roles(&opened.record.id, &opened.evaluation, sentence, &params.with("causes", true).typed()?).await;
-    Ok(roles.map_or_else(|problem| (None, Some(problem)), |roles| (Some(roles), None)))
+    match roles {
+        Ok(roles) => Ok((Some(roles), None)),
+        Err(problem) => Ok((None, Some(problem))),
+    }
 }
 
 pub async fn show(
@@ -187,8 +190,10 @@ pub async fn show(
     site.compute(move || {
         let stepping = Stepping::new(&frame, sentence.number, &tags, "")?;
         let all = frame.comparison().warnings();
-        let warnings: Vec<_> =
-            all.filter(|own| own.sentences.contains(&sentence.number) && own.code.is_about_a_tree()).cloned().collect();
+        let warnings: Vec<_> = all
+            .filter(|warning| warning.sentences.contains(&sentence.number) && warning.code.is_about_a_tree())
+            .cloned()
+            .collect();
         let used = ErrorTag::tally(&tags).into_iter().map(|(category, _)| category);
         let categories: indexmap::IndexSet<String> = used.chain(CATEGORIES).map(str::to_owned).collect();
         tags.retain(|tag| tag.sentence == sentence.number);
