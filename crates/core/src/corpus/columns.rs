@@ -163,10 +163,11 @@ impl Recent {
     pub fn intern(&mut self, symbols: &mut Symbols, cell: Start<'_>) -> Symbol {
         let Some(number) = cell.number() else { return symbols.intern(cell.get()) };
         let mixed = (number as u64 ^ (number >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        let slot = &mut self.0[(mixed >> (64 - Self::SIZE.ilog2())) as usize];
-        if slot.0 != number {
-            *slot = (number, symbols.intern(cell.get()));
+        let (known_number, symbol) = &mut self.0[(mixed >> (64 - Self::SIZE.ilog2())) as usize];
+        if *known_number != number {
+            *symbol = symbols.intern(cell.get());
+            *known_number = number;
         }
-        slot.1
+        *symbol
     }
 }

@@ -18,7 +18,7 @@ thread_local! {
 }
 
 impl Interrupt {
-    /// That of the work on this thread. Take it before a parallel iterator, whose threads may be doing other work.
+    /// The interrupt of this thread's work. Take it before a parallel iterator, whose threads may be doing other work.
     pub fn current() -> Self {
         CURRENT.with_borrow(Self::clone)
     }

@@ -15,11 +15,19 @@ impl Kind {
     pub const ALL: [Self; 3] = [Self::Dependencies, Self::Phrases, Self::Roles];
 
     pub fn name(self) -> &'static str {
-        ["dependencies", "phrases", "roles"][self as usize]
+        match self {
+            Self::Dependencies => "dependencies",
+            Self::Phrases => "phrases",
+            Self::Roles => "roles",
+        }
     }
 
     /// What the gold file of this kind is called, in an upload and ever after.
     pub fn gold_name(self) -> &'static str {
-        ["gold", "gold-phrases", "gold-roles"][self as usize]
+        match self {
+            Self::Dependencies => "gold",
+            Self::Phrases => "gold-phrases",
+            Self::Roles => "gold-roles",
+        }
     }
 }

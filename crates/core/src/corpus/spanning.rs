@@ -68,7 +68,8 @@ pub fn heaviest_tree(words: usize, listed: &[Arc]) -> Vec<usize> {
             while let Some((weight, Reverse(index))) = nodes[node].incoming.pop() {
                 let source = outermost(&mut nodes, arcs[index].head);
                 if source != node {
-                    (nodes[node].chosen, nodes[node].offset) = (index, -weight);
+                    nodes[node].chosen = index;
+                    nodes[node].offset = -weight;
                     node = source;
                     break;
                 }
@@ -96,14 +97,17 @@ fn contract(nodes: &mut Vec<Node>, cycle: &[usize]) -> usize {
     let mut merged = Node { outer: nodes.len(), ..Node::default() };
     for &member in cycle {
         let member = &mut nodes[member];
-        (member.parent, member.outer) = (Some(merged.outer), merged.outer);
-        let mut smaller = (std::mem::take(&mut member.incoming), member.offset);
-        if smaller.0.len() > merged.incoming.len() {
-            smaller =
-                (std::mem::replace(&mut merged.incoming, smaller.0), std::mem::replace(&mut merged.offset, smaller.1));
+        member.parent = Some(merged.outer);
+        member.outer = merged.outer;
+        // The smaller heap is poured into the larger.
+        let mut incoming = std::mem::take(&mut member.incoming);
+        let mut offset = member.offset;
+        if incoming.len() > merged.incoming.len() {
+            std::mem::swap(&mut incoming, &mut merged.incoming);
+            std::mem::swap(&mut offset, &mut merged.offset);
         }
-        let shift = smaller.1 - merged.offset;
-        merged.incoming.extend(smaller.0.into_iter().map(|(weight, index)| (weight + shift, index)));
+        let shift = offset - merged.offset;
+        merged.incoming.extend(incoming.into_iter().map(|(weight, index)| (weight + shift, index)));
     }
     nodes.push(merged);
     nodes.len() - 1

@@ -56,8 +56,8 @@ pub fn sentence_key<'a>(words: impl Iterator<Item = &'a str>) -> String {
 
 /// PropBank's spelling of a role that is spelt as in CoNLL-2005: `ARG0` for `A0`, and `R-ARGM-TMP` for `R-AM-TMP`.
 pub fn long_role(role: &str) -> Option<String> {
-    let (prefix, own) = role.split_at(if role.starts_with("C-") || role.starts_with("R-") { 2 } else { 0 });
-    let rest = own.strip_prefix('A')?;
+    let (prefix, unprefixed) = role.split_at(if role.starts_with("C-") || role.starts_with("R-") { 2 } else { 0 });
+    let rest = unprefixed.strip_prefix('A')?;
     matches!(rest.as_bytes(), [b'0'..=b'9' | b'A' | b'M'] | [b'M', b'-', ..]).then(|| format!("{prefix}ARG{rest}"))
 }
 
@@ -88,7 +88,7 @@ pub fn looks_english<'a>(words: impl Iterator<Item = &'a str>) -> bool {
     const COMMON: &str = "the and of to with that this it you he she they we is are was were be have has had for from not will would at by my your";
     let sample: Vec<String> =
         words.filter(|word| word.contains(char::is_alphabetic)).take(2000).map(str::to_lowercase).collect();
-    let common = sample.iter().filter(|word| COMMON.split(' ').any(|own| own == *word)).count();
+    let common = sample.iter().filter(|word| COMMON.split(' ').any(|common_word| common_word == *word)).count();
     10 * common >= sample.len() || (sample.len() < 10 && sample.iter().all(|word| word.is_ascii()))
 }
 

@@ -50,13 +50,16 @@ impl DependencyTree {
         if let Some(below) = head.word()
             && above_head.take(self.heads.len()).any(|other| other == word)
         {
-            (tree.heads[below], tree.labels[below]) = (self.heads[word], self.labels[word].clone());
+            tree.heads[below] = self.heads[word];
+            tree.labels[below] = self.labels[word].clone();
         } else if head == Head::ROOT
-            && let Some(root) = self.heads.iter().position(|&own| own == Head::ROOT)
+            && let Some(root) = self.heads.iter().position(|&other_head| other_head == Head::ROOT)
         {
-            (tree.heads[root], tree.labels[root]) = (Head::from_id(word + 1), self.labels[word].clone());
+            tree.heads[root] = Head::from_id(word + 1);
+            tree.labels[root] = self.labels[word].clone();
         }
-        (tree.heads[word], tree.labels[word]) = (head, label.to_owned());
+        tree.heads[word] = head;
+        tree.labels[word] = label.to_owned();
         tree
     }
 }
@@ -125,20 +128,22 @@ pub fn nonprojective_arcs(heads: &[Head]) -> Vec<bool> {
         next_below[word] = numbers[word] + 1;
     }
     // A sparse table gives the lowest and highest number under any arc in constant time.
-    let join = |a: (usize, usize), b: (usize, usize)| (a.0.min(b.0), a.1.max(b.1));
+    let join = |(low, high): (usize, usize), (other_low, other_high): (usize, usize)| {
+        (low.min(other_low), high.max(other_high))
+    };
     let mut table = vec![numbers.iter().map(|&number| (number, number)).collect::<Vec<_>>()];
     for level in 0..heads.len().max(1).ilog2() as usize {
         let row = &table[level];
         table.push(row.iter().zip(&row[1 << level..]).map(|(&a, &b)| join(a, b)).collect());
     }
-    let passes_over_a_stranger = |word: usize, head: usize| {
+    let is_nonprojective = |word: usize, head: usize| {
         let first = word.min(head);
         let end = word.max(head) + 1;
         let level = (end - first).ilog2() as usize;
         let (lowest, highest) = join(table[level][first], table[level][end - (1 << level)]);
         lowest < numbers[head] || highest >= numbers[head] + sizes[head]
     };
-    (0..heads.len()).map(|word| parent(word).is_some_and(|head| passes_over_a_stranger(word, head))).collect()
+    (0..heads.len()).map(|word| parent(word).is_some_and(|head| is_nonprojective(word, head))).collect()
 }
 
 /// Whether there is exactly one root, and every word leads to it.

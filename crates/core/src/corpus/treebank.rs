@@ -72,8 +72,18 @@ pub struct Treebank {
 impl<'a> Word<'a> {
     /// A word with nothing known but its form.
     pub fn bare(form: &'a str) -> Self {
-        let [lemma, upos, xpos, feats, label, deps, misc] = ["_"; 7];
-        Self { form, lemma, upos, xpos, feats, head: Head::MISSING, label, deps, misc, line: 1 }
+        Self {
+            form,
+            lemma: "_",
+            upos: "_",
+            xpos: "_",
+            feats: "_",
+            head: Head::MISSING,
+            label: "_",
+            deps: "_",
+            misc: "_",
+            line: 1,
+        }
     }
 }
 
@@ -97,14 +107,15 @@ impl Treebank {
     #[inline]
     pub fn push_cells(&mut self, cells: [Start<'_>; 8], line: usize, recent: &mut [Recent; 2]) {
         let [form, lemma, upos, xpos, feats, label, deps, misc] = cells;
+        let [recent_tags, recent_labels] = recent;
         self.forms.push_start(form);
         self.lemmas.push_start(lemma);
         self.deps.push_start(deps);
         self.misc.push_start(misc);
-        self.upos.push(recent[0].intern(&mut self.tag_names, upos));
-        self.xpos.push(recent[0].intern(&mut self.tag_names, xpos));
-        self.feats.push(recent[0].intern(&mut self.tag_names, feats));
-        self.labels.push(recent[1].intern(&mut self.label_names, label));
+        self.upos.push(recent_tags.intern(&mut self.tag_names, upos));
+        self.xpos.push(recent_tags.intern(&mut self.tag_names, xpos));
+        self.feats.push(recent_tags.intern(&mut self.tag_names, feats));
+        self.labels.push(recent_labels.intern(&mut self.label_names, label));
         self.heads.push(Head::MISSING);
         self.lines.push(line as u32);
     }
@@ -226,13 +237,13 @@ impl Treebank {
         let Range { start: mut next, end } = self.sentence(sentence);
         let mut multiword = self.multiword_tokens_in(&(next..end)).iter().peekable();
         std::iter::from_fn(move || {
-            let token = match multiword.next_if(|token| token.words.start == next) {
+            let (words, form) = match multiword.next_if(|token| token.words.start == next) {
                 Some(token) => (token.words.clone(), &*token.form),
                 None if next < end => (next..next + 1, self.form(next)),
                 None => return None,
             };
-            next = token.0.end;
-            Some(token)
+            next = words.end;
+            Some((words, form))
         })
     }
 

@@ -45,13 +45,13 @@ pub fn salvage(gold: &Treebank, system: &Treebank, file: &str, policy: OnMismatc
         places[run.system.clone()].fill(Some(run.gold.start));
         is_missing[run.gold.clone()].fill(false);
         if run.condition == Condition::Intact {
-            let (own, other): (Vec<usize>, Vec<usize>) =
-                (run.gold.collect(), (next..next + run.system.len()).collect());
-            align_run(gold, &treebank, [&own, &other], run.spelling, &mut alignment);
-            intact.extend(own);
+            let gold_sentences: Vec<usize> = run.gold.collect();
+            let system_sentences: Vec<usize> = (next..next + run.system.len()).collect();
+            align_run(gold, &treebank, &gold_sentences, &system_sentences, run.spelling, &mut alignment);
+            intact.extend(gold_sentences);
         } else if policy == OnMismatch::Align {
             alignment.conditions[run.gold.start] = run.condition;
-            pair_words(gold, &treebank, [run.gold.start, next], &mut alignment);
+            pair_words(gold, &treebank, run.gold.start, next, &mut alignment);
         } else {
             alignment.skip(gold, run.gold.start, run.condition);
             anchor(gold.sentence(run.gold.start), treebank.sentence(next), &[], &mut alignment);
@@ -75,31 +75,37 @@ pub fn salvage(gold: &Treebank, system: &Treebank, file: &str, policy: OnMismatc
 }
 
 /// Pairs the words of one sentence of each side: by position if there are as many, and otherwise by their forms.
-fn pair_words(gold: &Treebank, system: &Treebank, sentences: [usize; 2], alignment: &mut Alignment) {
-    let own = gold.sentence(sentences[0]);
-    let other = system.sentence(sentences[1]);
+fn pair_words(
+    gold: &Treebank,
+    system: &Treebank,
+    gold_sentence: usize,
+    system_sentence: usize,
+    alignment: &mut Alignment,
+) {
+    let gold_words = gold.sentence(gold_sentence);
+    let system_words = system.sentence(system_sentence);
     let forms = |treebank: &Treebank, words: Range<usize>| {
         words.map(|word| Spelling::Words.of(treebank.form(word)).into_owned()).collect::<Vec<_>>()
     };
-    let expected = forms(gold, own.clone());
-    let found = forms(system, other.clone());
-    let pairs = if own.len() == other.len() {
-        (0..own.len()).map(|position| (position, position)).collect()
+    let expected = forms(gold, gold_words.clone());
+    let found = forms(system, system_words.clone());
+    let pairs = if gold_words.len() == system_words.len() {
+        (0..gold_words.len()).map(|position| (position, position)).collect()
     } else {
         common_subsequence(&expected, &found, LONGEST_PIECE)
     };
-    for &(g, s) in &pairs {
-        alignment.counterparts[own.start + g] = (other.start + s) as u32;
-        if expected[g] == found[s] {
-            alignment.marks[own.start + g].0 |= Marks::TOKEN;
+    for &(in_gold, in_system) in &pairs {
+        alignment.counterparts[gold_words.start + in_gold] = (system_words.start + in_system) as u32;
+        if expected[in_gold] == found[in_system] {
+            alignment.marks[gold_words.start + in_gold].0 |= Marks::TOKEN;
         }
     }
-    alignment.marks[own.start].0 |= Marks::SENTENCE;
-    let unpaired: Vec<usize> = own.clone().rev().filter(|&word| alignment.system_word(word).is_none()).collect();
-    for word in unpaired.into_iter().take(own.len().saturating_sub(other.len())) {
+    alignment.marks[gold_words.start].0 |= Marks::SENTENCE;
+    let unpaired: Vec<usize> = gold_words.clone().rev().filter(|&word| alignment.system_word(word).is_none()).collect();
+    for word in unpaired.into_iter().take(gold_words.len().saturating_sub(system_words.len())) {
         alignment.marks[word].0 |= Marks::LOST;
     }
-    anchor(own, other, &pairs, alignment);
+    anchor(gold_words, system_words, &pairs, alignment);
 }
 
 /// Gives each system word its counterpart, or else the next gold word in turn, without passing the next pair.
@@ -107,9 +113,9 @@ fn anchor(gold: Range<usize>, system: Range<usize>, pairs: &[(usize, usize)], al
     let mut pairs = pairs.iter().peekable();
     let mut next = 0;
     for (position, word) in system.enumerate() {
-        let at = match pairs.next_if(|pair| pair.1 == position) {
-            Some(pair) => pair.0,
-            None => next.min(pairs.peek().map_or(gold.len() - 1, |pair| pair.0)),
+        let at = match pairs.next_if(|&&(_, in_system)| in_system == position) {
+            Some(&(in_gold, _)) => in_gold,
+            None => next.min(pairs.peek().map_or(gold.len() - 1, |&&(in_gold, _)| in_gold)),
         };
         alignment.anchors[word] = (gold.start + at) as u32;
         next = at + 1;

@@ -66,22 +66,26 @@ struct Matcher {
 }
 
 /// The fewest sentences from `gold` and from `system` on that spell one text.
-fn same_text(own: &Text, other: &Text, gold: usize, system: usize) -> Option<(Range<usize>, Range<usize>)> {
+fn same_text(gold_text: &Text, system_text: &Text, gold: usize, system: usize) -> Option<(Range<usize>, Range<usize>)> {
     let mut gold_end = gold + 1;
     let mut system_end = system + 1;
-    let mut left = own.sentence(gold);
-    let mut right = other.sentence(system);
+    let mut gold_rest = gold_text.sentence(gold);
+    let mut system_rest = system_text.sentence(system);
     while gold_end - gold <= LONGEST_RUN && system_end - system <= LONGEST_RUN {
-        if left == right {
+        if gold_rest == system_rest {
             return Some((gold..gold_end, system..system_end));
-        } else if gold_end < own.sentences.len()
-            && let Some(rest) = right.strip_prefix(left)
+        } else if gold_end < gold_text.sentences.len()
+            && let Some(rest) = system_rest.strip_prefix(gold_rest)
         {
-            (left, right, gold_end) = (own.sentence(gold_end), rest, gold_end + 1);
-        } else if system_end < other.sentences.len()
-            && let Some(rest) = left.strip_prefix(right)
+            gold_rest = gold_text.sentence(gold_end);
+            system_rest = rest;
+            gold_end += 1;
+        } else if system_end < system_text.sentences.len()
+            && let Some(rest) = gold_rest.strip_prefix(system_rest)
         {
-            (left, right, system_end) = (rest, other.sentence(system_end), system_end + 1);
+            gold_rest = rest;
+            system_rest = system_text.sentence(system_end);
+            system_end += 1;
         } else {
             break;
         }
@@ -91,15 +95,13 @@ fn same_text(own: &Text, other: &Text, gold: usize, system: usize) -> Option<(Ra
 
 impl Matcher {
     fn intact(&self, gold: usize, system: usize) -> Option<Run> {
-        let texts = [
-            (Spelling::Tokens, &self.gold.tokens, &self.system.tokens),
-            (Spelling::Words, &self.gold.words, &self.system.words),
-        ];
-        texts.into_iter().find_map(|(spelling, own, other)| {
-            let (gold, system) = same_text(own, other, gold, system)?;
+        let under = |spelling: Spelling, gold_text: &Text, system_text: &Text| {
+            let (gold, system) = same_text(gold_text, system_text, gold, system)?;
             let is_free = gold.clone().all(|sentence| self.free.contains(&sentence));
             is_free.then_some(Run { gold, system, condition: Condition::Intact, spelling })
-        })
+        };
+        under(Spelling::Tokens, &self.gold.tokens, &self.system.tokens)
+            .or_else(|| under(Spelling::Words, &self.gold.words, &self.system.words))
     }
 
     fn is_cut_short(&self, gold: usize, system: usize) -> bool {
@@ -114,20 +116,20 @@ impl Matcher {
 
     /// The share of two sentences' words that they have in common. A sentence's beginning is just enough like it.
     fn likeness(&self, gold: usize, system: usize) -> f64 {
-        let own = &self.gold.bags[gold];
-        let other = &self.system.bags[system];
+        let gold_forms = &self.gold.bags[gold];
+        let system_forms = &self.system.bags[system];
         let least = if self.is_cut_short(gold, system) { ALIKE } else { 0.0 };
         // Such lengths cannot be alike, and this keeps a long sentence from being read again for each short one.
-        if own.len() > 3 * other.len() {
+        if gold_forms.len() > 3 * system_forms.len() {
             return least;
         }
-        let mut rest = own.iter().peekable();
+        let mut rest = gold_forms.iter().peekable();
         let mut shared = 0;
-        for form in other {
-            while rest.next_if(|own| *own < form).is_some() {}
-            shared += usize::from(rest.next_if(|own| *own == form).is_some());
+        for form in system_forms {
+            while rest.next_if(|gold_form| *gold_form < form).is_some() {}
+            shared += usize::from(rest.next_if(|gold_form| *gold_form == form).is_some());
         }
-        least.max(2.0 * shared as f64 / (own.len() + other.len()) as f64)
+        least.max(2.0 * shared as f64 / (gold_forms.len() + system_forms.len()) as f64)
     }
 
     /// The nearest gold sentence with the same text, or else the one most like it.
@@ -181,11 +183,13 @@ pub fn match_sentences(gold: &Treebank, system: &Treebank) -> Matching {
         is_by_id |= named.is_some();
         let anywhere = || {
             let same = by_text.get_mut(matcher.system.words.sentence(sentence))?;
-            matcher.intact(std::iter::from_fn(|| same.pop()).find(|gold| matcher.free.contains(gold))?, sentence)
+            let first_free = std::iter::from_fn(|| same.pop()).find(|gold| matcher.free.contains(gold))?;
+            matcher.intact(first_free, sentence)
         };
         if let Some(run) = named.or_else(|| matcher.near(place, sentence)).or_else(anywhere) {
             matcher.take(&run);
-            (place, sentence) = (run.gold.end, run.system.end);
+            place = run.gold.end;
+            sentence = run.system.end;
             runs.push(run);
         } else {
             unlike.push((sentence, place));
@@ -194,13 +198,15 @@ pub fn match_sentences(gold: &Treebank, system: &Treebank) -> Matching {
     }
 
     // What is like nothing still answers to the sentence that its id names, or to the one in whose place it stands.
-    let mut earliest = (0, 0);
+    let mut previous_place = 0;
+    let mut after_previous: usize = 0;
     for &(sentence, place) in &unlike {
-        let in_place = if earliest.0 == place { earliest.1.max(place) } else { place };
+        let in_place = if previous_place == place { after_previous.max(place) } else { place };
         if let Some(gold) = ids[sentence].into_iter().chain([in_place]).find(|gold| matcher.free.contains(gold)) {
             let run = matcher.damaged(gold, sentence);
             matcher.take(&run);
-            earliest = (place, gold + 1);
+            previous_place = place;
+            after_previous = gold + 1;
             runs.push(run);
         }
     }

@@ -79,7 +79,7 @@ impl Marks {
 
 #[derive(Debug, Clone)]
 pub struct Alignment {
-    /// For each gold word. This and `anchors` are empty where each word is simply its own.
+    /// For each gold word. This and `anchors` are empty where both sides have the same words.
     counterparts: Vec<u32>,
     pub marks: Vec<Marks>,
     /// For each system word: its counterpart, or else the gold word in which it starts.
@@ -166,21 +166,25 @@ impl Alignment {
     /// Finds each system word's head among gold's words, and whether it is right.
     fn judge_heads(&mut self, gold: &Treebank, system: &Treebank) {
         let mut gold_sentence = 0;
-        for own in system.sentences() {
-            for word in own.clone() {
+        for system_words in system.sentences() {
+            for word in system_words.clone() {
                 let anchor = self.anchor(word);
-                let mut words = gold.sentence(gold_sentence);
-                if !words.contains(&anchor) {
+                let mut gold_words = gold.sentence(gold_sentence);
+                if !gold_words.contains(&anchor) {
                     gold_sentence = gold.sentence_of(anchor);
-                    words = gold.sentence(gold_sentence);
+                    gold_words = gold.sentence(gold_sentence);
                 }
                 let span = &mut self.spans[gold_sentence];
-                *span = if span.start == span.end { word as u32 } else { span.start }..word as u32 + 1;
-                let target = Target::of(system.heads[word], |position| self.anchor(own.start + position));
+                if span.start == span.end {
+                    span.start = word as u32;
+                }
+                span.end = word as u32 + 1;
+                let target = Target::of(system.heads[word], |position| self.anchor(system_words.start + position));
                 self.targets.push(target);
-                let head_is_aligned = system.head_word(word, &own).is_none_or(|head| self.gold_word(head).is_some());
+                let head_is_aligned =
+                    system.head_word(word, &system_words).is_none_or(|head| self.gold_word(head).is_some());
                 let is_right = target != Target::Missing
-                    && target == Target::of(gold.heads[anchor], |position| words.start + position);
+                    && target == Target::of(gold.heads[anchor], |position| gold_words.start + position);
                 if is_right && head_is_aligned && self.gold_word(word).is_some() {
                     self.marks[anchor].0 |= Marks::HEAD;
                 }

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use super::text::{Spelling, Text};
+use super::text::{Extent, Spelling, Text};
 use crate::corpus::{MISMATCH_ADVICE, Refusal, RefusalKind, Treebank, excerpt};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,13 +24,20 @@ pub struct Pairing {
     pub order: Order,
 }
 
+/// Both sides' texts under one spelling.
+struct Texts {
+    spelling: Spelling,
+    gold_text: Text,
+    system_text: Text,
+}
+
 pub fn pair(gold: &Treebank, system: &Treebank, file: &str) -> Result<Pairing, Refusal> {
     let all = |treebank: &Treebank| (0..treebank.sentence_count()).collect::<Vec<_>>();
     let mut texts = Vec::new();
     for spelling in [Spelling::Exact, Spelling::Tokens, Spelling::Words, Spelling::Underscores] {
-        let own = Text::new(gold, all(gold), spelling);
-        let other = Text::new(system, all(system), spelling);
-        if own.text == other.text {
+        let gold_text = Text::new(gold, all(gold), spelling);
+        let system_text = Text::new(system, all(system), spelling);
+        if gold_text.text == system_text.text {
             return Ok(Pairing {
                 spelling,
                 gold: all(gold),
@@ -40,28 +47,28 @@ pub fn pair(gold: &Treebank, system: &Treebank, file: &str) -> Result<Pairing, R
             });
         }
         if spelling != Spelling::Exact {
-            texts.push((spelling, own, other));
+            texts.push(Texts { spelling, gold_text, system_text });
         }
     }
     let mut furthest: Option<(usize, Refusal)> = None;
-    for (spelling, own, other) in &texts {
-        let with_missing = |present: Vec<usize>, system: Vec<usize>, order: Order| {
+    for Texts { spelling, gold_text, system_text } in &texts {
+        let with_missing = |Sorted { present, system, order }: Sorted| {
             let missing =
                 (0..gold.sentence_count()).filter(|sentence| present.binary_search(sentence).is_err()).collect();
             Pairing { spelling: *spelling, gold: present, system, missing, order }
         };
-        if let Some(pairing) = by_id(gold, system, own, other).map(|places| in_gold_order(&places, true)) {
-            return Ok(with_missing(pairing.0, pairing.1, pairing.2));
+        if let Some(places) = by_id(gold, system, gold_text, system_text) {
+            return Ok(with_missing(in_gold_order(&places, true)));
         }
         // Whole sentences in order come first, since a short gold sentence can also be the start of a longer one.
-        let places = by_text(own, other);
-        let stall = match (places.map(|places| in_gold_order(&places, false)), skipping(own, other)) {
-            (Some((present, system, Order::Same)), _) => return Ok(with_missing(present, system, Order::Same)),
-            (_, Ok(present)) => return Ok(with_missing(present, all(system), Order::Same)),
-            (Some((present, system, order)), _) => return Ok(with_missing(present, system, order)),
+        let sorted = by_text(gold_text, system_text).map(|places| in_gold_order(&places, false));
+        let stall = match (sorted, skipping(gold_text, system_text)) {
+            (Some(sorted), _) if sorted.order == Order::Same => return Ok(with_missing(sorted)),
+            (_, Ok(present)) => return Ok(with_missing(Sorted { present, system: all(system), order: Order::Same })),
+            (Some(sorted), _) => return Ok(with_missing(sorted)),
             (None, Err(stall)) => stall,
         };
-        let (word, refusal) = refuse(gold, system, file, (own, other), stall);
+        let (word, refusal) = refuse(gold, system, file, gold_text, system_text, stall);
         if furthest.as_ref().is_none_or(|(reached, _)| word > *reached) {
             furthest = Some((word, refusal));
         }
@@ -70,70 +77,87 @@ pub fn pair(gold: &Treebank, system: &Treebank, file: &str) -> Result<Pairing, R
     Err(furthest.map_or_else(unplaced, |(_, refusal)| refusal).also_advising(MISMATCH_ADVICE))
 }
 
-/// From each system sentence's place in gold: the gold sentences, the system's in that order, and whether that is new.
-fn in_gold_order(places: &[usize], by_id: bool) -> (Vec<usize>, Vec<usize>, Order) {
+/// A system's sentences, put in gold's order.
+struct Sorted {
+    /// The gold sentences that the system has.
+    present: Vec<usize>,
+    system: Vec<usize>,
+    order: Order,
+}
+
+/// `places` gives each system sentence's place in gold.
+fn in_gold_order(places: &[usize], by_id: bool) -> Sorted {
     let mut system: Vec<usize> = (0..places.len()).collect();
     system.sort_by_key(|&sentence| places[sentence]);
     let moved = system.iter().enumerate().find(|&(rank, &sentence)| rank != sentence);
     let order = moved.map_or(Order::Same, |(_, &sentence)| Order::Changed { by_id, first: places[sentence] });
-    (system.iter().map(|&sentence| places[sentence]).collect(), system, order)
+    let present = system.iter().map(|&sentence| places[sentence]).collect();
+    Sorted { present, system, order }
 }
 
 /// Ids may repeat or belong to another corpus, so the text must agree as well.
-fn by_id(gold: &Treebank, system: &Treebank, own: &Text, other: &Text) -> Option<Vec<usize>> {
+fn by_id(gold: &Treebank, system: &Treebank, gold_text: &Text, system_text: &Text) -> Option<Vec<usize>> {
     let mut places: HashMap<(&str, &[u8]), VecDeque<usize>> = HashMap::new();
     for sentence in 0..gold.sentence_count() {
-        places.entry((gold.attribute(sentence, "sent_id")?, own.sentence(sentence))).or_default().push_back(sentence);
+        places
+            .entry((gold.attribute(sentence, "sent_id")?, gold_text.sentence(sentence)))
+            .or_default()
+            .push_back(sentence);
     }
     (0..system.sentence_count())
         .map(|sentence| {
-            places.get_mut(&(system.attribute(sentence, "sent_id")?, other.sentence(sentence)))?.pop_front()
+            places.get_mut(&(system.attribute(sentence, "sent_id")?, system_text.sentence(sentence)))?.pop_front()
         })
         .collect()
 }
 
 /// Of several gold sentences with one text, takes the first unused one after the previous match, or else the first.
-fn by_text(own: &Text, other: &Text) -> Option<Vec<usize>> {
+fn by_text(gold_text: &Text, system_text: &Text) -> Option<Vec<usize>> {
     let mut places: HashMap<&[u8], std::collections::BTreeSet<usize>> = HashMap::new();
-    for sentence in 0..own.sentences.len() {
-        places.entry(own.sentence(sentence)).or_default().insert(sentence);
+    for sentence in 0..gold_text.sentences.len() {
+        places.entry(gold_text.sentence(sentence)).or_default().insert(sentence);
     }
     let mut previous = 0;
     let find = |sentence: usize| {
-        let unused = places.get_mut(other.sentence(sentence))?;
+        let unused = places.get_mut(system_text.sentence(sentence))?;
         previous = *unused.range(previous..).next().or(unused.first())?;
         unused.take(&previous)
     };
-    (0..other.sentences.len()).map(find).collect()
+    (0..system_text.sentences.len()).map(find).collect()
 }
 
 /// Where the two texts part: an offset in gold's, and one in the system's.
-type Stall = (usize, usize);
+#[derive(Clone, Copy)]
+struct Stall {
+    gold: usize,
+    system: usize,
+}
 
 /// The gold sentences that spell the system's text when the others are skipped, whatever the system's own breaks.
-fn skipping(own: &Text, other: &Text) -> Result<Vec<usize>, Stall> {
-    let text = other.text.as_bytes();
+fn skipping(gold_text: &Text, system_text: &Text) -> Result<Vec<usize>, Stall> {
+    let text = system_text.text.as_bytes();
     let mut present = Vec::new();
     let mut offset = 0;
-    let mut stall = None;
-    for (sentence, (_, span)) in own.sentences.iter().enumerate() {
-        let shared = own.sentence(sentence).iter().zip(&text[offset..]).take_while(|(a, b)| a == b).count();
+    let mut stall: Option<Stall> = None;
+    for (sentence, Extent { span, .. }) in gold_text.sentences.iter().enumerate() {
+        let shared = gold_text.sentence(sentence).iter().zip(&text[offset..]).take_while(|(a, b)| a == b).count();
         // A skipped sentence may share a word or two with the next by chance, but the true place shares most.
         let is_after_stall = stall.is_some();
         if shared == span.len()
             && (!is_after_stall
-                || other.token_at(offset + shared).is_none_or(|token| token.span.start == offset + shared))
+                || system_text.token_at(offset + shared).is_none_or(|token| token.span.start == offset + shared))
         {
             present.push(sentence);
-            (offset, stall) = (offset + shared, None);
-        } else if stall.is_none_or(|(_, reached): Stall| offset + shared > reached + 12) {
-            stall = Some((span.start + shared, offset + shared));
+            offset += shared;
+            stall = None;
+        } else if stall.is_none_or(|earlier| offset + shared > earlier.system + 12) {
+            stall = Some(Stall { gold: span.start + shared, system: offset + shared });
         }
     }
     if offset == text.len() && !present.is_empty() {
         Ok(present)
     } else {
-        Err(stall.unwrap_or((own.text.len(), offset)))
+        Err(stall.unwrap_or(Stall { gold: gold_text.text.len(), system: offset }))
     }
 }
 
@@ -144,7 +168,8 @@ fn refuse(
     gold: &Treebank,
     system: &Treebank,
     file: &str,
-    (own, other): (&Text, &Text),
+    gold_text: &Text,
+    system_text: &Text,
     stall: Stall,
 ) -> (usize, Refusal) {
     let word = |text: &Text, offset: usize| text.token_at(offset).map(|token| token.words.start);
@@ -154,51 +179,42 @@ fn refuse(
     };
     let place = |word: usize| format!("sentence {}, line {}", gold.sentence_of(word) + 1, gold.line(word));
     let last = system.word_count() - 1;
-    let in_gold = gold.line(word(own, stall.0).unwrap_or(gold.word_count() - 1));
-    if let Some(sentence) = word(other, stall.1).map(|found| system.sentence_of(found))
-        && let Some(earlier) = (0..sentence).rfind(|&earlier| other.sentence(earlier) == other.sentence(sentence))
+    let in_gold = gold.line(word(gold_text, stall.gold).unwrap_or(gold.word_count() - 1));
+    let refusal_at = |at: usize, cause: String, advice: &str| {
+        (at, Refusal::new(file, system.line(at), cause, advice).of_kind(RefusalKind::OtherText(in_gold)))
+    };
+    if let Some(sentence) = word(system_text, stall.system).map(|found| system.sentence_of(found))
+        && let Some(earlier) =
+            (0..sentence).rfind(|&earlier| system_text.sentence(earlier) == system_text.sentence(sentence))
     {
-        let [at, before] = [sentence, earlier].map(|sentence| system.sentence(sentence).start);
+        let at = system.sentence(sentence).start;
+        let before = system.sentence(earlier).start;
         let cause =
             format!("this sentence repeats the one at line {}, and gold does not have it here", system.line(before));
-        return (
-            at,
-            Refusal::new(
-                file,
-                system.line(at),
-                cause,
-                "Check that the parser's output was not written or appended twice.",
-            )
-            .of_kind(RefusalKind::OtherText(in_gold)),
-        );
+        return refusal_at(at, cause, "Check that the parser's output was not written or appended twice.");
     }
-    let (at, cause, advice) = match (word(own, stall.0), word(other, stall.1)) {
-        (Some(expected), Some(found)) => (
-            found,
-            format!(
+    match (word(gold_text, stall.gold), word(system_text, stall.system)) {
+        (Some(expected), Some(found)) => {
+            let cause = format!(
                 "the text differs from gold: gold has '{}' ({}), but the system has '{}'",
                 form(gold, expected),
                 place(expected),
                 form(system, found)
-            ),
-            SAME_TEXT,
-        ),
+            );
+            refusal_at(found, cause, SAME_TEXT)
+        }
         (Some(expected), None) => {
             let cause = format!(
                 "the file ends in mid-sentence, where gold goes on with '{}' ({})",
                 form(gold, expected),
                 place(expected)
             );
-            (last, cause, "The file looks cut short. Check that the parser finished.")
+            refusal_at(last, cause, "The file looks cut short. Check that the parser finished.")
         }
         (None, found) => {
             let found = found.unwrap_or(last);
-            (
-                found,
-                format!("the system goes on with '{}' after gold's text has ended", form(system, found)),
-                "Check that gold is whole, and that gold and system are not swapped.",
-            )
+            let cause = format!("the system goes on with '{}' after gold's text has ended", form(system, found));
+            refusal_at(found, cause, "Check that gold is whole, and that gold and system are not swapped.")
         }
-    };
-    (at, Refusal::new(file, system.line(at), cause, advice).of_kind(RefusalKind::OtherText(in_gold)))
+    }
 }

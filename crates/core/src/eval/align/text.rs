@@ -37,11 +37,16 @@ pub struct Token {
     pub is_multiword: bool,
 }
 
+/// Where a token or a sentence lies in the text.
+pub struct Extent {
+    pub first_word: usize,
+    pub span: Range<usize>,
+}
+
 pub struct Text {
     pub text: String,
     pub tokens: Vec<Token>,
-    /// Each sentence's first word and its span.
-    pub sentences: Vec<(usize, Range<usize>)>,
+    pub sentences: Vec<Extent>,
 }
 
 impl Text {
@@ -65,13 +70,13 @@ impl Text {
                     push(words, form, is_multiword);
                 }
             }
-            spelt.sentences.push((words.start, start..spelt.text.len()));
+            spelt.sentences.push(Extent { first_word: words.start, span: start..spelt.text.len() });
         }
         spelt
     }
 
     pub fn sentence(&self, sentence: usize) -> &[u8] {
-        &self.text.as_bytes()[self.sentences[sentence].1.clone()]
+        &self.text.as_bytes()[self.sentences[sentence].span.clone()]
     }
 
     /// The token that holds a byte of the text.

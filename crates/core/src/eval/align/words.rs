@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::sentences::{Order, Pairing};
-use super::text::{Spelling, Text};
+use super::text::{Extent, Spelling, Text};
 use super::{Alignment, Marks, Target};
 use crate::corpus::{Head, Treebank};
 
@@ -20,7 +20,7 @@ struct Placed {
 pub fn align_identical(gold: &Treebank, system: &Treebank, alignment: &mut Alignment) {
     let marks = &mut alignment.marks;
     marks.fill(Marks(Marks::TOKEN));
-    let longer = |treebank: &'_ Treebank| {
+    let tokens_of_several_words = |treebank: &'_ Treebank| {
         treebank
             .multiword_tokens
             .iter()
@@ -28,11 +28,11 @@ pub fn align_identical(gold: &Treebank, system: &Treebank, alignment: &mut Align
             .filter(|words| words.len() > 1)
             .collect::<Vec<_>>()
     };
-    let own = longer(gold);
-    let others = longer(system);
-    own.iter().chain(&others).for_each(|words| marks[words.clone()].fill(Marks::default()));
-    for words in own.iter().filter(|words| {
-        others.binary_search_by_key(&(words.start, words.end), |other| (other.start, other.end)).is_ok()
+    let gold_tokens = tokens_of_several_words(gold);
+    let system_tokens = tokens_of_several_words(system);
+    gold_tokens.iter().chain(&system_tokens).for_each(|words| marks[words.clone()].fill(Marks::default()));
+    for words in gold_tokens.iter().filter(|words| {
+        system_tokens.binary_search_by_key(&(words.start, words.end), |other| (other.start, other.end)).is_ok()
     }) {
         marks[words.start].0 |= Marks::TOKEN;
     }
@@ -72,8 +72,8 @@ pub fn align_identical(gold: &Treebank, system: &Treebank, alignment: &mut Align
 pub fn align_spans(gold: &Treebank, system: &Treebank, pairing: &Pairing, alignment: &mut Alignment) {
     // Sentences that were moved are aligned one by one, so that no word strays to one that is not its neighbour.
     let run = if pairing.order == Order::Same { usize::MAX } else { 1 };
-    for (own, other) in pairing.gold.chunks(run).zip(pairing.system.chunks(run)) {
-        align_run(gold, system, [own, other], pairing.spelling, alignment);
+    for (gold_sentences, system_sentences) in pairing.gold.chunks(run).zip(pairing.system.chunks(run)) {
+        align_run(gold, system, gold_sentences, system_sentences, pairing.spelling, alignment);
     }
 }
 
@@ -81,61 +81,61 @@ pub fn align_spans(gold: &Treebank, system: &Treebank, pairing: &Pairing, alignm
 pub fn align_run(
     gold: &Treebank,
     system: &Treebank,
-    sentences: [&[usize]; 2],
+    gold_sentences: &[usize],
+    system_sentences: &[usize],
     spelling: Spelling,
     alignment: &mut Alignment,
 ) {
-    let own = Text::new(gold, sentences[0].iter().copied(), spelling);
-    let other = Text::new(system, sentences[1].iter().copied(), spelling);
-    let tokens =
-        |text: &Text| text.tokens.iter().map(|token| (token.words.start, token.span.clone())).collect::<Vec<_>>();
-    mark_equal_spans(&tokens(&own), &tokens(&other), Marks::TOKEN, alignment);
-    mark_equal_spans(&own.sentences, &other.sentences, Marks::SENTENCE, alignment);
+    let gold_text = Text::new(gold, gold_sentences.iter().copied(), spelling);
+    let system_text = Text::new(system, system_sentences.iter().copied(), spelling);
+    let tokens = |text: &Text| {
+        text.tokens
+            .iter()
+            .map(|token| Extent { first_word: token.words.start, span: token.span.clone() })
+            .collect::<Vec<_>>()
+    };
+    mark_equal_spans(&tokens(&gold_text), &tokens(&system_text), Marks::TOKEN, alignment);
+    mark_equal_spans(&gold_text.sentences, &system_text.sentences, Marks::SENTENCE, alignment);
 
-    let own = place(&own);
-    let other = place(&other);
+    let gold_words = place(&gold_text);
+    let system_words = place(&system_text);
     let mut pairs = Vec::new();
     let mut g = 0;
     let mut s = 0;
-    while let (Some(a), Some(b)) = (own.get(g), other.get(s)) {
-        if a.is_multiword || b.is_multiword {
-            let (golds, systems) = overlapping_run(&own, &other, g, s);
-            (g, s) = (golds.end, systems.end);
-            let a = forms(gold, &own[golds.clone()], spelling);
-            let b = forms(system, &other[systems.clone()], spelling);
-            let shared = common_subsequence(&a, &b, LONGEST_RUN);
-            pairs.extend(shared.into_iter().map(|(g, s)| (golds.start + g, systems.start + s)));
-        } else if a.span == b.span {
+    while let (Some(gold_word), Some(system_word)) = (gold_words.get(g), system_words.get(s)) {
+        if gold_word.is_multiword || system_word.is_multiword {
+            let (gold_run, system_run) = overlapping_run(&gold_words, &system_words, g, s);
+            g = gold_run.end;
+            s = system_run.end;
+            let gold_forms = forms(gold, &gold_words[gold_run.clone()], spelling);
+            let system_forms = forms(system, &system_words[system_run.clone()], spelling);
+            let shared = common_subsequence(&gold_forms, &system_forms, LONGEST_RUN);
+            pairs.extend(shared.into_iter().map(|(g, s)| (gold_run.start + g, system_run.start + s)));
+        } else if gold_word.span == system_word.span {
             pairs.push((g, s));
-            (g, s) = (g + 1, s + 1);
-        } else if a.span.start <= b.span.start && !b.span.is_empty() {
+            g += 1;
+            s += 1;
+        } else if gold_word.span.start <= system_word.span.start && !system_word.span.is_empty() {
             g += 1;
         } else {
             s += 1;
         }
     }
     for &(g, s) in &pairs {
-        alignment.counterparts[own[g].word] = other[s].word as u32;
+        alignment.counterparts[gold_words[g].word] = system_words[s].word as u32;
     }
-    anchor(&own, &other, &pairs, alignment);
+    anchor(&gold_words, &system_words, &pairs, alignment);
 }
 
-fn mark_equal_spans(
-    gold: &[(usize, Range<usize>)],
-    system: &[(usize, Range<usize>)],
-    mark: u8,
-    alignment: &mut Alignment,
-) {
-    let mut others = system.iter().peekable();
-    for (word, span) in gold {
-        while others
-            .next_if(|(_, other)| {
-                other.start < span.start || (other.is_empty() && other.start == span.start && other != span)
-            })
-            .is_some()
-        {}
-        if others.next_if(|(_, other)| other == span).is_some() {
-            alignment.marks[*word].0 |= mark;
+fn mark_equal_spans(gold: &[Extent], system: &[Extent], mark: u8, alignment: &mut Alignment) {
+    let mut candidates = system.iter().map(|extent| &extent.span).peekable();
+    for Extent { first_word, span } in gold {
+        let is_before = |other: &Range<usize>| {
+            other.start < span.start || (other.is_empty() && other.start == span.start && other != span)
+        };
+        while candidates.next_if(|&candidate| is_before(candidate)).is_some() {}
+        if candidates.next_if(|&candidate| candidate == span).is_some() {
+            alignment.marks[*first_word].0 |= mark;
         }
     }
 }
@@ -161,19 +161,27 @@ fn overlapping_run(gold: &[Placed], system: &[Placed], mut g: usize, mut s: usiz
     let opener = if first_gold.is_multiword { first_gold } else { first_system };
     g += usize::from(!first_gold.is_multiword && first_gold.span.start < opener.span.start);
     s += usize::from(!first_system.is_multiword && first_system.span.start < opener.span.start);
-    let starts = (g, s);
+    let gold_start = g;
+    let system_start = s;
     let mut end = opener.span.end;
     let is_inside = |word: Option<&Placed>, end: usize| {
         word.is_some_and(|word| word.span.end <= end || (word.is_multiword && word.span.start < end))
     };
     while is_inside(gold.get(g), end) || is_inside(system.get(s), end) {
-        let takes_gold =
-            gold.get(g).is_some_and(|own| system.get(s).is_none_or(|other| own.span.start <= other.span.start));
-        let (taken, next) = if takes_gold { (&gold[g], &mut g) } else { (&system[s], &mut s) };
-        end = if taken.is_multiword { end.max(taken.span.end) } else { end };
-        *next += 1;
+        let takes_gold = gold.get(g).is_some_and(|gold_word| {
+            system.get(s).is_none_or(|system_word| gold_word.span.start <= system_word.span.start)
+        });
+        let taken = if takes_gold { &gold[g] } else { &system[s] };
+        if taken.is_multiword {
+            end = end.max(taken.span.end);
+        }
+        if takes_gold {
+            g += 1;
+        } else {
+            s += 1;
+        }
     }
-    (starts.0..g, starts.1..s)
+    (gold_start..g, system_start..s)
 }
 
 /// The positions of a longest common subsequence. It takes quadratic time, so longer lists than `piece` go in pieces.
@@ -189,11 +197,14 @@ pub fn common_subsequence(gold: &[String], system: &[String], piece: usize) -> V
 fn match_piece(gold: &[String], system: &[String]) -> Vec<(usize, usize)> {
     let width = system.len() + 1;
     let mut longest = vec![0u16; (gold.len() + 1) * width];
-    for (g, own) in gold.iter().enumerate().rev() {
-        for (s, other) in system.iter().enumerate().rev() {
+    for (g, gold_form) in gold.iter().enumerate().rev() {
+        for (s, system_form) in system.iter().enumerate().rev() {
             let at = g * width + s;
-            longest[at] =
-                if own == other { 1 + longest[at + width + 1] } else { longest[at + width].max(longest[at + 1]) };
+            longest[at] = if gold_form == system_form {
+                1 + longest[at + width + 1]
+            } else {
+                longest[at + width].max(longest[at + 1])
+            };
         }
     }
     let mut pairs = Vec::new();
@@ -202,7 +213,8 @@ fn match_piece(gold: &[String], system: &[String]) -> Vec<(usize, usize)> {
     while g < gold.len() && s < system.len() {
         if gold[g] == system[s] {
             pairs.push((g, s));
-            (g, s) = (g + 1, s + 1);
+            g += 1;
+            s += 1;
         } else if longest[g * width + s] == longest[(g + 1) * width + s] {
             g += 1;
         } else {
@@ -215,12 +227,13 @@ fn match_piece(gold: &[String], system: &[String]) -> Vec<(usize, usize)> {
 /// Gives every system word a gold word, in an order that never goes backwards.
 fn anchor(gold: &[Placed], system: &[Placed], pairs: &[(usize, usize)], alignment: &mut Alignment) {
     let mut pairs = pairs.iter().peekable();
-    let (mut at, mut previous): (usize, Option<usize>) = (0, None);
+    let mut at: usize = 0;
+    let mut previous: Option<usize> = None;
     for (s, placed) in system.iter().enumerate() {
-        if let Some(&(g, _)) = pairs.next_if(|pair| pair.1 == s) {
+        if let Some(&(g, _)) = pairs.next_if(|&&(_, in_system)| in_system == s) {
             at = g;
         } else {
-            let next_matched = pairs.peek().map_or(gold.len(), |pair| pair.0);
+            let next_matched = pairs.peek().map_or(gold.len(), |&&(in_gold, _)| in_gold);
             let furthest = next_matched.min(gold.len() - 1);
             while at < furthest && gold[at].span.end <= placed.span.start {
                 at += 1;

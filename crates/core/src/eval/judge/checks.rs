@@ -20,33 +20,33 @@ pub fn reaching(evaluation: &Evaluation, sentence: usize, metric: Metric, thresh
 
 /// Gold's label and the system's, as written but for the user's mapping.
 fn written<'a>(evaluation: &'a Evaluation, judged: &'a Judged, word: usize) -> Option<(&'a str, &'a str)> {
-    let own = judged.system.alignment.system_word(word).filter(|_| judged.has_labels)?;
-    Some((evaluation.gold().label(word), evaluation.settings.map.apply(judged.system.treebank().label(own))))
+    let system_word = judged.system.alignment.system_word(word).filter(|_| judged.has_labels)?;
+    Some((evaluation.gold().label(word), evaluation.settings.map.apply(judged.system.treebank().label(system_word))))
 }
 
 pub fn is_subtype_error(evaluation: &Evaluation, judged: &Judged, word: usize) -> bool {
-    written(evaluation, judged, word).is_some_and(|(gold, own)| gold != own && base_label(gold) == base_label(own))
+    written(evaluation, judged, word)
+        .is_some_and(|(gold, system)| gold != system && base_label(gold) == base_label(system))
 }
 
 pub fn is_case_error(evaluation: &Evaluation, judged: &Judged, word: usize) -> bool {
-    written(evaluation, judged, word).is_some_and(|(gold, own)| gold != own && fold_root(gold) == fold_root(own))
+    written(evaluation, judged, word)
+        .is_some_and(|(gold, system)| gold != system && fold_root(gold) == fold_root(system))
 }
 
 /// The wrong arc that most systems give a word, and how many do.
 pub fn rival(evaluation: &Evaluation, word: usize, metric: Metric) -> Option<((Target, Symbol), usize)> {
-    let wrong = || {
-        evaluation
-            .having(metric)
-            .filter(|judged| !judged.is_right(word, metric))
-            // A head that is only split differently is no other opinion.
-            .filter(|judged| {
-                judged.is_right(word, Metric::Uas)
-                    || judged.system.alignment.chosen_head(word) != evaluation.comparison.facts().heads[word]
-            })
-            .filter_map(|judged| judged.arc(word, metric))
-            .filter(|arc| arc.0 != Target::Missing)
-    };
-    let wrong: Vec<_> = wrong().collect();
+    let wrong: Vec<_> = evaluation
+        .having(metric)
+        .filter(|judged| !judged.is_right(word, metric))
+        // A head that is only split differently is no other opinion.
+        .filter(|judged| {
+            judged.is_right(word, Metric::Uas)
+                || judged.system.alignment.chosen_head(word) != evaluation.comparison.facts().heads[word]
+        })
+        .filter_map(|judged| judged.arc(word, metric))
+        .filter(|&(head, _)| head != Target::Missing)
+        .collect();
     wrong.iter().map(|&arc| (arc, wrong.iter().filter(|&&other| other == arc).count())).max_by_key(|&(_, count)| count)
 }
 
@@ -73,6 +73,6 @@ impl Tag {
             .system
             .alignment
             .system_word(word)
-            .is_some_and(|own| system.tag_names.get(self.column(system)[own]) == expected)
+            .is_some_and(|system_word| system.tag_names.get(self.column(system)[system_word]) == expected)
     }
 }

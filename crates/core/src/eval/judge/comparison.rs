@@ -27,15 +27,14 @@ impl Comparison {
             let message = "gold has no labels, so only UAS is meaningful";
             source.warnings.push(Warning::new(Code::NoLabels, &source.file, 1, message));
         }
-        let (members, facts, ensemble) = Default::default();
         Self {
             source,
             has_gold,
             systems: systems.into_iter().map(Arc::new).collect(),
             layers,
-            members,
-            facts,
-            ensemble,
+            members: OnceLock::new(),
+            facts: OnceLock::new(),
+            ensemble: OnceLock::new(),
         }
     }
 
@@ -51,38 +50,40 @@ impl Comparison {
     /// The member that roles are judged against: gold roles, or else a gold tree, or else the first.
     pub fn role_reference(&self) -> usize {
         let gold = |wanted: Option<Basis>| {
-            self.members().iter().position(|own| own.is_gold && wanted.is_none_or(|basis| basis == own.basis()))
+            self.members()
+                .iter()
+                .position(|member| member.is_gold && wanted.is_none_or(|basis| basis == member.basis()))
         };
         gold(Some(Basis::Roles)).or(gold(None)).unwrap_or(0)
     }
 
     /// The member that phrases are judged against: gold's, or else the first with any.
     pub fn phrase_reference(&self) -> Option<usize> {
-        let with_phrases = self.members().iter().enumerate().filter(|(_, own)| own.basis() == Basis::Phrases);
-        with_phrases.min_by_key(|(_, own)| !own.is_gold).map(|(index, _)| index)
+        let with_phrases = self.members().iter().enumerate().filter(|(_, member)| member.basis() == Basis::Phrases);
+        with_phrases.min_by_key(|(_, member)| !member.is_gold).map(|(index, _)| index)
     }
 
     /// Whether there is anything for the model to read.
     pub fn has_model_input(&self) -> bool {
-        self.members().iter().any(|own| own.basis() != Basis::Roles)
+        self.members().iter().any(|member| member.basis() != Basis::Roles)
     }
 
     pub fn has_uploaded_roles(&self) -> bool {
-        self.members().iter().any(|own| own.basis() == Basis::Roles)
+        self.members().iter().any(|member| member.basis() == Basis::Roles)
     }
 
     /// Whether there are phrase trees to score against others.
     pub fn has_brackets(&self) -> bool {
-        self.members().iter().filter(|own| own.basis() == Basis::Phrases).nth(1).is_some()
+        self.members().iter().filter(|member| member.basis() == Basis::Phrases).nth(1).is_some()
     }
 
     pub fn member(&self, name: &str) -> Option<usize> {
-        self.members().iter().position(|own| own.name == name)
+        self.members().iter().position(|member| member.name == name)
     }
 
     /// A member's place among those that are not gold. Parsers come first.
     pub fn place(&self, name: &str) -> Option<usize> {
-        self.members().iter().filter(|own| !own.is_gold).position(|own| own.name == name)
+        self.members().iter().filter(|member| !member.is_gold).position(|member| member.name == name)
     }
 
     /// Every warning that reading the files gave.
@@ -114,8 +115,8 @@ impl Comparison {
         let mut reach: Vec<usize> = (0..gold.sentence_count()).collect();
         for system in &self.systems {
             for words in system.treebank().sentences() {
-                let [first, last] =
-                    [words.start, words.end - 1].map(|word| gold.sentence_of(system.alignment.anchor(word)));
+                let first = gold.sentence_of(system.alignment.anchor(words.start));
+                let last = gold.sentence_of(system.alignment.anchor(words.end - 1));
                 reach[first] = reach[first].max(last);
             }
         }

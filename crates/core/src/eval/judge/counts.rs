@@ -25,15 +25,19 @@ impl Metric {
     }
 
     pub fn title(self) -> &'static str {
-        ["LAS", "UAS", "LS"][self as usize]
+        match self {
+            Self::Las => "LAS",
+            Self::Uas => "UAS",
+            Self::Ls => "LS",
+        }
     }
 
     pub fn meaning(self) -> &'static str {
-        [
-            "Labelled attachment score: the share of words with the right head and the right label.",
-            "Unlabelled attachment score: the share of words with the right head.",
-            "Label score: the share of words with the right label.",
-        ][self as usize]
+        match self {
+            Self::Las => "Labelled attachment score: the share of words with the right head and the right label.",
+            Self::Uas => "Unlabelled attachment score: the share of words with the right head.",
+            Self::Ls => "Label score: the share of words with the right label.",
+        }
     }
 }
 
@@ -67,7 +71,11 @@ impl<T> Index<Metric> for ByMetric<T> {
     type Output = Option<T>;
 
     fn index(&self, metric: Metric) -> &Option<T> {
-        [&self.las, &self.uas, &self.ls][metric as usize]
+        match metric {
+            Metric::Las => &self.las,
+            Metric::Uas => &self.uas,
+            Metric::Ls => &self.ls,
+        }
     }
 }
 
@@ -164,6 +172,6 @@ impl AddAssign<&Self> for Tally {
     fn add_assign(&mut self, other: &Self) {
         self.gold += other.gold;
         self.predicted += other.predicted;
-        self.correct.iter_mut().zip(other.correct).for_each(|(own, more)| *own += more);
+        self.correct.iter_mut().zip(other.correct).for_each(|(correct, more)| *correct += more);
     }
 }

@@ -13,6 +13,14 @@ use crate::eval::judge::system::Source;
 /// One vote outweighs every tie-break in a sentence's arc.
 const VOTE: i64 = 1 << 20;
 
+/// An arc that a voter proposes for a word, or the one that wins.
+#[derive(Clone, Copy)]
+struct Ballot<'a> {
+    /// The head's id, with 0 for the root.
+    head: usize,
+    label: &'a str,
+}
+
 struct Voter<'a> {
     treebank: Cow<'a, Treebank>,
     alignment: Alignment,
@@ -31,14 +39,17 @@ impl<'a> Voter<'a> {
         }
     }
 
-    /// Its head id and label for a word of the base's sentence `words`.
-    fn ballot(&self, word: usize, words: &std::ops::Range<usize>) -> Option<(usize, &str)> {
-        let own = self.alignment.system_word(word)?;
-        let head = match self.alignment.target(own) {
+    /// Its arc for a word of the base's sentence `words`.
+    fn ballot(&self, word: usize, words: &std::ops::Range<usize>) -> Option<Ballot<'_>> {
+        let system_word = self.alignment.system_word(word)?;
+        let head = match self.alignment.target(system_word) {
             Target::Root => 0,
-            target => target.word().filter(|head| words.contains(head) && *head != word)? - words.start + 1,
+            Target::Word(head) if words.contains(&(head as usize)) && head as usize != word => {
+                head as usize - words.start + 1
+            }
+            Target::Word(_) | Target::Missing => return None,
         };
-        Some((head, self.treebank.label(own)))
+        Some(Ballot { head, label: self.treebank.label(system_word) })
     }
 }
 
@@ -66,8 +77,12 @@ fn base<'a>(systems: &[&'a Source]) -> Option<&'a Treebank> {
     let mut votes: HashMap<(usize, bool), i64> = HashMap::new();
     all.iter().flatten().for_each(|&boundary| *votes.entry(boundary).or_default() += 1);
     let support =
-        |own: &[(usize, bool)]| own.iter().map(|boundary| 2 * votes[boundary] - systems.len() as i64).sum::<i64>();
-    systems.iter().zip(&all).max_by_key(|(_, own)| (own.last(), support(own), *own)).map(|(source, _)| &source.treebank)
+        |ends: &[(usize, bool)]| ends.iter().map(|boundary| 2 * votes[boundary] - systems.len() as i64).sum::<i64>();
+    systems
+        .iter()
+        .zip(&all)
+        .max_by_key(|(_, ends)| (ends.last(), support(ends), *ends))
+        .map(|(source, _)| &source.treebank)
 }
 
 /// The systems' vote. A tie goes to the system that agrees most with the others over the whole file.
@@ -77,11 +92,11 @@ pub fn vote(systems: &[&Source]) -> Result<Treebank, Refusal> {
     let voters = systems.par_iter().map(|source| Voter::new(base, source, is_lenient));
     let voters = by_agreement(base, voters.collect::<Result<_, Refusal>>()?);
 
-    let trees: Vec<Vec<(usize, &str)>> =
+    let trees: Vec<Vec<Ballot<'_>>> =
         (0..base.sentence_count()).into_par_iter().map(|sentence| decide(&voters, &base.sentence(sentence))).collect();
     let mut voted = Treebank::default();
     for (sentence, tree) in trees.into_iter().enumerate() {
-        for (word, (head, label)) in base.sentence(sentence).zip(tree) {
+        for (word, Ballot { head, label }) in base.sentence(sentence).zip(tree) {
             voted.push_word(&Word { head: Head::from_id(head), label, deps: "_", ..base.word(word) });
         }
         voted.end_sentence(
@@ -109,22 +124,23 @@ fn by_agreement<'a>(base: &Treebank, voters: Vec<Voter<'a>>) -> Vec<Voter<'a>> {
 }
 
 /// Each word's head id and label.
-fn decide<'a>(voters: &'a [Voter<'_>], words: &std::ops::Range<usize>) -> Vec<(usize, &'a str)> {
+fn decide<'a>(voters: &'a [Voter<'_>], words: &std::ops::Range<usize>) -> Vec<Ballot<'a>> {
     let cast: Vec<_> =
         words.clone().flat_map(|word| voters.iter().map(move |voter| voter.ballot(word, words))).collect();
-    let (mut arcs, mut favourites): (Vec<Arc>, Vec<Head>) = Default::default();
+    let mut arcs: Vec<Arc> = Vec::new();
+    let mut favourites: Vec<Head> = Vec::new();
     for (id, ballots) in (1..).zip(cast.chunks(voters.len())) {
-        let own = arcs.len();
+        let first_arc = arcs.len();
         for (rank, ballot) in ballots.iter().enumerate() {
-            let Some((head, _)) = *ballot else { continue };
+            let Some(Ballot { head, .. }) = *ballot else { continue };
             let weight = VOTE + (voters.len() - rank) as i64;
-            match arcs[own..].iter_mut().find(|arc| arc.head == head) {
+            match arcs[first_arc..].iter_mut().find(|arc| arc.head == head) {
                 Some(arc) => arc.weight += weight,
                 None => arcs.push(Arc { head, word: id, weight }),
             }
         }
         favourites.push(
-            arcs[own..].iter().min_by_key(|arc| -arc.weight).map_or(Head::MISSING, |arc| Head::from_id(arc.head)),
+            arcs[first_arc..].iter().min_by_key(|arc| -arc.weight).map_or(Head::MISSING, |arc| Head::from_id(arc.head)),
         );
     }
     // Where each word's favourite head makes a tree, no tree is heavier.
@@ -138,15 +154,20 @@ fn decide<'a>(voters: &'a [Voter<'_>], words: &std::ops::Range<usize>) -> Vec<(u
         // A root's label never goes to another word, nor another's to the root.
         let ballots = || {
             let cast = cast[(word - words.start) * voters.len()..][..voters.len()].iter().flatten().copied();
-            cast.filter(move |&(own, label)| label != "_" && (own == 0) == (head == 0))
+            cast.filter(move |ballot| ballot.label != "_" && (ballot.head == 0) == (head == 0))
         };
-        let support = |&(_, label): &(usize, &str)| {
-            ballots()
-                .filter(|ballot| ballot.1 == label)
-                .fold((0, 0), |(with_head, all), (own, _)| (with_head + i32::from(own == head), all + 1))
+        // The votes for a label together with the chosen head, and then with any head.
+        let support = |label: &str| {
+            let mut with_head = 0;
+            let mut all = 0;
+            for ballot in ballots().filter(|ballot| ballot.label == label) {
+                with_head += i32::from(ballot.head == head);
+                all += 1;
+            }
+            (with_head, all)
         };
-        let unopposed = ballots().next().filter(|first| ballots().all(|other| other.1 == first.1));
-        let chosen = unopposed.or_else(|| ballots().min_by_key(|ballot| std::cmp::Reverse(support(ballot))));
+        let unopposed = ballots().next().filter(|first| ballots().all(|other| other.label == first.label));
+        let chosen = unopposed.or_else(|| ballots().min_by_key(|ballot| std::cmp::Reverse(support(ballot.label))));
         let fallback = if !has_labels {
             "_"
         } else if head == 0 {
@@ -154,7 +175,7 @@ fn decide<'a>(voters: &'a [Voter<'_>], words: &std::ops::Range<usize>) -> Vec<(u
         } else {
             "dep"
         };
-        (head, chosen.map_or(fallback, |(_, label)| label))
+        Ballot { head, label: chosen.map_or(fallback, |ballot| ballot.label) }
     };
     words.clone().zip(heads).map(label).collect()
 }

@@ -25,7 +25,11 @@ impl Verdict {
 
     #[inline]
     pub fn is_right(self, metric: Metric) -> bool {
-        let needed = [0b11, 0b01, 0b10][metric as usize];
+        let needed = match metric {
+            Metric::Las => 0b11,
+            Metric::Uas => 0b01,
+            Metric::Ls => 0b10,
+        };
         self.0 & needed == needed
     }
 }
@@ -103,9 +107,9 @@ impl Judged {
             tally.predicted = if alignment.is_identical || alignment.marks[words.start].has(Marks::SKIPPED) {
                 tally.gold
             } else {
-                let own = alignment.system_words(sentence).filter(|&word| selected[alignment.anchor(word)]);
+                let system_words = alignment.system_words(sentence).filter(|&word| selected[alignment.anchor(word)]);
                 let left_out = words.filter(|&word| selected[word] && alignment.marks[word].has(Marks::LEFT_OUT));
-                (own.count() + left_out.count()) as u32
+                (system_words.count() + left_out.count()) as u32
             };
             tally
         };
@@ -199,11 +203,10 @@ impl Evaluation {
         let labels = &system.treebank().labels;
         let classes = &judged.classes;
         let verdict = |(word, (marks, expected)): (usize, (&Marks, &Symbol))| {
-            let found = alignment.system_word(word).map(|own| classes[labels[own].index()]);
-            Verdict(
-                u8::from(marks.has(Marks::HEAD))
-                    | u8::from(has_labels & (found == Some(self.gold_classes[expected.index()]))) << 1,
-            )
+            let found = alignment.system_word(word).map(|system_word| classes[labels[system_word].index()]);
+            let is_head_right = marks.has(Marks::HEAD);
+            let is_label_right = has_labels & (found == Some(self.gold_classes[expected.index()]));
+            Verdict(u8::from(is_head_right) | u8::from(is_label_right) << 1)
         };
         judged.verdicts = alignment.marks.iter().zip(&self.gold().labels).enumerate().map(verdict).collect();
         judged.count(self.gold(), &self.selected);
@@ -234,7 +237,10 @@ impl Evaluation {
     }
 
     pub fn system_or_ensemble(&self, name: &str) -> Option<&Judged> {
-        self.system(name).or_else(|| (name == self.comparison.ensemble_name()).then(|| self.ensemble()).flatten())
+        if let Some(judged) = self.system(name) {
+            return Some(judged);
+        }
+        if name == self.comparison.ensemble_name() { self.ensemble() } else { None }
     }
 
     /// The systems that `metric` applies to.

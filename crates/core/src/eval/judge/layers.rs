@@ -28,8 +28,8 @@ pub struct Layer {
     pub inventory: Inventory,
     /// For each of its sentences, the comparison's.
     places: Vec<Option<usize>>,
-    /// For each of the comparison's sentences, its own.
-    own: Vec<Option<usize>>,
+    /// For each of the comparison's sentences, the index of the layer's.
+    indices: Vec<Option<usize>>,
 }
 
 impl SpanSource {
@@ -49,8 +49,8 @@ impl SpanSource {
 /// The sentences of a comparison that has no dependency file: the first file's. If that has no words, it borrows them.
 pub fn words_of(sources: &[&SpanSource]) -> Treebank {
     let fitting = || sources.iter().filter(|source| source.lengths().eq(sources[0].lengths()));
-    let donor = fitting().find(|source| source.has_words()).or(sources.first());
-    treebank_of(donor.map_or(&[], |source| &source.sentences))
+    let with_words = fitting().find(|source| source.has_words()).or(sources.first());
+    treebank_of(with_words.map_or(&[], |source| &source.sentences))
 }
 
 /// The words and tags of some sentences, with no arcs.
@@ -80,12 +80,12 @@ fn by_words(source: &SpanSource, gold: &Treebank) -> Result<Vec<Option<usize>>, 
     };
     let places: Vec<Option<usize>> = source.sentences.iter().map(place).collect();
     match places.iter().position(Option::is_none).map(|first| &source.sentences[first]) {
-        Some(stranger) if 2 * places.iter().flatten().count() <= places.len().min(gold.sentence_count()) => {
+        Some(unmatched) if 2 * places.iter().flatten().count() <= places.len().min(gold.sentence_count()) => {
             let cause = format!(
                 "this is another text: the comparison has no sentence '{}', and most of the others do not match either",
-                excerpt(&stranger.words.join(" "))
+                excerpt(&unmatched.words.join(" "))
             );
-            Err(Refusal::new(&source.file, stranger.line, cause, "Phrases and roles must be over gold's own words."))
+            Err(Refusal::new(&source.file, unmatched.line, cause, "Phrases and roles must be over gold's own words."))
         }
         _ => Ok(places),
     }
@@ -118,15 +118,17 @@ impl Layer {
     /// `others` were placed before it. Without `gold_has_words`, only order can match the sentences.
     pub fn new(source: SpanSource, gold: &Treebank, gold_has_words: bool, others: &[Self]) -> Result<Self, Refusal> {
         let places = if gold_has_words && source.has_words() {
-            by_words(&source, gold)
+            by_words(&source, gold)?
         } else {
-            by_order(&source, gold, others)
-        }?;
-        let mut own = vec![None; gold.sentence_count()];
-        for (index, place) in places.iter().enumerate().filter_map(|(index, place)| Some((index, (*place)?))) {
-            own[place] = Some(index);
+            by_order(&source, gold, others)?
+        };
+        let mut indices = vec![None; gold.sentence_count()];
+        for (index, &place) in places.iter().enumerate() {
+            if let Some(place) = place {
+                indices[place] = Some(index);
+            }
         }
-        let mut layer = Self { inventory: Inventory::of(&source.sentences), source, places, own };
+        let mut layer = Self { inventory: Inventory::of(&source.sentences), source, places, indices };
         let found = layer.warnings(others);
         layer.source.warnings.extend(found);
         for warning in &mut layer.source.warnings {
@@ -145,7 +147,8 @@ impl Layer {
         }
         let gold = others.iter().find(|layer| layer.source.is_gold && layer.source.kind == source.kind);
         let is_expected = |sentence: usize| gold.is_none_or(|gold| gold.at(sentence).is_some());
-        let missing: Vec<usize> = (0..self.own.len()).filter(|&at| self.own[at].is_none() && is_expected(at)).collect();
+        let missing: Vec<usize> =
+            (0..self.indices.len()).filter(|&at| self.indices[at].is_none() && is_expected(at)).collect();
         if !missing.is_empty() {
             let fate = if source.is_gold { "which are left out of their scores" } else { "which count as missed" };
             let message = format!(
@@ -158,11 +161,12 @@ impl Layer {
         }
         let differs = |&at: &usize| {
             fn predicates(sentence: &RoleSentence) -> impl Iterator<Item = (usize, &str)> {
-                sentence.propositions.iter().map(|own| (own.predicate, own.lemma.as_str()))
+                sentence.propositions.iter().map(|proposition| (proposition.predicate, proposition.lemma.as_str()))
             }
             gold.and_then(|gold| gold.at(at)).zip(self.at(at)).is_some_and(|(a, b)| predicates(a).ne(predicates(b)))
         };
-        let unpaired: Vec<usize> = (0..self.own.len()).filter(|_| source.kind == Kind::Roles).filter(differs).collect();
+        let unpaired: Vec<usize> =
+            (0..self.indices.len()).filter(|_| source.kind == Kind::Roles).filter(differs).collect();
         if let Some(first) = unpaired.first().and_then(|&at| self.at(at)) {
             let message = match gold.filter(|gold| gold.inventory != self.inventory) {
                 Some(gold) => format!(
@@ -183,12 +187,12 @@ impl Layer {
 
     /// What it has for one of the comparison's sentences.
     pub fn at(&self, sentence: usize) -> Option<&RoleSentence> {
-        Some(&self.source.sentences[self.own[sentence]?])
+        Some(&self.source.sentences[self.indices[sentence]?])
     }
 
     pub fn has_phrases_of(&self, other: &Self) -> bool {
-        (0..self.own.len())
-            .all(|at| self.at(at).zip(other.at(at)).is_none_or(|(own, other)| own.phrases == other.phrases))
+        (0..self.indices.len())
+            .all(|at| self.at(at).zip(other.at(at)).is_none_or(|(one, other)| one.phrases == other.phrases))
     }
 
     pub fn heap_size(&self) -> usize {
@@ -197,7 +201,7 @@ impl Layer {
         const PER_SPAN: usize = 80;
         let size = |sentence: &RoleSentence| {
             let phrases = sentence.phrases.as_ref().map_or(0, |tree| tree.phrases.len());
-            let roles: usize = sentence.propositions.iter().map(|own| 2 + own.arguments.len()).sum();
+            let roles: usize = sentence.propositions.iter().map(|proposition| 2 + proposition.arguments.len()).sum();
             PER_SENTENCE + PER_WORD * sentence.words.len() + PER_SPAN * (phrases + roles)
         };
         self.source.sentences.iter().map(size).sum()

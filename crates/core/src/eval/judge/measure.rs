@@ -44,7 +44,11 @@ choice! {
 
 impl From<Metric> for Measure {
     fn from(metric: Metric) -> Self {
-        Self::ALL[metric as usize]
+        match metric {
+            Metric::Las => Self::Las,
+            Metric::Uas => Self::Uas,
+            Metric::Ls => Self::Ls,
+        }
     }
 }
 
@@ -52,9 +56,14 @@ impl Measure {
     /// The further metrics of UD's scorer, in the order in which it prints them.
     pub const FURTHER: &'static [Self] = Self::ALL.split_at(Metric::ALL.len()).1;
 
-    /// The same as a verdict on each word's arc, if it is one.
+    /// The metric of the same name, for LAS, UAS and LS.
     pub fn as_metric(self) -> Option<Metric> {
-        Metric::ALL.get(self as usize).copied()
+        match self {
+            Self::Las => Some(Metric::Las),
+            Self::Uas => Some(Metric::Uas),
+            Self::Ls => Some(Metric::Ls),
+            _ => None,
+        }
     }
 
     /// What analyses of single words go by while systems are ranked by this.
@@ -67,22 +76,24 @@ impl Measure {
     }
 
     pub fn title(self) -> &'static str {
-        const FURTHER: [&str; Measure::FURTHER.len()] = [
-            "Tokens",
-            "Sentences",
-            "Words",
-            "UPOS",
-            "XPOS",
-            "UFeats",
-            "AllTags",
-            "Lemmas",
-            "CLAS",
-            "MLAS",
-            "BLEX",
-            "ELAS",
-            "EULAS",
-        ];
-        self.as_metric().map_or_else(|| FURTHER[self as usize - Metric::ALL.len()], Metric::title)
+        match self {
+            Self::Las => Metric::Las.title(),
+            Self::Uas => Metric::Uas.title(),
+            Self::Ls => Metric::Ls.title(),
+            Self::Tokens => "Tokens",
+            Self::Sentences => "Sentences",
+            Self::Words => "Words",
+            Self::Upos => "UPOS",
+            Self::Xpos => "XPOS",
+            Self::Ufeats => "UFeats",
+            Self::AllTags => "AllTags",
+            Self::Lemmas => "Lemmas",
+            Self::Clas => "CLAS",
+            Self::Mlas => "MLAS",
+            Self::Blex => "BLEX",
+            Self::Elas => "ELAS",
+            Self::Eulas => "EULAS",
+        }
     }
 
     pub fn meaning(self) -> &'static str {

@@ -53,38 +53,44 @@ impl Member {
 
 /// The first has the comparison's own words. Then come the gold ones, and then the rest.
 pub(super) fn members(has_gold: bool, systems: &[Arc<System>], layers: &[Layer]) -> Vec<Member> {
-    let member = |name: &str, origin: Origin, is_gold: bool| Member { name: name.to_owned(), origin, is_gold };
-    let mut members = Vec::from_iter(has_gold.then(|| member("gold", Origin::Gold, true)));
-    members.extend(systems.iter().enumerate().map(|(index, own)| member(&own.name, Origin::Parser(index), false)));
-    let is_taken =
-        |name: &str| systems.iter().any(|own| own.name == name) || layers.iter().any(|own| own.source.name == name);
-    let free =
+    let new_member = |name: &str, origin: Origin, is_gold: bool| Member { name: name.to_owned(), origin, is_gold };
+    let mut members = Vec::from_iter(has_gold.then(|| new_member("gold", Origin::Gold, true)));
+    members.extend(
+        systems.iter().enumerate().map(|(index, system)| new_member(&system.name, Origin::Parser(index), false)),
+    );
+    let is_taken = |name: &str| {
+        systems.iter().any(|system| system.name == name) || layers.iter().any(|layer| layer.source.name == name)
+    };
+    let unused_name =
         |name: String| std::iter::successors(Some(name), |name| Some(format!("{name}+"))).find(|name| !is_taken(name));
     let gold_phrases = |kind: Kind| {
-        layers.iter().position(|own| own.source.is_gold && own.source.kind == kind && own.source.has_phrases())
+        layers.iter().position(|layer| layer.source.is_gold && layer.source.kind == kind && layer.source.has_phrases())
     };
     let gold_phrases = gold_phrases(Kind::Phrases).or(gold_phrases(Kind::Roles));
-    let has_gold_roles = layers.iter().any(|own| own.source.is_gold && own.source.kind == Kind::Roles);
+    let has_gold_roles = layers.iter().any(|layer| layer.source.is_gold && layer.source.kind == Kind::Roles);
     for (index, layer) in layers.iter().enumerate() {
         let source = &layer.source;
         let is_roles = layer.source.kind == Kind::Roles;
         let origin = if is_roles { Origin::Roles(index) } else { Origin::Phrases(index) };
-        members.push(member(&source.name, origin, source.is_gold));
+        members.push(new_member(&source.name, origin, source.is_gold));
         // A labeller's output usually repeats gold's trees, and those are no further system.
         let is_copy = |gold: usize| source.is_gold || (has_gold_roles && layer.has_phrases_of(&layers[gold]));
         if is_roles && gold_phrases == Some(index) {
-            members.push(member(Kind::Phrases.gold_name(), Origin::Phrases(index), true));
+            members.push(new_member(Kind::Phrases.gold_name(), Origin::Phrases(index), true));
         } else if is_roles && source.has_phrases() && !gold_phrases.is_some_and(is_copy) {
             members.extend(
-                free(format!("{}-phrases", source.name)).map(|name| member(&name, Origin::Phrases(index), false)),
+                unused_name(format!("{}-phrases", source.name))
+                    .map(|name| new_member(&name, Origin::Phrases(index), false)),
             );
         }
     }
-    if members.iter().all(|own| own.basis() == Basis::Roles) && layers.iter().any(|own| own.source.has_words()) {
-        members.extend(free("no-tree".to_owned()).map(|name| member(&name, Origin::Words, false)));
+    if members.iter().all(|member| member.basis() == Basis::Roles)
+        && layers.iter().any(|layer| layer.source.has_words())
+    {
+        members.extend(unused_name("no-tree".to_owned()).map(|name| new_member(&name, Origin::Words, false)));
     }
     if let Some(rest) = members.get_mut(1..) {
-        rest.sort_by_key(|own| (!own.is_gold, own.is_gold && own.basis() == Basis::Phrases));
+        rest.sort_by_key(|member| (!member.is_gold, member.is_gold && member.basis() == Basis::Phrases));
     }
     members
 }

@@ -67,7 +67,12 @@ choice! {
 
 impl Preset {
     pub fn scorer(self) -> &'static str {
-        ["UD eval.py", "CoNLL 2007", "CoNLL-X", "DEPENDABLE"][self as usize]
+        match self {
+            Self::Ud => "UD eval.py",
+            Self::Conll07 => "CoNLL 2007",
+            Self::Conllx => "CoNLL-X",
+            Self::Dependable => "DEPENDABLE",
+        }
     }
 }
 
@@ -95,7 +100,10 @@ impl Choice for PresetChoice {
 
 impl utoipa::PartialSchema for PresetChoice {
     fn schema() -> RefOr<Schema> {
-        ObjectBuilder::new().schema_type(Type::String).enum_values(Some(Self::ALL.iter().map(|own| own.name()))).into()
+        ObjectBuilder::new()
+            .schema_type(Type::String)
+            .enum_values(Some(Self::ALL.iter().map(|choice| choice.name())))
+            .into()
     }
 }
 
@@ -168,9 +176,9 @@ impl Settings {
     }
 
     /// The signature of scores over spans, which only the settings that choose sentences can change.
-    pub fn span_signature(&self, own: &str) -> String {
+    pub fn span_signature(&self, prefix: &str) -> String {
         let only = self.only.as_ref().map_or(String::new(), |_| format!("|within:({})", self.signature()));
-        format!("{own}|trees:{}{only}|version:{}", self.trees.name(), env!("CARGO_PKG_VERSION"))
+        format!("{prefix}|trees:{}{only}|version:{}", self.trees.name(), env!("CARGO_PKG_VERSION"))
     }
 
     pub fn signature(&self) -> String {

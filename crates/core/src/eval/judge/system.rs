@@ -51,9 +51,10 @@ impl System {
     pub fn new(name: &str, mut source: Source, gold: &Treebank) -> Result<Self, Refusal> {
         let (alignment, found) = match align(gold, &source.treebank, &source.file) {
             Ok((alignment, found)) => {
-                let own = &source.treebank;
+                let treebank = &source.treebank;
                 Source::repoint_warnings(&mut source.warnings, |sentence| {
-                    Some(gold.sentence_of(alignment.anchor(own.sentence(sentence.min(own.sentence_count() - 1)).start)))
+                    let words = treebank.sentence(sentence.min(treebank.sentence_count() - 1));
+                    Some(gold.sentence_of(alignment.anchor(words.start)))
                 });
                 (alignment, found)
             }

@@ -13,7 +13,16 @@ const UNIVERSAL_FEATURES: &str = "Abbr Animacy Aspect Case Definite Degree Evide
     Poss PronType Reflex Tense VerbForm Voice";
 
 fn is_among(list: &str, word: &str) -> bool {
-    list.split(' ').any(|own| own == word)
+    list.split(' ').any(|item| item == word)
+}
+
+/// What the scorer compares of one word's morphology.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct WordTags {
+    upos: Symbol,
+    xpos: Symbol,
+    /// The universal ones only.
+    features: Symbol,
 }
 
 /// A treebank's tags and universal features, numbered in a table that gold and the system share.
@@ -37,14 +46,13 @@ impl<'a> Morphology<'a> {
         Self { treebank, tags, features: treebank.tag_names.iter().map(universal).collect() }
     }
 
-    /// UPOS, XPOS and the universal features.
     #[inline(always)]
-    fn of(&self, word: usize) -> [Symbol; 3] {
-        [
-            self.tags[self.treebank.upos[word].index()],
-            self.tags[self.treebank.xpos[word].index()],
-            self.features[self.treebank.feats[word].index()],
-        ]
+    fn of(&self, word: usize) -> WordTags {
+        WordTags {
+            upos: self.tags[self.treebank.upos[word].index()],
+            xpos: self.tags[self.treebank.xpos[word].index()],
+            features: self.features[self.treebank.feats[word].index()],
+        }
     }
 }
 
@@ -56,9 +64,14 @@ fn enhanced_arcs(treebank: &Treebank, word: usize) -> impl Iterator<Item = (usiz
     }
     let mut rest = Some(treebank.deps.get(word));
     let arcs = std::iter::from_fn(move || {
-        let (arc, more) = cut(rest?, b'|').map_or((rest, None), |(arc, more)| (Some(arc), Some(more)));
-        rest = more;
-        arc
+        let text = rest?;
+        match cut(text, b'|') {
+            Some((arc, more)) => {
+                rest = Some(more);
+                Some(arc)
+            }
+            None => rest.take(),
+        }
     });
     arcs.filter_map(|arc| cut(arc, b':').and_then(|(head, label)| Some((head.parse().ok()?, label))))
 }
@@ -119,8 +132,8 @@ pub struct Further {
 
 impl Further {
     pub fn new(evaluation: &Evaluation, judged: &Judged) -> Self {
-        let (totals, missed) = Default::default();
-        let mut further = Self { has_labels: judged.has_labels, totals, missed };
+        let mut further =
+            Self { has_labels: judged.has_labels, totals: Default::default(), missed: Default::default() };
         count(evaluation, judged, |measure, _, count| {
             further.totals[measure as usize] += count;
             further.missed[measure as usize] += usize::from(count.is_miss());
@@ -188,28 +201,26 @@ impl Scorer<'_> {
         self.judged.system.alignment.marks[gold_word].has(mark)
     }
 
-    fn has_lemma(&self, word: usize, own: usize) -> bool {
+    fn has_lemma(&self, word: usize, system_word: usize) -> bool {
         let expected = self.gold.treebank.lemmas.get(word);
-        expected == "_" || expected == self.system.treebank.lemmas.get(own)
+        expected == "_" || expected == self.system.treebank.lemmas.get(system_word)
     }
 
     /// A token or sentence counts if any of its words does.
     fn spans(
         &self,
         measure: Measure,
-        own: impl Iterator<Item = Range<usize>>,
-        others: impl Iterator<Item = Range<usize>>,
+        gold_spans: impl Iterator<Item = Range<usize>>,
+        system_spans: impl Iterator<Item = Range<usize>>,
         note: &mut impl FnMut(Measure, usize, Count),
     ) {
-        let (matched, left_out) = if measure == Measure::Tokens {
-            (Marks::TOKEN, Marks::LEFT_OUT)
-        } else {
-            (Marks::SENTENCE, Marks::SKIPPED)
-        };
-        for word in others.filter_map(|mut words| words.find_map(|word| self.counted_at(word))) {
+        let is_tokens = measure == Measure::Tokens;
+        let matched = if is_tokens { Marks::TOKEN } else { Marks::SENTENCE };
+        let left_out = if is_tokens { Marks::LEFT_OUT } else { Marks::SKIPPED };
+        for word in system_spans.filter_map(|mut words| words.find_map(|word| self.counted_at(word))) {
             note(measure, word, Count::of_system(1));
         }
-        for words in own {
+        for words in gold_spans {
             let Some(word) = words.clone().find(|&word| self.evaluation.selected[word]) else { continue };
             let count = Count::of_gold(false, self.has_mark(words.start, matched));
             note(measure, word, Count { predicted: self.has_mark(word, left_out).into(), ..count });
@@ -220,15 +231,17 @@ impl Scorer<'_> {
         const MEASURES: [Measure; 6] =
             [Measure::Words, Measure::Upos, Measure::Xpos, Measure::Ufeats, Measure::AllTags, Measure::Lemmas];
         for word in self.evaluation.words() {
-            let own = self.judged.system.alignment.system_word(word);
-            let results = own.map_or([false; 6], |own| {
+            let system_word = self.judged.system.alignment.system_word(word);
+            let results = system_word.map_or([false; 6], |system_word| {
                 let expected = self.gold.of(word);
-                let found = self.system.of(own);
-                let [upos, xpos, features] = [0, 1, 2].map(|column| expected[column] == found[column]);
-                [true, upos, xpos, features, expected == found, self.has_lemma(word, own)]
+                let found = self.system.of(system_word);
+                let upos = expected.upos == found.upos;
+                let xpos = expected.xpos == found.xpos;
+                let features = expected.features == found.features;
+                [true, upos, xpos, features, expected == found, self.has_lemma(word, system_word)]
             });
             for (measure, is_right) in MEASURES.into_iter().zip(results) {
-                note(measure, word, Count::of_gold(own.is_some(), is_right));
+                note(measure, word, Count::of_gold(system_word.is_some(), is_right));
             }
         }
         for (words, tally) in self.gold.treebank.sentences().zip(&self.judged.tallies) {
@@ -247,35 +260,40 @@ impl Scorer<'_> {
         let content = among(CONTENT_LABELS);
         let function = among(FUNCTION_LABELS);
         let is_function = |word: usize| function[evaluation.gold_label(word).index()];
-        let has_morphology = |word: usize, own: usize| {
-            let [upos, _, features] = self.gold.of(word);
-            let [own_upos, _, own_features] = self.system.of(own);
-            upos == own_upos && features == own_features
+        let has_morphology = |word: usize, system_word: usize| {
+            let expected = self.gold.of(word);
+            let found = self.system.of(system_word);
+            expected.upos == found.upos && expected.features == found.features
         };
         let has_everything = |word: usize| {
             judged.is_right(word, Metric::Las)
-                && judged.system.alignment.system_word(word).is_some_and(|own| has_morphology(word, own))
+                && judged
+                    .system
+                    .alignment
+                    .system_word(word)
+                    .is_some_and(|system_word| has_morphology(word, system_word))
         };
         // MLAS wants the same function words under a word: all of gold's right, and no others beside them.
         let expected = function_children(self.gold.treebank, is_function);
         let right = function_children(self.gold.treebank, |word| is_function(word) && has_everything(word));
         let found = function_children(self.system.treebank, |word| function[judged.own_label(word).index()]);
         for word in evaluation.words().filter(|&word| content[evaluation.gold_label(word).index()]) {
-            let own = judged.system.alignment.system_word(word);
-            let results = match own {
-                Some(own) if judged.is_right(word, Metric::Las) => {
-                    let has_function_words = expected[word] == right[word] && expected[word] == found[own];
-                    [true, has_morphology(word, own) && has_function_words, self.has_lemma(word, own)]
+            let system_word = judged.system.alignment.system_word(word);
+            let results = match system_word {
+                Some(system_word) if judged.is_right(word, Metric::Las) => {
+                    let has_function_words = expected[word] == right[word] && expected[word] == found[system_word];
+                    [true, has_morphology(word, system_word) && has_function_words, self.has_lemma(word, system_word)]
                 }
                 _ => [false; 3],
             };
             let predicted = self.has_mark(word, Marks::LEFT_OUT).into();
             for (measure, is_right) in MEASURES.into_iter().zip(results) {
-                note(measure, word, Count { predicted, ..Count::of_gold(own.is_some(), is_right) });
+                note(measure, word, Count { predicted, ..Count::of_gold(system_word.is_some(), is_right) });
             }
         }
-        let predicted = (0..self.system.treebank.word_count()).filter(|&own| content[judged.own_label(own).index()]);
-        for word in predicted.filter_map(|own| self.counted_at(own)) {
+        let predicted = (0..self.system.treebank.word_count())
+            .filter(|&system_word| content[judged.own_label(system_word).index()]);
+        for word in predicted.filter_map(|system_word| self.counted_at(system_word)) {
             for measure in MEASURES {
                 note(measure, word, Count::of_system(1));
             }
@@ -286,32 +304,35 @@ impl Scorer<'_> {
     fn enhanced(&self, note: &mut impl FnMut(Measure, usize, Count)) {
         /// No real word has this many, and comparing them all would take quadratic time.
         const MOST_ARCS: usize = 256;
-        const MEASURES: [Measure; 2] = [Measure::Elas, Measure::Eulas];
+        #[derive(Clone, Copy, Default)]
+        struct Correct {
+            elas: u32,
+            eulas: u32,
+        }
         let gold = self.gold.treebank;
         let system = self.system.treebank;
         let alignment = &self.judged.system.alignment;
-        let mut correct = vec![[0u32; 2]; gold.word_count()];
+        let mut correct = vec![Correct::default(); gold.word_count()];
         for words in system.sentences() {
-            for own in words.clone().filter(|&word| system.deps.get(word) != "_") {
-                let Some(anchor) = self.counted_at(own) else { continue };
-                let predicted = Count::of_system(enhanced_arcs(system, own).count());
-                for measure in MEASURES {
-                    note(measure, anchor, predicted);
-                }
-                let Some(word) = alignment.gold_word(own) else { continue };
+            for system_word in words.clone().filter(|&word| system.deps.get(word) != "_") {
+                let Some(anchor) = self.counted_at(system_word) else { continue };
+                let predicted = Count::of_system(enhanced_arcs(system, system_word).count());
+                note(Measure::Elas, anchor, predicted);
+                note(Measure::Eulas, anchor, predicted);
+                let Some(word) = alignment.gold_word(system_word) else { continue };
                 let start = gold.sentence(gold.sentence_of(word)).start;
                 let in_gold = |head: usize| {
                     let position = alignment.gold_word(words.clone().nth(head - 1)?)?.checked_sub(start)?;
                     Some(position + 1)
                 };
-                for (head, label) in enhanced_arcs(system, own).take(MOST_ARCS) {
+                for (head, label) in enhanced_arcs(system, system_word).take(MOST_ARCS) {
                     let head = if head == 0 { Some(0) } else { in_gold(head) };
-                    for (_, other) in
-                        enhanced_arcs(gold, word).take(MOST_ARCS).filter(|&(other, _)| Some(other) == head)
+                    for (_, gold_label) in
+                        enhanced_arcs(gold, word).take(MOST_ARCS).filter(|&(gold_head, _)| Some(gold_head) == head)
                     {
-                        correct[word][0] += u32::from(label == other);
-                        correct[word][1] +=
-                            u32::from(label.split('>').map(base_label).eq(other.split('>').map(base_label)));
+                        correct[word].elas += u32::from(label == gold_label);
+                        correct[word].eulas +=
+                            u32::from(label.split('>').map(base_label).eq(gold_label.split('>').map(base_label)));
                     }
                 }
             }
@@ -319,9 +340,9 @@ impl Scorer<'_> {
         for word in self.evaluation.words() {
             let arcs = enhanced_arcs(gold, word).count() as u32;
             let predicted = if self.has_mark(word, Marks::LEFT_OUT) { arcs } else { 0 };
-            for (measure, correct) in MEASURES.into_iter().zip(correct[word]) {
-                note(measure, word, Count { correct, gold: arcs, predicted, aligned: 0 });
-            }
+            let count = Count { correct: 0, gold: arcs, predicted, aligned: 0 };
+            note(Measure::Elas, word, Count { correct: correct[word].elas, ..count });
+            note(Measure::Eulas, word, Count { correct: correct[word].eulas, ..count });
         }
     }
 }

@@ -45,7 +45,8 @@ impl QueryError {
 
     /// The character at which the mistake begins, from 1.
     pub fn column(&self) -> usize {
-        self.parts()[0].chars().count() + 1
+        let [before, _, _] = self.parts();
+        before.chars().count() + 1
     }
 }
 
@@ -75,12 +76,12 @@ fn parsed<'a>(evaluation: &'a Evaluation, query: &'a str) -> Result<expression::
         )
         .too_large());
     }
-    parse::parse(evaluation, query).0
+    parse::parse(evaluation, query).parsed
 }
 
 /// Queries that may have been meant, where this one has a bare label, tag or system, or a value that no word has.
 pub fn suggestions(evaluation: &Evaluation, query: &str) -> Vec<String> {
-    if query.len() > evaluation.limits.bytes { Vec::new() } else { parse::parse(evaluation, query).1 }
+    if query.len() > evaluation.limits.bytes { Vec::new() } else { parse::parse(evaluation, query).suggestions }
 }
 
 /// Whether a query picks whole sentences by how they were parsed, so that it points at no word.

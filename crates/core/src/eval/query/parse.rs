@@ -37,8 +37,13 @@ struct Parser<'a> {
 
 type Parsed<'a> = Result<Expr<'a>, QueryError>;
 
-/// The tests, and any queries that may have been meant instead.
-pub fn parse<'a>(evaluation: &'a Evaluation, query: &'a str) -> (Parsed<'a>, Vec<String>) {
+pub struct Outcome<'a> {
+    pub parsed: Parsed<'a>,
+    /// Queries that may have been meant instead.
+    pub suggestions: Vec<String>,
+}
+
+pub fn parse<'a>(evaluation: &'a Evaluation, query: &'a str) -> Outcome<'a> {
     let lexer = Lexer { query, at: 0 };
     let doubts = Vec::new();
     let mut parser = Parser { evaluation, lexer, depth: 0, patterns: 0, classes: 0, has_bare_words: false, doubts };
@@ -59,7 +64,7 @@ pub fn parse<'a>(evaluation: &'a Evaluation, query: &'a str) -> (Parsed<'a>, Vec
         }
     }
     let mend = |(part, meant): (Range<usize>, String)| format!("{}{meant}{}", &query[..part.start], &query[part.end..]);
-    (parsed, parser.doubts.into_iter().take(3).map(mend).collect())
+    Outcome { parsed, suggestions: parser.doubts.into_iter().take(3).map(mend).collect() }
 }
 
 fn negated_if(is_negated: bool, expr: Expr<'_>) -> Expr<'_> {
@@ -179,8 +184,8 @@ impl<'a> Parser<'a> {
                 let judged = self.system()?;
                 self.expect(",")?;
                 let name = self.lexer.name("one of UD's further metrics")?;
-                let Some(&measure) = Measure::FURTHER.iter().find(|own| own.name() == name.text) else {
-                    let known: Vec<&str> = Measure::FURTHER.iter().map(|own| own.name()).collect();
+                let Some(&measure) = Measure::FURTHER.iter().find(|measure| measure.name() == name.text) else {
+                    let known: Vec<&str> = Measure::FURTHER.iter().map(|measure| measure.name()).collect();
                     return Err(self.unknown(&name, "one of UD's further metrics", &known.join(", ")));
                 };
                 Expr::Missed(judged, measure)
@@ -213,13 +218,14 @@ impl<'a> Parser<'a> {
 
     fn verdict(&mut self, is_wrong: bool) -> Parsed<'a> {
         let name = self.lexer.name("a system's name, 'any' or 'all'")?;
-        let (subject, named) = match (name.keyword(), is_wrong) {
+        let subject = match (name.keyword(), is_wrong) {
             // "Some system is wrong" is "not all are right".
-            ("any", false) | ("all", true) => (Subject::Any, None),
-            ("all", false) | ("any", true) => (Subject::All, None),
-            ("best", _) => (Subject::Best, None),
-            _ => self.resolve(&name).map(|judged| (Subject::One(judged), Some(judged)))?,
+            ("any", false) | ("all", true) => Subject::Any,
+            ("all", false) | ("any", true) => Subject::All,
+            ("best", _) => Subject::Best,
+            _ => Subject::One(self.resolve(&name)?),
         };
+        let named = if let Subject::One(judged) = subject { Some(judged) } else { None };
         let aspect = self.aspect(named.as_slice(), !matches!(subject, Subject::Best))?;
         Ok(negated_if(is_wrong, Expr::Right(subject, aspect)))
     }
@@ -230,14 +236,17 @@ impl<'a> Parser<'a> {
         let start = name.span.start;
         while self.lexer.take(".") {
             match name.keyword() {
-                "head" => hops += self.deeper().map(|()| 1)?,
+                "head" => {
+                    self.deeper()?;
+                    hops += 1;
+                }
                 _ if system.is_some() || hops > 0 => return Err(self.unknown(&name, "a step of a path", "head")),
                 "gold" => {}
                 _ => system = Some(self.resolve(&name)?),
             }
             name = self.lexer.name("a field")?;
         }
-        let is_own = system.is_some() && hops == 0;
+        let is_system_field = system.is_some() && hops == 0;
         let is_bare = name.span.start == start && !self.lexer.rest().starts_with(OPERATORS);
         let word = move |test: Test| Expr::Word { system, hops, test };
         let text = |parser: &mut Self, field: Text| parser.matching(field, |pattern| word(Test::Text(field, pattern)));
@@ -253,11 +262,11 @@ impl<'a> Parser<'a> {
             ("distance", _) => number(self, Number::Distance),
             ("root", _) => Ok(word(Test::Root)),
             ("headless", _) => Ok(word(Test::Headless)),
-            ("las" | "uas" | "ls", Some(judged)) if is_own => {
+            ("las" | "uas" | "ls", Some(judged)) if is_system_field => {
                 let metric = self.metric(&name, &[judged])?;
                 self.bounded(|bounds| Expr::Score(judged, metric, bounds))
             }
-            _ if is_own => Err(self.unknown(
+            _ if is_system_field => Err(self.unknown(
                 &name,
                 "a system's field",
                 "form, lemma, upos, xpos, tag, feat, label, distance, root, las, uas, ls or head.FIELD",
@@ -371,11 +380,10 @@ impl<'a> Parser<'a> {
         use Bound::{Excluded, Included, Unbounded};
         let operator = self.operator(&["==", "=", "!=", "<=", "<", ">=", ">"])?;
         let value = self.lexer.value("a number")?;
-        let (low, high) = value
-            .text
-            .split_once("..")
-            .filter(|_| matches!(operator, "==" | "=" | "!="))
-            .unwrap_or((&value.text, &value.text));
+        let (low, high) = match value.text.split_once("..") {
+            Some(ends) if matches!(operator, "==" | "=" | "!=") => ends,
+            _ => (value.text.as_str(), value.text.as_str()),
+        };
         let low = self.number(&value, low)?;
         let high = self.number(&value, high)?;
         let bounds = match operator {

@@ -28,7 +28,11 @@ impl Phrase {
     fn places<'a>(&'a self, gold: &'a Treebank) -> impl Iterator<Item = Range<usize>> + 'a {
         gold.sentences().flat_map(move |words| {
             words.clone().filter_map(move |start| {
-                Some(start..self.0.iter().try_fold(start, |next, wanted| end_of(gold, next..words.end, wanted))?)
+                let mut end = start;
+                for wanted in &self.0 {
+                    end = end_of(gold, end..words.end, wanted)?;
+                }
+                Some(start..end)
             })
         })
     }

@@ -63,7 +63,7 @@ pub fn run(evaluation: &Evaluation, expr: &Expr<'_>) -> Vec<bool> {
         }
         Expr::Missed(judged, measure) => {
             let mut missed = vec![false; evaluation.selected.len()];
-            ud::count(evaluation, judged, |own, word, count| missed[word] |= own == measure && count.is_miss());
+            ud::count(evaluation, judged, |counted, word, count| missed[word] |= counted == measure && count.is_miss());
             missed
         }
         Expr::Agree { one, other, metric, whole: false } => by_word(evaluation, |word| agree(one, other, word, metric)),
@@ -111,15 +111,18 @@ fn head_of(evaluation: &Evaluation, system: Option<&Judged>, word: usize) -> Tar
 
 fn on_heads(evaluation: &Evaluation, system: Option<&Judged>, hops: usize, test: &Test) -> Vec<bool> {
     let flags = on_words(evaluation, None, test);
-    let (for_root, for_none) = match test {
-        Test::Text(_, pattern) => (pattern.accepts(ROOT), pattern.accepts(NONE)),
-        Test::Number(Number::Id, bounds) => (bounds.contains(&0.0), false),
-        _ => (false, false),
+    let for_root = match test {
+        Test::Text(_, pattern) => pattern.accepts(ROOT),
+        Test::Number(Number::Id, bounds) => bounds.contains(&0.0),
+        _ => false,
     };
+    let for_none = matches!(test, Test::Text(_, pattern) if pattern.accepts(NONE));
     by_word(evaluation, |word| {
-        match (0..hops).fold(Target::Word(word as u32), |at, _| {
-            at.word().map_or(Target::Missing, |at| head_of(evaluation, system, at))
-        }) {
+        let mut reached = Target::Word(word as u32);
+        for _ in 0..hops {
+            reached = reached.word().map_or(Target::Missing, |below| head_of(evaluation, system, below));
+        }
+        match reached {
             Target::Word(head) => flags[head as usize],
             Target::Root => for_root,
             Target::Missing => for_none,
@@ -143,22 +146,22 @@ fn text(evaluation: &Evaluation, system: Option<&Judged>, field: Text, pattern: 
     let facts = evaluation.comparison.facts();
     let treebank = system.map_or(evaluation.gold(), |judged| judged.system.treebank());
     let for_none = pattern.accepts(NONE);
-    let own = |test: &dyn Fn(usize) -> bool| {
+    let by_counterpart = |test: &dyn Fn(usize) -> bool| {
         by_word(evaluation, |word| {
             system.map_or(Some(word), |judged| judged.system.alignment.system_word(word)).map_or(for_none, test)
         })
     };
     let tags = || pattern.among(&treebank.tag_names);
     match field {
-        Text::Form => own(&|word| pattern.accepts(treebank.form(word))),
-        Text::Lemma => own(&|word| pattern.accepts(treebank.lemmas.get(word))),
+        Text::Form => by_counterpart(&|word| pattern.accepts(treebank.form(word))),
+        Text::Lemma => by_counterpart(&|word| pattern.accepts(treebank.lemmas.get(word))),
         Text::Tag(tag) => {
             let accepts = tags();
-            own(&|word| accepts(tag.column(treebank)[word]))
+            by_counterpart(&|word| accepts(tag.column(treebank)[word]))
         }
         Text::EitherTag => {
             let accepts = tags();
-            own(&|word| accepts(treebank.upos[word]) || accepts(treebank.xpos[word]))
+            by_counterpart(&|word| accepts(treebank.upos[word]) || accepts(treebank.xpos[word]))
         }
         Text::Feature => {
             let accepted: Vec<bool> = treebank
@@ -166,11 +169,13 @@ fn text(evaluation: &Evaluation, system: Option<&Judged>, field: Text, pattern: 
                 .iter()
                 .map(|feats| feats.split('|').any(|feature| pattern.accepts(feature)))
                 .collect();
-            own(&|word| accepted[treebank.feats[word].index()])
+            by_counterpart(&|word| accepted[treebank.feats[word].index()])
         }
         Text::Label => {
             let accepts = pattern.among(&evaluation.labels);
-            own(&|word| accepts(system.map_or_else(|| evaluation.gold_label(word), |judged| judged.own_label(word))))
+            by_counterpart(&|word| {
+                accepts(system.map_or_else(|| evaluation.gold_label(word), |judged| judged.own_label(word)))
+            })
         }
         Text::SentenceId => by_sentence(evaluation, |sentence| {
             evaluation.gold().attribute(sentence, "sent_id").is_some_and(|id| pattern.accepts(id))

@@ -143,7 +143,10 @@ pub fn search(evaluation: &Evaluation, filter: &Filter) -> Result<Found, QueryEr
             / systems.len().max(1) as f64
     };
 
-    let marks = filter.query.as_deref().map(|query| query::find(evaluation, query)).transpose()?.unwrap_or_default();
+    let marks = match &filter.query {
+        Some(query) => query::find(evaluation, query)?,
+        None => Vec::new(),
+    };
     let is_about_scores = filter.query.as_deref().is_some_and(|query| query::is_about_scores(evaluation, query));
     let mut found = Found { sentences: Vec::new(), marks, marked: 0, spans: None, is_about_scores };
     let marked = |sentence: usize| found.marked_in(evaluation, sentence).count();

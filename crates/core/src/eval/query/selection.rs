@@ -38,7 +38,14 @@ choice! {
 
 impl SpanFilter {
     pub fn is_about_brackets(self) -> bool {
-        self as usize >= Self::WrongBrackets as usize
+        matches!(
+            self,
+            Self::WrongBrackets
+                | Self::ExcessBrackets
+                | Self::MissedBrackets
+                | Self::CrossingBrackets
+                | Self::CompleteBrackets
+        )
     }
 
     /// What is counted, in the singular.

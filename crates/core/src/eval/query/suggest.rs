@@ -21,7 +21,7 @@ pub fn value<'a>(typed: &str, values: &'a Symbols) -> Option<&'a str> {
 
 /// What a bare name is the name of, and the test for that.
 pub fn tests(evaluation: &Evaluation, name: &str) -> Vec<(&'static str, String)> {
-    let find = |values: &Symbols| values.iter().find(|own| own.eq_ignore_ascii_case(name)).map(super::quote);
+    let find = |values: &Symbols| values.iter().find(|value| value.eq_ignore_ascii_case(name)).map(super::quote);
     let system = evaluation.systems.iter().find(|judged| judged.name().eq_ignore_ascii_case(name));
     let mut tests: Vec<_> = [
         system.map(|judged| ("system", format!("wrong({})", super::quote_system(judged.name())))),

@@ -64,7 +64,10 @@ pub struct Bootstrap {
 
 impl Bootstrap {
     pub fn between(&self, one: &str, other: &str) -> Option<&Difference> {
-        self.differences.iter().find(|own| [[one, other], [other, one]].contains(&[&own.first, &own.second]))
+        self.differences.iter().find(|difference| {
+            (difference.first == one && difference.second == other)
+                || (difference.first == other && difference.second == one)
+        })
     }
 }
 
@@ -80,14 +83,15 @@ impl Interval {
 /// A system's name, and for each sentence what it has right and the sum of what gold and it have.
 pub type Counts = (String, Vec<[u32; 2]>);
 
-fn f1([correct, both]: [u64; 2]) -> f64 {
+fn f1(correct: u64, both: u64) -> f64 {
     200.0 * correct as f64 / both.max(1) as f64
 }
 
 /// For each system, its F1 on each resample. Every system sees the same resamples.
 fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
     let width = 2 * systems.len();
-    let sentences = systems[0].1.len();
+    let (_, first_counts) = &systems[0];
+    let sentences = first_counts.len();
     let rows: Vec<u32> = (0..sentences).flat_map(|at| systems.iter().flat_map(move |(_, counts)| counts[at])).collect();
     let interrupt = Interrupt::current();
     let draw = |index: usize| {
@@ -103,7 +107,7 @@ fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
     };
     let sums: Vec<Vec<u64>> = (0..RESAMPLES).into_par_iter().map(draw).collect();
     (0..systems.len())
-        .map(|system| sums.iter().map(|sums| f1([sums[2 * system], sums[2 * system + 1]])).collect())
+        .map(|system| sums.iter().map(|sums| f1(sums[2 * system], sums[2 * system + 1])).collect())
         .collect()
 }
 
@@ -131,9 +135,9 @@ pub fn covariance(systems: &[Counts]) -> Vec<Vec<f32>> {
         return Vec::new();
     }
     let mut draws = resample(systems);
-    for own in &mut draws {
-        let mean = own.iter().mean();
-        own.iter_mut().for_each(|draw| *draw -= mean);
+    for system_draws in &mut draws {
+        let mean = system_draws.iter().mean();
+        system_draws.iter_mut().for_each(|draw| *draw -= mean);
     }
     let between =
         |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f64>() / (RESAMPLES - 1) as f64;
@@ -149,11 +153,16 @@ struct Resampled {
 
 /// `None` without a system or a sentence.
 pub fn paired(systems: Vec<Counts>) -> Option<Bootstrap> {
-    let sentences = systems.first()?.1.len();
+    let (_, first_counts) = systems.first()?;
+    let sentences = first_counts.len();
     if sentences == 0 {
         return None;
     }
-    let total = |counts: &[[u32; 2]]| f1([0, 1].map(|side| counts.iter().map(|own| u64::from(own[side])).sum()));
+    let total = |counts: &[[u32; 2]]| {
+        let correct: u64 = counts.iter().map(|&[correct, _]| u64::from(correct)).sum();
+        let both: u64 = counts.iter().map(|&[_, both]| u64::from(both)).sum();
+        f1(correct, both)
+    };
     let drawn = resample(&systems).into_iter().zip(systems);
     let mut scored: Vec<Resampled> =
         drawn.map(|(draws, (name, counts))| Resampled { name, score: total(&counts), counts, draws }).collect();
@@ -170,10 +179,10 @@ pub fn paired(systems: Vec<Counts>) -> Option<Bootstrap> {
             Difference { first: first.name.clone(), second: second.name.clone(), interval, p, p_normal }
         })
         .collect();
-    let names: Vec<String> = scored.iter().map(|own| own.name.clone()).collect();
+    let names: Vec<String> = scored.iter().map(|system| system.name.clone()).collect();
     let systems = scored
         .into_iter()
-        .map(|own| SystemInterval { name: own.name, interval: Interval::new(own.score, own.draws) })
+        .map(|system| SystemInterval { name: system.name, interval: Interval::new(system.score, system.draws) })
         .collect();
     Some(Bootstrap {
         metric: None,
