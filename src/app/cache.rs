@@ -14,23 +14,35 @@ use parselens_core::eval::{Analysed, Comparison, Evaluation, Settings};
 /// The settings under which one comparison stays judged.
 const SETTINGS_KEPT: usize = 6;
 
+#[derive(PartialEq, Eq, Hash)]
+pub struct StudyKey {
+    pub settings: Settings,
+    pub choice: ModelChoice,
+    /// The last batch of labels that the report covers.
+    pub last_batch: i64,
+}
+
 /// A comparison with what has been derived from it. They leave the cache together, so nothing outlives the budget.
 pub struct Loaded {
     pub comparison: Arc<Comparison>,
     pub evaluations: Cache<Settings, Arc<Analysed>>,
-    /// The number is the last batch of labels that a report covers.
-    pub studies: Cache<(Settings, ModelChoice, i64), Arc<StudyReport>>,
+    pub studies: Cache<StudyKey, Arc<StudyReport>>,
     /// What the evaluations' analyses held when they were last weighed.
     analyses: AtomicUsize,
 }
 
-fn latest<K: Hash + Eq + Send + Sync + 'static, V: Clone + Send + Sync + 'static>() -> Cache<K, V> {
+fn settings_cache<K: Hash + Eq + Send + Sync + 'static, V: Clone + Send + Sync + 'static>() -> Cache<K, V> {
     Cache::builder().eviction_policy(EvictionPolicy::lru()).max_capacity(SETTINGS_KEPT as u64).build()
 }
 
 impl Loaded {
     pub fn new(comparison: Arc<Comparison>) -> Arc<Self> {
-        Arc::new(Self { comparison, evaluations: latest(), studies: latest(), analyses: AtomicUsize::new(0) })
+        Arc::new(Self {
+            comparison,
+            evaluations: settings_cache(),
+            studies: settings_cache(),
+            analyses: AtomicUsize::new(0),
+        })
     }
 
     /// Analyses are made after an entry is cached. They are dropped if they take it past the whole budget. Returns

@@ -6,13 +6,13 @@ use super::access::{hash, keys, secret};
 use super::cache::Loaded;
 use super::files::{for_storing, rebuild, restore};
 use super::{App, Error, Record, Result, StoredSettings};
+use crate::pipeline::parse::is_text_file;
+use crate::pipeline::{Ingested, Upload, evaluate, ingest_keeping, names, query_limits};
+use crate::store::NewFile;
 use parselens_core::corpus::listed;
 use parselens_core::eval::query::selection::SelectedSpans;
 use parselens_core::eval::{Analysed, Comparison, Settings};
 use parselens_core::formats::InputFile;
-use crate::pipeline::parse::is_text_file;
-use crate::pipeline::{Ingested, Upload, evaluate, ingest_keeping, names, query_limits};
-use crate::store::NewFile;
 
 #[derive(Default)]
 pub struct NewComparison {
@@ -35,6 +35,14 @@ pub struct Opened {
     pub expires_at: Option<jiff::Timestamp>,
     /// The spans that a request narrows its sentences to.
     pub selected: Option<Arc<SelectedSpans>>,
+}
+
+/// An upload that was read and accepted.
+struct ReadUpload {
+    comparison: Arc<Comparison>,
+    files: Vec<NewFile>,
+    skipped: Vec<String>,
+    settings: String,
 }
 
 fn default_name(files: &[NewFile]) -> String {
@@ -66,10 +74,7 @@ impl App {
         parser: Option<&str>,
     ) -> Result<Upload> {
         let limits = self.limits;
-        if upload.gold.is_none()
-            && upload.gold_phrases.is_none()
-            && upload.gold_roles.is_none()
-        {
+        if upload.gold.is_none() && upload.gold_phrases.is_none() && upload.gold_roles.is_none() {
             let sort = move || {
                 texts.extend(upload.systems.extract_if(.., |file| is_text_file(file, &limits)));
                 Ok((upload, texts))
@@ -98,9 +103,9 @@ impl App {
             let settings = settings.checked(&comparison, &limits)?.query;
             // The first pages want both, and here they share the cores.
             rayon::join(|| comparison.facts(), || comparison.has_scores().then(|| comparison.ensemble()));
-            Ok((comparison, files, skipped, settings))
+            Ok(ReadUpload { comparison, files, skipped, settings })
         };
-        let (comparison, files, skipped, settings) = self.workers.read(read).await?;
+        let ReadUpload { comparison, files, skipped, settings } = self.workers.read(read).await?;
         let edit_token = secret()?;
         let now = jiff::Timestamp::now();
         let record = Record {

@@ -5,9 +5,9 @@ use utoipa::ToSchema;
 
 use super::files::for_storing;
 use super::{App, Error, FileRecord, Record, Result, StoredSettings};
-use parselens_core::corpus::{Kind, excerpt};
 use crate::pipeline::{Upload, further, names};
 use crate::store::Change;
+use parselens_core::corpus::{Kind, excerpt};
 
 /// What is left out stays as it is.
 #[derive(Debug, Default)]
@@ -82,7 +82,10 @@ impl App {
     pub async fn edit_system(&self, id: &str, name: &str, edit: SystemEdit) -> Result<Record> {
         let record = self.find_changeable(id).await?;
         let file = system(&record, name)?;
-        let name = edit.name.map_or_else(|| Ok(file.name.clone()), |name| names::checked_system_name(&name))?;
+        let name = match edit.name {
+            Some(name) => names::checked_system_name(&name)?,
+            None => file.name.clone(),
+        };
         if record.files.iter().any(|other| other.id != file.id && other.name == name) {
             return Err(Error::Invalid(format!("another system is already called '{}'", excerpt(&name))));
         }

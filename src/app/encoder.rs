@@ -40,10 +40,13 @@ impl Download {
 }
 
 fn download(hub: &Hub, status: &watch::Sender<EncoderStatus>) {
-    let outcome = hub.fetch(&ROBERTA, &|bytes| status.send_modify(|own| own.downloaded = bytes));
-    status.send_modify(|own| match outcome {
-        Ok(()) => own.state = JobState::None,
-        Err(why) => (own.state, own.error) = (JobState::Failed, Some(format!("{why:#}"))),
+    let outcome = hub.fetch(&ROBERTA, &|bytes| status.send_modify(|current| current.downloaded = bytes));
+    status.send_modify(|current| match outcome {
+        Ok(()) => current.state = JobState::None,
+        Err(why) => {
+            current.state = JobState::Failed;
+            current.error = Some(format!("{why:#}"));
+        }
     });
 }
 
@@ -65,10 +68,10 @@ impl App {
         }
         let hub = self.download.hub.clone();
         let status = self.download.status.clone();
-        let is_started = status.send_if_modified(|own| {
-            let is_idle = own.state != JobState::Running;
+        let is_started = status.send_if_modified(|current| {
+            let is_idle = current.state != JobState::Running;
             if is_idle {
-                *own = EncoderStatus::new(JobState::Running);
+                *current = EncoderStatus::new(JobState::Running);
             }
             is_idle
         });

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{App, Error, ErrorTag, Result};
+use crate::pipeline::names;
 use parselens_core::corpus::excerpt;
 use parselens_core::eval::Evaluation;
-use crate::pipeline::names;
 use parselens_core::render::table::{Cell, Column, Link, Table};
 
 const LONGEST_NOTE: usize = 2000;
@@ -15,11 +15,10 @@ impl App {
     pub async fn add_error_tag(&self, id: &str, tag: ErrorTag, may_repeat: bool) -> Result<ErrorTag> {
         let ErrorTag { sentence, word, .. } = tag;
         let comparison = &self.load(&self.find(id).await?).await?.comparison;
-        let index = sentence.checked_sub(1).filter(|&index| index < comparison.gold().sentence_count());
-        let length = comparison
-            .gold()
-            .sentence(index.ok_or_else(|| Error::Invalid(format!("there is no sentence {sentence}")))?)
-            .len();
+        if !(1..=comparison.gold().sentence_count()).contains(&sentence) {
+            return Err(Error::Invalid(format!("there is no sentence {sentence}")));
+        }
+        let length = comparison.gold().sentence(sentence - 1).len();
         if word.is_some_and(|word| !(1..=length).contains(&word)) {
             return Err(Error::Invalid(format!("the words of sentence {sentence} are numbered 1 to {length}")));
         }
@@ -60,7 +59,7 @@ impl ErrorTag {
         let mut categories: BTreeMap<String, (&Self, usize)> = BTreeMap::new();
         for tag in tags {
             let (oldest, count) = categories.entry(tag.category.to_lowercase()).or_insert((tag, 0));
-            *oldest = std::cmp::min_by_key(*oldest, tag, |own| own.id);
+            *oldest = std::cmp::min_by_key(*oldest, tag, |candidate| candidate.id);
             *count += 1;
         }
         let mut counts: Vec<_> =

@@ -39,8 +39,10 @@ struct Places {
 
 impl Places {
     fn new(running: usize, waiting: usize) -> Arc<Self> {
-        let [admitted, running] = [running + waiting, running].map(|count| Arc::new(Semaphore::new(count)));
-        Arc::new(Self { admitted, running })
+        Arc::new(Self {
+            admitted: Arc::new(Semaphore::new(running + waiting)),
+            running: Arc::new(Semaphore::new(running)),
+        })
     }
 }
 
@@ -50,17 +52,22 @@ pub struct Place {
     _among: Vec<Arc<Places>>,
 }
 
+/// How many may run and wait for one client, which leaves some for the others.
+struct Share {
+    running: usize,
+    waiting: usize,
+}
+
 /// Lets so many in at a time, lets so many more wait, and turns the rest away at once.
 pub struct Gate {
     all: Arc<Places>,
-    /// How many may run and wait for one client, which leaves some for the others.
-    share: (usize, usize),
+    share: Share,
     clients: Mutex<HashMap<IpAddr, Weak<Places>>>,
 }
 
 impl Gate {
     pub fn new(running: usize, waiting: usize) -> Self {
-        let share = ((running - running.div_ceil(4)).max(1), waiting - waiting / 8);
+        let share = Share { running: (running - running.div_ceil(4)).max(1), waiting: waiting - waiting / 8 };
         Self { all: Places::new(running, waiting), share, clients: Mutex::default() }
     }
 
@@ -68,14 +75,14 @@ impl Gate {
         let mut clients = self.clients.lock().unwrap_or_else(PoisonError::into_inner);
         clients.retain(|_, places| places.strong_count() > 0);
         let known = clients.get(&address).and_then(Weak::upgrade);
-        let places = known.unwrap_or_else(|| Places::new(self.share.0, self.share.1));
+        let places = known.unwrap_or_else(|| Places::new(self.share.running, self.share.waiting));
         clients.insert(address, Arc::downgrade(&places));
         places
     }
 
     pub async fn enter(&self) -> Result<Place> {
-        let own = Client::current().address.map(|address| self.places_of(address));
-        let among = Vec::from_iter(own.into_iter().chain([Arc::clone(&self.all)]));
+        let for_client = Client::current().address.map(|address| self.places_of(address));
+        let among = Vec::from_iter(for_client.into_iter().chain([Arc::clone(&self.all)]));
         let mut permits = Vec::new();
         for places in &among {
             permits.push(Arc::clone(&places.admitted).try_acquire_owned().map_err(|_| Error::Busy)?);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use super::edits::system;
 use super::files::{for_storing, reread};
 use super::{App, Error, Record, Result, StoredSettings};
-use parselens_core::corpus::Kind;
-use parselens_core::formats::{self, Content, InputFile, Side};
 use crate::pipeline::assembly::{Reread, reassemble};
 use crate::pipeline::{Accepted, FileChoices, FileReader};
 use crate::store::Change;
+use parselens_core::corpus::Kind;
+use parselens_core::formats::{self, Content, InputFile, Side};
 
 pub enum NewGold {
     File(InputFile, FileChoices),
@@ -28,15 +28,16 @@ impl App {
         }
         let mut others = record.files.clone();
         let mut changes = Vec::new();
-        let (file, choices, settled) = match gold {
-            NewGold::File(file, choices) => (file, choices, None),
+        let mut settled = None;
+        let (file, choices) = match gold {
+            NewGold::File(file, choices) => (file, choices),
             NewGold::System(name) => {
                 let chosen = system(&record, &name)?;
                 self.check_not_in_settings(&record, &name).await?;
                 others.retain(|other| other.id != chosen.id);
                 changes.push(Change::RemoveFile(chosen.id));
-                let settled = serde_json::from_str(&chosen.layout).map_err(Error::internal)?;
-                (self.download(id, &name).await?, FileChoices::default(), Some(settled))
+                settled = Some(serde_json::from_str(&chosen.layout).map_err(Error::internal)?);
+                (self.download(id, &name).await?, FileChoices::default())
             }
         };
         let compressed = self.compressed(&others).await?;
@@ -61,7 +62,10 @@ impl App {
                 vec![Reread { name: name.to_owned(), file: file.name, kind, content, words_per_second: None }];
             files.extend(reread(&others, compressed)?);
             let after = Arc::new(reassemble(files, &[])?);
-            formats::check_labels(after.sources().map(|(_, own)| (own.file.as_str(), &own.treebank)), &limits)?;
+            formats::check_labels(
+                after.sources().map(|(_, source)| (source.file.as_str(), &source.treebank)),
+                &limits,
+            )?;
             changes.push(Change::AddFile(stored.map_err(Error::internal)?));
             if !has_settings {
                 changes.push(Change::Settings(settings.checked(&after, &limits)?.query));

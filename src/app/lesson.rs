@@ -44,7 +44,13 @@ impl Purpose {
     }
 
     pub fn title(self) -> &'static str {
-        ["Playground", "Embedded tree", "Attach the words", "Label the arcs", "Find the parser's error"][self as usize]
+        match self {
+            Self::Playground => "Playground",
+            Self::Embed => "Embedded tree",
+            Self::Attach => "Attach the words",
+            Self::Label => "Label the arcs",
+            Self::FindError => "Find the parser's error",
+        }
     }
 }
 
@@ -110,9 +116,11 @@ impl Copied {
     }
 
     fn of<'a>(words: impl Iterator<Item = Word<'a>>, gold: Option<Arcs>) -> Self {
-        let copy = |word: Word<'_>| {
-            let [form, lemma, upos, xpos] = [word.form, word.lemma, word.upos, word.xpos].map(str::to_owned);
-            CopiedWord { form, lemma, upos, xpos }
+        let copy = |word: Word<'_>| CopiedWord {
+            form: word.form.to_owned(),
+            lemma: word.lemma.to_owned(),
+            upos: word.upos.to_owned(),
+            xpos: word.xpos.to_owned(),
         };
         Self { words: words.map(copy).collect(), gold, trees: Vec::new(), parser_notes: None }
     }
@@ -132,15 +140,15 @@ impl Copied {
 
     /// A treebank's sentence, with its own tree as gold.
     pub fn from_treebank(treebank: &Treebank, sentence: usize) -> Self {
-        let own = treebank.tree(sentence);
-        let gold = own.heads.iter().any(|&head| head != Head::MISSING).then(|| arcs(&own));
+        let tree = treebank.tree(sentence);
+        let gold = tree.heads.iter().any(|&head| head != Head::MISSING).then(|| arcs(&tree));
         Self::of(treebank.sentence(sentence).map(|word| treebank.word(word)), gold)
     }
 
     /// Adds the systems' trees that have gold's words and that `wanted` names.
     pub fn with_trees(mut self, view: &SentenceView, wanted: impl Fn(&str) -> bool) -> Self {
-        let trees = view.trees[1..].iter().filter(|own| own.has_words_of(&view.trees[0]) && wanted(&own.name));
-        self.trees.extend(trees.map(|own| (own.name.clone(), arcs(&own.tree()))));
+        let trees = view.trees[1..].iter().filter(|tree| tree.has_words_of(&view.trees[0]) && wanted(&tree.name));
+        self.trees.extend(trees.map(|tree| (tree.name.clone(), arcs(&tree.tree()))));
         self
     }
 

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use super::access::{hash, keys, secret};
 use super::{App, Error, Result, pristine_demo};
-use crate::app::lesson::{Copied, Purpose, exercise_settings};
+use crate::app::lesson::{Arcs, Copied, Purpose, exercise_settings};
+use crate::pipeline::{FileChoices, FileReader};
+use crate::store::LinkRecord;
 use parselens_core::corpus::{excerpt, grouped};
 use parselens_core::eval::view::sentence::sentence_view;
 use parselens_core::eval::{Evaluation, Metric, Settings};
 use parselens_core::formats::{InputFile, Limits, Side, is_running_text};
-use crate::pipeline::{FileChoices, FileReader};
-use crate::store::LinkRecord;
 
 /// The most sentences in one exercise.
 pub const MOST_SENTENCES: usize = 50;
@@ -48,8 +48,8 @@ fn tokens(text: &str) -> Vec<&str> {
         let clitics = ["n't", "n’t", "'s", "’s", "'re", "’re", "'ll", "’ll", "'ve", "’ve", "'d", "’d", "'m", "’m"];
         let clitic = clitics.into_iter().find(|clitic| word.ends_with(clitic)).map_or(0, str::len);
         tokens.extend(opening.split_inclusive(is_mark));
-        tokens
-            .extend(<[&str; 2]>::from(word.split_at(word.len() - clitic)).into_iter().filter(|part| !part.is_empty()));
+        let (stem, ending) = word.split_at(word.len() - clitic);
+        tokens.extend([stem, ending].into_iter().filter(|part| !part.is_empty()));
         tokens.extend(closing.split_inclusive(is_mark));
     }
     tokens
@@ -75,7 +75,7 @@ impl Lesson {
                 copied.trees.extend(copied.gold.take().map(|arcs| (first.to_owned(), arcs)));
             }
             let copied = copied.with_trees(&view, |name| match purpose {
-                Purpose::Embed | Purpose::FindError => system.is_none_or(|own| own == name),
+                Purpose::Embed | Purpose::FindError => system.is_none_or(|wanted| wanted == name),
                 Purpose::Playground => system == Some(name),
                 _ => false,
             });
@@ -85,7 +85,7 @@ impl Lesson {
         let sentences: Vec<Copied> = sentences
             .iter()
             .filter_map(copy)
-            .filter(|own| own.gold.is_some() || !purpose.is_exercise())
+            .filter(|sentence| sentence.gold.is_some() || !purpose.is_exercise())
             .take(most)
             .collect();
         if sentences.is_empty() {
@@ -143,12 +143,12 @@ pub(super) fn check_playable(words: usize) -> Result<()> {
 /// Keeps the one tree that has the fewest errors and yet some, without its system's name.
 fn with_fewest_errors(mut copied: Copied) -> Option<Copied> {
     let gold = crate::app::lesson::tree(copied.gold.as_ref()?);
-    let errors = |(_, arcs): &(String, _)| {
+    let errors = |arcs: &Arcs| {
         let judged = copied.judge(Some(&gold), &[("parser", &crate::app::lesson::tree(arcs))], exercise_settings())?;
         NonZero::new(copied.words.len() - judged.systems[0].total.correct(judged.usable(Metric::Las)))
     };
-    let (_, (_, arcs)) =
-        copied.trees.iter().filter_map(|own| Some((errors(own)?, own))).min_by_key(|&(count, _)| count)?;
+    let faulty = copied.trees.iter().filter_map(|(_, arcs)| Some((errors(arcs)?, arcs)));
+    let (_, arcs) = faulty.min_by_key(|&(count, _)| count)?;
     copied.trees = vec![("parser".to_owned(), arcs.clone())];
     Some(copied)
 }
@@ -161,7 +161,7 @@ impl App {
         if content.len() > LONGEST_CONTENT {
             return Err(Error::TooLarge("these sentences are too large for one link; choose fewer".to_owned()));
         }
-        let record = (link.id.clone(), jiff::Timestamp::now().as_second(), content);
+        let record = LinkRecord { id: link.id.clone(), created_at: jiff::Timestamp::now().as_second(), content };
         self.store.add_link(&record, &keys(Some(&link.edit_token), browser), comparison).await?;
         Ok(link)
     }
@@ -174,7 +174,7 @@ impl App {
         page: [usize; 2],
     ) -> Result<Vec<(String, i64, Lesson)>> {
         let records = self.store.links(comparison, browser.map(hash).as_deref(), page).await?;
-        let read = |(id, created_at, content): LinkRecord| {
+        let read = |LinkRecord { id, created_at, content }: LinkRecord| {
             Ok((id, created_at, serde_json::from_str(&content).map_err(Error::internal)?))
         };
         self.compute(move || records.into_iter().map(read).collect()).await
@@ -184,10 +184,12 @@ impl App {
     pub async fn link(&self, id: &str) -> Result<(Lesson, Option<jiff::Timestamp>)> {
         if let Some(number) = id.strip_prefix(DEMO_PREFIX).and_then(|number| number.parse::<usize>().ok()) {
             let demo = pristine_demo(Settings::default())?;
-            let lesson = Lesson::copy(&demo, Purpose::Playground, &[number.wrapping_sub(1)], None);
-            return Ok((lesson.or(Err(Error::NotFound("link")))?, None));
+            let index = number.checked_sub(1).ok_or(Error::NotFound("link"))?;
+            let lesson =
+                Lesson::copy(&demo, Purpose::Playground, &[index], None).map_err(|_| Error::NotFound("link"))?;
+            return Ok((lesson, None));
         }
-        let (created_at, content) = self.store.link(id).await?.ok_or(Error::NotFound("link"))?;
+        let LinkRecord { created_at, content, .. } = self.store.link(id).await?.ok_or(Error::NotFound("link"))?;
         Ok((serde_json::from_str(&content).map_err(Error::internal)?, self.expiry(created_at)))
     }
 

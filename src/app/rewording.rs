@@ -1,43 +1,33 @@
 //! Splitting, joining and correcting the words of a playground's sentence, with as many of its arcs kept as can be.
 
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
 use super::Result;
 use super::lesson::{Arcs, Copied, arcs};
 use super::links::check_playable;
 use parselens_core::corpus::DependencyTree;
 
 /// For each old word, the new word that it is or has become a part of.
-fn successors(old: &[String], new: &[&str]) -> Vec<Option<usize>> {
-    // The length of the longest common subsequence of what follows each pair of places.
-    let mut common = vec![vec![0; new.len() + 1]; old.len() + 1];
-    for (i, j) in (0..old.len()).rev().flat_map(|i| (0..new.len()).rev().map(move |j| (i, j))) {
-        common[i][j] = if old[i] == new[j] { common[i + 1][j + 1] + 1 } else { common[i + 1][j].max(common[i][j + 1]) };
-    }
-    let mut successors = Vec::new();
-    let mut next = 0;
-    let mut i = 0;
-    let mut j = 0;
-    while i < old.len() || j < new.len() || successors.len() < old.len() {
-        let is_end = i == old.len() && j == new.len();
-        if is_end || (i < old.len() && j < new.len() && old[i] == new[j]) {
-            // The words since the last match pair off in order, and any further old ones join the last new one.
-            for offset in 0..i - successors.len() {
-                successors.push((next < j).then(|| (next + offset).min(j - 1)));
+///
+/// The time is quadratic at worst, and [`check_playable`] bounds the number of words.
+fn successors(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
+    let mut successors = Vec::with_capacity(old.len());
+    for change in capture_diff_slices(Algorithm::Myers, old, new) {
+        match change {
+            DiffOp::Equal { new_index, len, .. } => successors.extend((new_index..new_index + len).map(Some)),
+            // The words pair off in order, and any further old ones join the last new one.
+            DiffOp::Replace { old_len, new_index, new_len, .. } => {
+                successors.extend((0..old_len).map(|offset| Some(new_index + offset.min(new_len - 1))));
             }
-            if !is_end {
-                successors.push(Some(j));
-                (i, j, next) = (i + 1, j + 1, j + 1);
-            }
-        } else if j == new.len() || (i < old.len() && common[i + 1][j] >= common[i][j + 1]) {
-            i += 1;
-        } else {
-            j += 1;
+            DiffOp::Delete { old_len, .. } => successors.extend(std::iter::repeat_n(None, old_len)),
+            DiffOp::Insert { .. } => {}
         }
     }
     successors
 }
 
 /// Words that were joined take the arc that leaves them.
-fn carried(old: &Arcs, successors: &[Option<usize>], length: usize) -> Arcs {
+fn carry_arcs_over(old: &Arcs, successors: &[Option<usize>], length: usize) -> Arcs {
     let mut new = vec![(None, "_".to_owned()); length];
     for ((head, label), successor) in old.iter().zip(successors) {
         let head = head.and_then(|id| if id == 0 { Some(0) } else { successors[id - 1].map(|word| word + 1) });
@@ -54,7 +44,8 @@ impl Copied {
         let text = text.replace(char::is_control, " ");
         let forms: Vec<&str> = text.split_whitespace().collect();
         check_playable(forms.len())?;
-        let successors = successors(&self.forms(), &forms);
+        let old_forms: Vec<&str> = self.words.iter().map(|word| word.form.as_str()).collect();
+        let successors = successors(&old_forms, &forms);
         let mut new = Self::typed(forms.iter().copied());
         for (old, successor) in self.words.iter().zip(&successors) {
             if let Some(word) = successor.filter(|&word| forms[word] == old.form) {
@@ -63,7 +54,7 @@ impl Copied {
         }
         let is_in_place = successors.iter().copied().eq((0..forms.len()).map(Some));
         new.gold = self.gold.clone().filter(|_| is_in_place);
-        new.trees = vec![("yours".to_owned(), carried(&arcs(tree), &successors, forms.len()))];
+        new.trees = vec![("yours".to_owned(), carry_arcs_over(&arcs(tree), &successors, forms.len()))];
         Ok(new)
     }
 }

@@ -5,13 +5,14 @@ use std::sync::Arc;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::cache::StudyKey;
 use super::{App, Error, Opened, Result};
+use crate::pipeline::roles::report;
 use parselens_core::corpus::{choice, excerpt};
 use parselens_core::eval::query::selection::{SelectedSpans, Selection};
 use parselens_core::eval::roles::study::report::StudyReport;
-use parselens_core::eval::roles::study::{ModelChoice, Study};
+use parselens_core::eval::roles::study::{ModelChoice, Predictions, Study};
 use parselens_core::eval::spans::brackets;
-use crate::pipeline::roles::report;
 
 choice! {
     pub enum JobState {
@@ -37,6 +38,13 @@ pub struct JobStatus {
     pub seconds_left: Option<u64>,
 }
 
+/// What a job has labelled so far.
+pub(super) struct JobResults {
+    pub status: JobStatus,
+    pub last_batch: i64,
+    pub labels: Arc<Predictions>,
+}
+
 impl JobStatus {
     pub(super) fn none(opened: &Opened) -> Self {
         Self { sentences: opened.evaluation.gold().sentence_count(), ..Self::default() }
@@ -48,14 +56,12 @@ impl JobStatus {
 }
 
 impl App {
-
-
     /// The report on whatever has been labelled so far.
     pub async fn study(&self, opened: &Opened, choice: &ModelChoice) -> Result<(JobStatus, Arc<StudyReport>)> {
-        let (status, last_batch, labels) = self.labels(opened, choice).await?;
+        let JobResults { status, last_batch, labels } = self.job_results(opened, choice).await?;
         let evaluation = Arc::clone(&opened.evaluation);
         let choice = choice.clone();
-        let key = (evaluation.settings.clone(), choice.clone(), last_batch);
+        let key = StudyKey { settings: evaluation.settings.clone(), choice: choice.clone(), last_batch };
         let count = self.compute(move || Ok(Arc::new(report(&Study::new(evaluation, choice, labels)))));
         let report = self.load(&opened.record).await?.studies.try_get_with(key, count).await;
         Ok((status, report.map_err(Arc::unwrap_or_clone)?))
@@ -67,8 +73,9 @@ impl App {
         choice: &ModelChoice,
         selection: Selection,
     ) -> Result<SelectedSpans> {
-        let (evaluation, choice, (.., labels)) =
-            (Arc::clone(&opened.evaluation), choice.clone(), self.labels(opened, choice).await?);
+        let labels = self.job_results(opened, choice).await?.labels;
+        let evaluation = Arc::clone(&opened.evaluation);
+        let choice = choice.clone();
         self.compute(move || {
             let selected = if selection.filter.is_about_brackets() {
                 brackets::select(&evaluation, &selection)

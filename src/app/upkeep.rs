@@ -51,7 +51,7 @@ impl App {
         for (key, loaded) in &self.comparisons {
             if loaded.weigh_again(self.comparison_bytes).await {
                 let put_back =
-                    async |entry: Option<moka::Entry<_, _>>| entry.map_or(Op::Nop, |own| Op::Put(own.into_value()));
+                    async |entry: Option<moka::Entry<_, _>>| entry.map_or(Op::Nop, |entry| Op::Put(entry.into_value()));
                 self.comparisons.entry((*key).clone()).and_compute_with(put_back).await;
             }
         }
@@ -74,7 +74,7 @@ impl App {
     }
 
     pub fn is_stuck(&self) -> bool {
-        self.workers.silence() > STUCK_AFTER
+        self.workers.time_since_probe() > STUCK_AFTER
     }
 
     /// Runs until [`Self::stop`].
@@ -83,7 +83,9 @@ impl App {
             tokio::join!(self.run_role_jobs(), self.run_parse_jobs());
         };
         let mut stopping = self.stopping.subscribe();
-        let stopped = async { drop(stopping.wait_for(|&is_stopping| is_stopping).await) };
+        let stopped = async {
+            let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
+        };
         let chores = async {
             tokio::join!(self.sweep(), self.tidy(), self.probe_workers());
         };

@@ -12,9 +12,9 @@ const WAITING: usize = 256;
 pub(super) const READING_DEADLINES: u32 = 10;
 
 /// Stops the work when its caller goes, whether that has left or has given up.
-struct Awaited(Interrupt);
+struct InterruptOnDrop(Interrupt);
 
-impl Drop for Awaited {
+impl Drop for InterruptOnDrop {
     fn drop(&mut self) {
         self.0.raise();
     }
@@ -59,17 +59,22 @@ impl Workers {
         work: impl FnOnce(Interrupt) -> Option<Result<T>> + Send + 'static,
     ) -> Result<T> {
         let place = self.gate.enter().await?;
-        let awaited = Awaited(Interrupt::default());
-        let interrupt = awaited.0.clone();
+        let guard = InterruptOnDrop(Interrupt::default());
+        let interrupt = guard.0.clone();
         // The place goes with the work, which runs on until its next look at the interrupt.
         let running = tokio::task::spawn_blocking(move || {
             let _place = place;
             work(interrupt)
         });
-        within(deadline, running).await?.map_err(Error::internal)?.unwrap_or(Err(Error::Busy))
+        let joined = within(deadline, running).await?;
+        match joined.map_err(Error::internal)? {
+            Some(outcome) => outcome,
+            // The work was interrupted.
+            None => Err(Error::Busy),
+        }
     }
 
-    /// Sends nothing through the queue and both sets of threads.
+    /// Runs an empty job, to check that both pools answer.
     pub async fn probe(&self) {
         let through_pool = || Ok(rayon::join(|| (), || ()));
         if self.run(through_pool).await.is_ok() && self.read(through_pool).await.is_ok() {
@@ -77,8 +82,8 @@ impl Workers {
         }
     }
 
-    /// How long no probe has come back.
-    pub fn silence(&self) -> Duration {
+    /// The time since a probe last came back.
+    pub fn time_since_probe(&self) -> Duration {
         self.answered.lock().unwrap_or_else(PoisonError::into_inner).elapsed()
     }
 }

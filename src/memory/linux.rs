@@ -15,7 +15,7 @@ fn is_large(size: usize, layout: Layout) -> bool {
     size >= LARGE && layout.align() <= PAGE
 }
 
-fn checked(address: *mut libc::c_void) -> *mut u8 {
+fn null_if_failed(address: *mut libc::c_void) -> *mut u8 {
     if address == libc::MAP_FAILED { null_mut() } else { address.cast() }
 }
 
@@ -24,7 +24,7 @@ fn map(size: usize) -> *mut u8 {
     let kind = libc::MAP_PRIVATE | libc::MAP_ANONYMOUS;
     // SAFETY: the kernel chooses the address, and the advice changes no content.
     unsafe {
-        let address = checked(libc::mmap(null_mut(), size, access, kind, -1, 0));
+        let address = null_if_failed(libc::mmap(null_mut(), size, access, kind, -1, 0));
         if !address.is_null() {
             libc::madvise(address.cast(), size, libc::MADV_HUGEPAGE);
         }
@@ -58,7 +58,9 @@ unsafe impl GlobalAlloc for Allocator {
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         match (is_large(layout.size(), layout), is_large(size, layout)) {
             (false, false) => unsafe { MiMalloc.realloc(block, layout, size) },
-            (true, true) => checked(unsafe { libc::mremap(block.cast(), layout.size(), size, libc::MREMAP_MAYMOVE) }),
+            (true, true) => {
+                null_if_failed(unsafe { libc::mremap(block.cast(), layout.size(), size, libc::MREMAP_MAYMOVE) })
+            }
             _ => unsafe {
                 let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
                 if !moved.is_null() {

@@ -1,8 +1,8 @@
 //! Comparisons and their files. Each change is one transaction.
 
-use sqlx::{Row, SqliteConnection};
+use sqlx::SqliteConnection;
 
-use super::{Keys, Result, Store};
+use super::{Keys, Result, Store, capped};
 use parselens_core::corpus::Kind;
 
 /// A stored file, without its bytes.
@@ -32,6 +32,50 @@ pub struct Record {
     /// The id and name of the suite that it is a treebank of.
     pub suite: Option<(String, String)>,
     pub files: Vec<FileRecord>,
+}
+
+/// A comparison, joined with one of its files.
+#[derive(sqlx::FromRow)]
+struct ComparisonRow {
+    comparison_name: String,
+    created_at: i64,
+    revision: i64,
+    skipped: String,
+    settings: String,
+    suite_id: Option<String>,
+    suite_name: Option<String>,
+    #[sqlx(flatten)]
+    file: FileRow,
+}
+
+#[derive(sqlx::FromRow)]
+struct FileRow {
+    id: i64,
+    kind: String,
+    is_gold: bool,
+    name: String,
+    file_name: String,
+    layout: String,
+    words_per_second: Option<f64>,
+    size: i64,
+    is_entry: bool,
+}
+
+impl From<FileRow> for FileRecord {
+    fn from(row: FileRow) -> Self {
+        let kind = Kind::ALL.into_iter().find(|kind| kind.name() == row.kind).unwrap_or(Kind::Dependencies);
+        Self {
+            id: row.id,
+            kind,
+            is_gold: row.is_gold,
+            name: row.name,
+            file_name: row.file_name,
+            layout: row.layout,
+            words_per_second: row.words_per_second,
+            size: row.size,
+            is_entry: row.is_entry,
+        }
+    }
 }
 
 pub struct NewFile {
@@ -181,41 +225,31 @@ impl Store {
 
     pub async fn find(&self, id: &str) -> Result<Option<Record>> {
         // One statement, so that the comparison and its files are of one moment.
-        let select = sqlx::query(
-            "SELECT c.name, c.created_at, c.revision, c.skipped, f.id, f.is_gold, f.name, f.file_name, f.layout, f.words_per_second, f.size, f.kind, coalesce(s.settings, c.settings), s.id, s.name,
-             EXISTS (SELECT 1 FROM entries WHERE file = f.id)
+        let select = sqlx::query_as(
+            "SELECT c.name AS comparison_name, c.created_at, c.revision, c.skipped,
+             coalesce(s.settings, c.settings) AS settings, s.id AS suite_id, s.name AS suite_name,
+             f.id, f.kind, f.is_gold, f.name, f.file_name, f.layout, f.words_per_second, f.size,
+             EXISTS (SELECT 1 FROM entries WHERE file = f.id) AS is_entry
              FROM comparisons c JOIN files f ON f.comparison = c.id LEFT JOIN suites s ON s.id = c.suite WHERE c.id = ? ORDER BY f.name != 'gold', f.id",
         );
-        let rows = select.bind(id).fetch_all(&self.pool).await?;
-        let Some(first) = rows.first() else { return Ok(None) };
-        let file = |row: &sqlx::sqlite::SqliteRow| {
-            let kind: &str = row.try_get(11)?;
-            Ok(FileRecord {
-                kind: Kind::ALL.into_iter().find(|own| own.name() == kind).unwrap_or(Kind::Dependencies),
-                id: row.try_get(4)?,
-                is_gold: row.try_get(5)?,
-                name: row.try_get(6)?,
-                file_name: row.try_get(7)?,
-                layout: row.try_get(8)?,
-                words_per_second: row.try_get(9)?,
-                size: row.try_get(10)?,
-                is_entry: row.try_get(15)?,
-            })
-        };
-        let files = rows.iter().map(file).collect::<Result<_>>()?;
+        let rows: Vec<ComparisonRow> = select.bind(id).fetch_all(&self.pool).await?;
+        let mut rows = rows.into_iter();
+        let Some(first) = rows.next() else { return Ok(None) };
+        let mut files = vec![FileRecord::from(first.file)];
+        files.extend(rows.map(|row| FileRecord::from(row.file)));
         Ok(Some(Record {
             id: id.to_owned(),
-            name: first.try_get(0)?,
-            created_at: first.try_get(1)?,
-            revision: first.try_get(2)?,
-            skipped: first.try_get(3)?,
-            settings: first.try_get(12)?,
-            suite: first.try_get::<Option<String>, _>(13)?.zip(first.try_get(14)?),
+            name: first.comparison_name,
+            created_at: first.created_at,
+            revision: first.revision,
+            skipped: first.skipped,
+            settings: first.settings,
+            suite: first.suite_id.zip(first.suite_name),
             files,
         }))
     }
 
-    /// Those of the comparison or suite with this id. A treebank has its suite's.
+    /// The stored settings of the comparison or suite with this id. A treebank has its suite's.
     pub async fn settings(&self, id: &str) -> Result<Option<String>> {
         Ok(sqlx::query_scalar(
             "SELECT coalesce(s.settings, c.settings) FROM comparisons c LEFT JOIN suites s ON s.id = c.suite WHERE c.id = ?1
@@ -234,7 +268,8 @@ impl Store {
             "SELECT id FROM comparisons WHERE suite IS NULL AND (?1 IS NULL OR id IN (SELECT comparison FROM owners WHERE browser_hash = ?1))
              ORDER BY created_at DESC, rowid DESC LIMIT ?2 OFFSET ?3",
         );
-        let [limit, offset] = [limit, offset].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
+        let limit = capped(limit);
+        let offset = capped(offset);
         let ids: Vec<String> = page.bind(owner).bind(limit).bind(offset).fetch_all(&self.pool).await?;
         let mut records = Vec::new();
         for id in ids {

@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
+use sqlx::SqliteConnection;
 
-use super::{FileRecord, NewFile, Result, Store, TaskRecord};
+use super::{FileRecord, NewFile, Result, Store, TaskRecord, capped};
 use parselens_core::corpus::Kind;
 
 /// So many of the best entries are systems, where not all can be and the owner has chosen none.
 const FEW: usize = 8;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, sqlx::FromRow)]
 pub struct EntryRecord {
     pub id: i64,
     pub name: String,
@@ -67,41 +66,75 @@ pub enum HandedIn {
     Full,
 }
 
-fn record(row: SqliteRow) -> sqlx::Result<EntryRecord> {
-    Ok(EntryRecord {
-        id: row.try_get("id")?,
-        name: row.try_get("name")?,
-        tries: row.try_get("tries")?,
-        handed_in_at: row.try_get("handed_in_at")?,
-        score: row.try_get("score")?,
-        correct: row.try_get("correct")?,
-        total: row.try_get("total")?,
-        is_chosen: row.try_get("is_chosen")?,
-        system: row.try_get("system")?,
-        unpacked: row.try_get("unpacked")?,
-        new_labels: row.try_get("new_labels")?,
-    })
+#[derive(sqlx::FromRow)]
+struct DetailedEntryRow {
+    #[sqlx(flatten)]
+    entry: EntryRecord,
+    warnings: String,
+    work: String,
+    file_name: String,
+    layout: String,
+    size: i64,
+}
+
+/// A participant's last try.
+#[derive(sqlx::FromRow)]
+struct EarlierTry {
+    id: i64,
+    token_hash: String,
+    tries: u32,
+    has_copy: bool,
+}
+
+/// One of a comparison's files that is not a copy of this task's entries.
+#[derive(sqlx::FromRow)]
+struct OtherFile {
+    name: String,
+    is_gold: bool,
+    bytes: i64,
+    labels: i64,
+}
+
+/// What is left of a comparison's limits. It is negative where one is exceeded.
+#[derive(Clone, Copy)]
+struct FreeRoom {
+    systems: i64,
+    bytes: i64,
+    labels: i64,
+}
+
+impl FreeRoom {
+    fn take(&mut self, entry: &EntryRecord) {
+        self.systems -= 1;
+        self.bytes -= entry.unpacked;
+        self.labels -= entry.new_labels;
+    }
+
+    fn holds(self, entries: &[EntryRecord]) -> bool {
+        let bytes: i64 = entries.iter().map(|entry| entry.unpacked).sum();
+        let labels: i64 = entries.iter().map(|entry| entry.new_labels).sum();
+        entries.len() as i64 <= self.systems && bytes <= self.bytes && labels <= self.labels
+    }
 }
 
 async fn ranked(connection: &mut SqliteConnection, task: &str) -> Result<Vec<EntryRecord>> {
-    let select = sqlx::query(
+    let select = sqlx::query_as(
         "SELECT id, name, tries, handed_in_at, score, correct, total, is_chosen, unpacked, new_labels,
          (SELECT name FROM files WHERE files.id = entries.file) AS system
          FROM entries WHERE task = ? ORDER BY score DESC, handed_in_at, id",
     );
-    Ok(select.bind(task).try_map(record).fetch_all(connection).await?)
+    Ok(select.bind(task).fetch_all(connection).await?)
 }
 
 /// The entries to be systems: the owner's choice, or else all if they fit, or else the best few.
-fn wanted(entries: &[EntryRecord], mut room: [i64; 3]) -> HashSet<i64> {
-    let needs = |entry: &EntryRecord| [1, entry.unpacked, entry.new_labels];
-    let all_fit = (0..room.len()).all(|kind| entries.iter().map(|entry| needs(entry)[kind]).sum::<i64>() <= room[kind]);
+fn wanted(entries: &[EntryRecord], mut room: FreeRoom) -> HashSet<i64> {
+    let all_fit = room.holds(entries);
     let has_chosen = entries.iter().any(|entry| entry.is_chosen);
     let mut wanted = HashSet::new();
     for entry in entries.iter().filter(|entry| entry.is_chosen || !has_chosen) {
-        let fits = needs(entry).iter().zip(room).all(|(need, left)| *need <= left);
+        let fits = room.holds(std::slice::from_ref(entry));
         if fits && (has_chosen || all_fit || wanted.len() < FEW) {
-            room.iter_mut().zip(needs(entry)).for_each(|(left, need)| *left -= need);
+            room.take(entry);
             wanted.insert(entry.id);
         }
     }
@@ -117,21 +150,27 @@ async fn remove_copy(connection: &mut SqliteConnection, entry: i64) -> Result<()
 }
 
 /// Makes the comparison's systems agree with the task's entries. `has_changed` says that one was removed already.
-async fn share(connection: &mut SqliteConnection, task: &TaskRecord, room: Room, mut has_changed: bool) -> Result<()> {
+async fn sync_systems(
+    connection: &mut SqliteConnection,
+    task: &TaskRecord,
+    room: Room,
+    mut has_changed: bool,
+) -> Result<()> {
     let others = sqlx::query_as(
-        "SELECT f.name, f.is_gold, coalesce(e.unpacked, f.size), coalesce(e.new_labels, 0)
+        "SELECT f.name AS name, f.is_gold AS is_gold, coalesce(e.unpacked, f.size) AS bytes, coalesce(e.new_labels, 0) AS labels
          FROM files f LEFT JOIN entries e ON e.file = f.id WHERE f.comparison = ? AND e.task IS NOT ?",
     );
-    let others: Vec<(String, bool, i64, i64)> =
-        others.bind(&task.comparison).bind(&task.id).fetch_all(&mut *connection).await?;
-    let mut left = [room.systems, room.bytes, room.labels].map(|limit| i64::try_from(limit).unwrap_or(i64::MAX));
-    for (_, is_gold, bytes, labels) in &others {
-        left = [left[0] - i64::from(!is_gold), left[1] - bytes, left[2] - labels];
+    let others: Vec<OtherFile> = others.bind(&task.comparison).bind(&task.id).fetch_all(&mut *connection).await?;
+    let mut left = FreeRoom { systems: capped(room.systems), bytes: capped(room.bytes), labels: capped(room.labels) };
+    for file in &others {
+        left.systems -= i64::from(!file.is_gold);
+        left.bytes -= file.bytes;
+        left.labels -= file.labels;
     }
     let mut entries = ranked(connection, &task.id).await?;
     let wanted = wanted(&entries, left);
     entries.sort_by_key(|entry| entry.id);
-    let mut taken: HashSet<String> = others.into_iter().map(|(name, ..)| name).collect();
+    let mut taken: HashSet<String> = others.into_iter().map(|file| file.name).collect();
     taken.extend(entries.iter().filter_map(|entry| entry.system.clone()));
     for entry in entries.iter().filter(|entry| entry.system.is_some() != wanted.contains(&entry.id)) {
         has_changed = true;
@@ -178,19 +217,21 @@ impl Store {
         );
         let count: Option<i64> = count.bind(&task.id).bind(&task.rules).fetch_optional(&mut *transaction).await?;
         let earlier = sqlx::query_as(
-            "SELECT id, token_hash, tries, file IS NOT NULL FROM entries WHERE task = ? AND name_key = ?",
+            "SELECT id, token_hash, tries, file IS NOT NULL AS has_copy FROM entries WHERE task = ? AND name_key = ?",
         );
-        let earlier: Option<(i64, String, u32, bool)> =
+        let earlier: Option<EarlierTry> =
             earlier.bind(&task.id).bind(&entry.name_key).fetch_optional(&mut *transaction).await?;
-        match (count, &earlier) {
-            (None, _) => return Ok(HandedIn::RulesChanged),
-            (Some(count), None) if count as usize >= room.entries => return Ok(HandedIn::Full),
-            (_, Some((_, token_hash, ..))) if *token_hash != entry.token_hash => return Ok(HandedIn::NameTaken),
-            (_, Some((_, _, tries, _))) if most_tries.is_some_and(|most| *tries >= most) => {
+        let Some(count) = count else { return Ok(HandedIn::RulesChanged) };
+        if let Some(earlier) = &earlier {
+            if earlier.token_hash != entry.token_hash {
+                return Ok(HandedIn::NameTaken);
+            }
+            if most_tries.is_some_and(|most| earlier.tries >= most) {
                 return Ok(HandedIn::NoTriesLeft);
             }
-            (_, Some((id, ..))) => remove_copy(&mut transaction, *id).await?,
-            (_, None) => {}
+            remove_copy(&mut transaction, earlier.id).await?;
+        } else if count as usize >= room.entries {
+            return Ok(HandedIn::Full);
         }
         let upsert = sqlx::query(
             "INSERT INTO entries (task, name, name_key, token_hash, tries,
@@ -201,19 +242,27 @@ impl Store {
                  = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         );
         let file = &entry.file;
-        let counts = [entry.correct, entry.total, entry.unpacked, entry.new_labels];
-        let upsert = upsert.bind(&task.id).bind(&file.name).bind(&entry.name_key).bind(&entry.token_hash);
-        let upsert =
-            counts.into_iter().fold(upsert.bind(entry.handed_in_at).bind(entry.score), |all, own| all.bind(own as i64));
-        let upsert = upsert.bind(&entry.warnings).bind(&entry.work).bind(&entry.wrong);
         upsert
+            .bind(&task.id)
+            .bind(&file.name)
+            .bind(&entry.name_key)
+            .bind(&entry.token_hash)
+            .bind(entry.handed_in_at)
+            .bind(entry.score)
+            .bind(entry.correct as i64)
+            .bind(entry.total as i64)
+            .bind(entry.unpacked as i64)
+            .bind(entry.new_labels as i64)
+            .bind(&entry.warnings)
+            .bind(&entry.work)
+            .bind(&entry.wrong)
             .bind(&file.file_name)
             .bind(&file.layout)
             .bind(file.size)
             .bind(&file.compressed)
             .execute(&mut *transaction)
             .await?;
-        share(&mut transaction, task, room, earlier.is_some_and(|(.., had_copy)| had_copy)).await?;
+        sync_systems(&mut transaction, task, room, earlier.is_some_and(|earlier| earlier.has_copy)).await?;
         self.commit_within_quota(transaction).await?;
         Ok(HandedIn::Stored)
     }
@@ -229,28 +278,28 @@ impl Store {
         name_key: Option<&str>,
         token_hash: Option<&str>,
     ) -> Result<Option<(EntryRecord, EntryDetails)>> {
-        let select = sqlx::query(
+        let select = sqlx::query_as(
             "SELECT id, name, tries, handed_in_at, score, correct, total, is_chosen, unpacked, new_labels, NULL AS system,
              warnings, work, file_name, layout, size
              FROM entries WHERE id IN (SELECT id FROM entries WHERE task = ?1 AND name_key = ?2
                                        UNION SELECT id FROM entries WHERE task = ?1 AND token_hash = ?3)",
         );
-        let Some(row) = select.bind(task).bind(name_key).bind(token_hash).fetch_optional(&self.pool).await? else {
-            return Ok(None);
-        };
+        let row: Option<DetailedEntryRow> =
+            select.bind(task).bind(name_key).bind(token_hash).fetch_optional(&self.pool).await?;
+        let Some(row) = row else { return Ok(None) };
         let file = FileRecord {
             id: 0,
             kind: Kind::Dependencies,
             is_gold: false,
             is_entry: true,
             words_per_second: None,
-            name: row.try_get("name")?,
-            file_name: row.try_get("file_name")?,
-            layout: row.try_get("layout")?,
-            size: row.try_get("size")?,
+            name: row.entry.name.clone(),
+            file_name: row.file_name,
+            layout: row.layout,
+            size: row.size,
         };
-        let details = EntryDetails { warnings: row.try_get("warnings")?, work: row.try_get("work")?, file };
-        Ok(Some((record(row)?, details)))
+        let details = EntryDetails { warnings: row.warnings, work: row.work, file };
+        Ok(Some((row.entry, details)))
     }
 
     pub async fn entry_named(&self, task: &str, name_key: &str) -> Result<Option<(EntryRecord, EntryDetails)>> {
@@ -267,7 +316,7 @@ impl Store {
         Ok(select.bind(entry.id).bind(entry.tries).fetch_optional(&self.pool).await?)
     }
 
-    /// Each entry's bits.
+    /// For each entry, one bit for each gold word, set where it is wrong.
     pub async fn wrong_words(&self, task: &str) -> Result<Vec<Vec<u8>>> {
         Ok(sqlx::query_scalar("SELECT wrong FROM entries WHERE task = ?").bind(task).fetch_all(&self.pool).await?)
     }
@@ -277,7 +326,7 @@ impl Store {
             let mut transaction = self.begin().await?;
             remove_copy(&mut transaction, entry).await?;
             sqlx::query("DELETE FROM entries WHERE id = ?").bind(entry).execute(&mut *transaction).await?;
-            share(&mut transaction, task, room, true).await?;
+            sync_systems(&mut transaction, task, room, true).await?;
             Ok(transaction.commit().await?)
         })
         .await
@@ -290,7 +339,7 @@ impl Store {
             "UPDATE entries SET is_chosen = NOT is_chosen WHERE task = ? AND is_chosen != (id IN (SELECT value FROM json_each(?)))",
         );
         update.bind(&task.id).bind(ids).execute(&mut *transaction).await?;
-        share(&mut transaction, task, room, false).await?;
+        sync_systems(&mut transaction, task, room, false).await?;
         self.commit_within_quota(transaction).await
     }
 }

@@ -52,8 +52,9 @@ impl Eraser {
         const SMALL_STEP: &str = "PRAGMA incremental_vacuum(32)";
         let mut step = "PRAGMA incremental_vacuum(4096)";
         loop {
-            let (is_busy, ..): (bool, i64, i64) =
-                sqlx::query_as("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await?;
+            // The first column says whether a reader was in the way.
+            let is_busy: bool =
+                sqlx::query_scalar("PRAGMA wal_checkpoint(TRUNCATE)").fetch_one(&mut *connection).await?;
             let movable = "SELECT freelist_count * auto_vacuum FROM pragma_freelist_count(), pragma_auto_vacuum()";
             if is_busy {
                 return Err(Error::Busy);

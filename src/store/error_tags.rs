@@ -1,8 +1,6 @@
 //! The categories and notes that users put on errors.
 
 use serde::Serialize;
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
 use utoipa::ToSchema;
 
 use super::{Result, Store};
@@ -18,6 +16,30 @@ pub struct ErrorTag {
     pub note: String,
     /// The system whose error it is, or `null`.
     pub system: Option<String>,
+}
+
+/// sqlx cannot read an optional `usize`, so [`ErrorTag`] is not a row itself.
+#[derive(sqlx::FromRow)]
+struct TagRow {
+    id: i64,
+    sentence: i64,
+    word: Option<i64>,
+    category: String,
+    note: String,
+    system: Option<String>,
+}
+
+impl From<TagRow> for ErrorTag {
+    fn from(row: TagRow) -> Self {
+        Self {
+            id: row.id,
+            sentence: row.sentence as usize,
+            word: row.word.map(|word| word as usize),
+            category: row.category,
+            note: row.note,
+            system: row.system,
+        }
+    }
 }
 
 impl Store {
@@ -42,18 +64,9 @@ impl Store {
     }
 
     pub async fn error_tags(&self, comparison: &str) -> Result<Vec<ErrorTag>> {
-        let tag = |row: SqliteRow| {
-            Ok(ErrorTag {
-                id: row.try_get("id")?,
-                sentence: row.try_get::<i64, _>("sentence")? as usize,
-                word: row.try_get::<Option<i64>, _>("word")?.map(|word| word as usize),
-                category: row.try_get("category")?,
-                note: row.try_get("note")?,
-                system: row.try_get("system")?,
-            })
-        };
-        let select = sqlx::query("SELECT * FROM error_tags WHERE comparison = ? ORDER BY sentence, word, id");
-        Ok(select.bind(comparison).try_map(tag).fetch_all(&self.pool).await?)
+        let select = sqlx::query_as("SELECT * FROM error_tags WHERE comparison = ? ORDER BY sentence, word, id");
+        let rows: Vec<TagRow> = select.bind(comparison).fetch_all(&self.pool).await?;
+        Ok(rows.into_iter().map(ErrorTag::from).collect())
     }
 
     /// Returns whether there was such a tag.

@@ -1,25 +1,25 @@
 //! Copies of sentences, each under an id of its own.
 
-use super::{Keys, Result, Store};
+use super::{Keys, Result, Store, capped};
 
-/// A link's id, when it was made, and its content.
-pub type LinkRecord = (String, i64, String);
+#[derive(sqlx::FromRow)]
+pub struct LinkRecord {
+    pub id: String,
+    pub created_at: i64,
+    /// JSON.
+    pub content: String,
+}
 
 impl Store {
     /// `comparison` is the one that it was copied from, if any.
-    pub async fn add_link(
-        &self,
-        (id, created_at, content): &LinkRecord,
-        keys: &Keys,
-        comparison: Option<&str>,
-    ) -> Result<()> {
+    pub async fn add_link(&self, record: &LinkRecord, keys: &Keys, comparison: Option<&str>) -> Result<()> {
         let mut transaction = self.begin().await?;
         let insert = sqlx::query(
             "INSERT INTO links (id, token_hash, browser_hash, created_at, content, comparison)
              VALUES (?, ?, ?, ?, ?, (SELECT id FROM comparisons WHERE id = ?))",
         );
-        let insert = insert.bind(id).bind(&keys.token).bind(&keys.browser).bind(created_at).bind(content);
-        insert.bind(comparison).execute(&mut *transaction).await?;
+        let insert = insert.bind(&record.id).bind(&keys.token).bind(&keys.browser).bind(record.created_at);
+        insert.bind(&record.content).bind(comparison).execute(&mut *transaction).await?;
         self.commit_within_quota(transaction).await
     }
 
@@ -36,13 +36,13 @@ impl Store {
                WHERE (?2 IS NULL OR browser_hash = ?2) AND iif(?1 IS NULL, content NOT LIKE '{"purpose":"playground"%', comparison = ?1)
                ORDER BY created_at DESC, rowid DESC LIMIT ?3 OFFSET ?4"#,
         );
-        let [limit, offset] = [limit, offset].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
+        let limit = capped(limit);
+        let offset = capped(offset);
         Ok(select.bind(comparison).bind(maker).bind(limit).bind(offset).fetch_all(&self.pool).await?)
     }
 
-    /// When it was made, and its content.
-    pub async fn link(&self, id: &str) -> Result<Option<(i64, String)>> {
-        Ok(sqlx::query_as("SELECT created_at, content FROM links WHERE id = ?")
+    pub async fn link(&self, id: &str) -> Result<Option<LinkRecord>> {
+        Ok(sqlx::query_as("SELECT id, created_at, content FROM links WHERE id = ?")
             .bind(id)
             .fetch_optional(&self.pool)
             .await?)

@@ -79,6 +79,11 @@ pub struct Store {
     eraser: Arc<Eraser>,
 }
 
+/// A limit as one of SQLite's integers, or the largest of those if it is too large.
+fn capped(limit: usize) -> i64 {
+    i64::try_from(limit).unwrap_or(i64::MAX)
+}
+
 /// The migrations with these line ends, whichever the checkout had.
 fn migrations(line_end: &str) -> impl Iterator<Item = Migration> {
     (1..).zip(MIGRATIONS).map(move |(version, (name, sql))| {
@@ -93,9 +98,9 @@ async fn mend_checksums(connection: &mut SqliteConnection) -> Result<()> {
     if !sqlx::query_scalar::<_, bool>(has_table).fetch_one(&mut *connection).await? {
         return Ok(());
     }
-    for (right, other) in migrations("\n").zip(migrations("\r\n")) {
+    for (with_lf, with_crlf) in migrations("\n").zip(migrations("\r\n")) {
         let mend = sqlx::query("UPDATE _sqlx_migrations SET checksum = ? WHERE checksum = ?");
-        mend.bind(&*right.checksum).bind(&*other.checksum).execute(&mut *connection).await?;
+        mend.bind(&*with_lf.checksum).bind(&*with_crlf.checksum).execute(&mut *connection).await?;
     }
     Ok(())
 }

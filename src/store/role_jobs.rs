@@ -1,11 +1,8 @@
 //! The jobs that label whole comparisons. A batch and the progress that it makes are stored together.
 
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
-
 use super::{Result, Store};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, sqlx::FromRow)]
 pub struct JobRecord {
     pub id: i64,
     pub comparison: String,
@@ -13,37 +10,24 @@ pub struct JobRecord {
     pub trust: String,
     pub basis: String,
     pub state: String,
+    #[sqlx(try_from = "i64")]
     pub labelled: usize,
+    #[sqlx(try_from = "i64")]
     pub analysed: usize,
     pub seconds: f64,
     pub last_batch: i64,
 }
 
-fn record(row: SqliteRow) -> sqlx::Result<JobRecord> {
-    Ok(JobRecord {
-        id: row.try_get("id")?,
-        comparison: row.try_get("comparison")?,
-        model: row.try_get("model")?,
-        trust: row.try_get("trust")?,
-        basis: row.try_get("basis")?,
-        state: row.try_get("state")?,
-        labelled: row.try_get::<i64, _>("labelled")? as usize,
-        analysed: row.try_get::<i64, _>("analysed")? as usize,
-        seconds: row.try_get("seconds")?,
-        last_batch: row.try_get("last_batch")?,
-    })
-}
-
 impl Store {
     pub async fn job(&self, comparison: &str, model: &str, trust: &str) -> Result<Option<JobRecord>> {
-        let select = sqlx::query("SELECT * FROM role_jobs WHERE comparison = ? AND model = ? AND trust = ?");
-        Ok(select.bind(comparison).bind(model).bind(trust).try_map(record).fetch_optional(&self.pool).await?)
+        let select = sqlx::query_as("SELECT * FROM role_jobs WHERE comparison = ? AND model = ? AND trust = ?");
+        Ok(select.bind(comparison).bind(model).bind(trust).fetch_optional(&self.pool).await?)
     }
 
     /// The running job that has waited longest for its turn.
     pub async fn next_job(&self) -> Result<Option<JobRecord>> {
-        let select = sqlx::query("SELECT * FROM role_jobs WHERE state = 'running' ORDER BY last_batch, id LIMIT 1");
-        Ok(select.try_map(record).fetch_optional(&self.pool).await?)
+        let select = sqlx::query_as("SELECT * FROM role_jobs WHERE state = 'running' ORDER BY last_batch, id LIMIT 1");
+        Ok(select.fetch_optional(&self.pool).await?)
     }
 
     /// Starts a job, or lets one that was stopped go on. One on another basis starts again.

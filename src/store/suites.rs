@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 
-use sqlx::{Row, Sqlite, SqliteConnection, Transaction};
+use sqlx::{Sqlite, SqliteConnection, Transaction};
 
 use super::{Keys, NewFile, Result, Store};
 
 /// The settings under which one treebank's counts are kept. The oldest make way.
 const COUNTS_KEPT: i64 = 8;
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, sqlx::FromRow)]
 pub struct SuiteRecord {
     pub id: String,
     pub name: String,
@@ -21,6 +21,7 @@ pub struct SuiteRecord {
     pub runs: String,
     pub warnings: String,
     /// Each treebank's name and the id of its comparison, sorted by name.
+    #[sqlx(skip)]
     pub treebanks: Vec<(String, String)>,
 }
 
@@ -130,21 +131,14 @@ impl Store {
     }
 
     pub async fn find_suite(&self, id: &str) -> Result<Option<SuiteRecord>> {
-        let select =
-            sqlx::query("SELECT name, created_at, revision, settings, groups, runs, warnings FROM suites WHERE id = ?");
-        let Some(row) = select.bind(id).fetch_optional(&self.pool).await? else { return Ok(None) };
-        let treebanks = sqlx::query_as("SELECT name, id FROM comparisons WHERE suite = ? ORDER BY name").bind(id);
-        Ok(Some(SuiteRecord {
-            id: id.to_owned(),
-            name: row.try_get(0)?,
-            created_at: row.try_get(1)?,
-            revision: row.try_get(2)?,
-            settings: row.try_get(3)?,
-            groups: row.try_get(4)?,
-            runs: row.try_get(5)?,
-            warnings: row.try_get(6)?,
-            treebanks: treebanks.fetch_all(&self.pool).await?,
-        }))
+        let select = sqlx::query_as(
+            "SELECT id, name, created_at, revision, settings, groups, runs, warnings FROM suites WHERE id = ?",
+        );
+        let record: Option<SuiteRecord> = select.bind(id).fetch_optional(&self.pool).await?;
+        let Some(mut record) = record else { return Ok(None) };
+        let treebanks = sqlx::query_as("SELECT name, id FROM comparisons WHERE suite = ? ORDER BY name");
+        record.treebanks = treebanks.bind(id).fetch_all(&self.pool).await?;
+        Ok(Some(record))
     }
 
     /// How many suites there are, and one page of them, newest first. With a browser's hash, only those it owns.
@@ -158,7 +152,8 @@ impl Store {
             "SELECT id FROM suites WHERE ?1 IS NULL OR id IN (SELECT suite FROM suite_owners WHERE browser_hash = ?1)
              ORDER BY created_at DESC, rowid DESC",
         );
-        let (ids, mut records): (Vec<String>, _) = (select.bind(owner).fetch_all(&self.pool).await?, Vec::new());
+        let ids: Vec<String> = select.bind(owner).fetch_all(&self.pool).await?;
+        let mut records = Vec::new();
         for id in ids.iter().skip(offset).take(limit) {
             records.extend(self.find_suite(id).await?);
         }

@@ -1,11 +1,8 @@
 //! Tasks: the rules of handing in against a comparison's gold.
 
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
+use super::{Result, Store, capped};
 
-use super::{Result, Store};
-
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, sqlx::FromRow)]
 pub struct TaskRecord {
     pub id: String,
     pub comparison: String,
@@ -13,21 +10,10 @@ pub struct TaskRecord {
     pub rules: String,
     pub created_at: i64,
     /// These three are not stored with it: its number of entries, and its comparison's name and age.
+    #[sqlx(try_from = "i64")]
     pub entries: usize,
     pub comparison_name: String,
     pub comparison_created_at: i64,
-}
-
-fn record(row: SqliteRow) -> sqlx::Result<TaskRecord> {
-    Ok(TaskRecord {
-        id: row.try_get(0)?,
-        comparison: row.try_get(1)?,
-        rules: row.try_get(2)?,
-        created_at: row.try_get(3)?,
-        entries: row.try_get::<i64, _>(4)? as usize,
-        comparison_name: row.try_get(5)?,
-        comparison_created_at: row.try_get(6)?,
-    })
 }
 
 impl Store {
@@ -37,7 +23,8 @@ impl Store {
         id: &str,
         comparison: &str,
         created_at: i64,
-        [rules, starts]: [&str; 2],
+        rules: &str,
+        starts: &str,
     ) -> Result<bool> {
         let mut transaction = self.begin().await?;
         let insert = sqlx::query("INSERT INTO tasks SELECT ?, id, ?, ?, ? FROM comparisons WHERE id = ?");
@@ -53,16 +40,17 @@ impl Store {
             "UPDATE tasks SET rules = ?1, starts = coalesce(?2, starts)
              WHERE id = ?3 AND rules = ?4 AND (?2 IS NULL OR NOT EXISTS (SELECT 1 FROM entries WHERE task = ?3))",
         );
-        Ok(update.bind(rules).bind(starts).bind(&task.id).bind(&task.rules).execute(&self.pool).await?.rows_affected()
-            > 0)
+        let done = update.bind(rules).bind(starts).bind(&task.id).bind(&task.rules).execute(&self.pool).await?;
+        Ok(done.rows_affected() > 0)
     }
 
     pub async fn task(&self, id: &str) -> Result<Option<TaskRecord>> {
-        let select = sqlx::query(
-            "SELECT t.id, t.comparison, t.rules, t.created_at, (SELECT count(*) FROM entries WHERE task = t.id), c.name, c.created_at
+        let select = sqlx::query_as(
+            "SELECT t.id, t.comparison, t.rules, t.created_at, (SELECT count(*) FROM entries WHERE task = t.id) AS entries,
+             c.name AS comparison_name, c.created_at AS comparison_created_at
              FROM tasks t JOIN comparisons c ON c.id = t.comparison WHERE t.id = ?",
         );
-        Ok(select.bind(id).try_map(record).fetch_optional(&self.pool).await?)
+        Ok(select.bind(id).fetch_optional(&self.pool).await?)
     }
 
     pub async fn task_starts(&self, id: &str) -> Result<Option<String>> {
@@ -76,14 +64,16 @@ impl Store {
         owner: Option<&str>,
         [offset, limit]: [usize; 2],
     ) -> Result<Vec<TaskRecord>> {
-        let select = sqlx::query(
-            "SELECT t.id, t.comparison, t.rules, t.created_at, (SELECT count(*) FROM entries WHERE task = t.id), c.name, c.created_at
+        let select = sqlx::query_as(
+            "SELECT t.id, t.comparison, t.rules, t.created_at, (SELECT count(*) FROM entries WHERE task = t.id) AS entries,
+             c.name AS comparison_name, c.created_at AS comparison_created_at
              FROM tasks t JOIN comparisons c ON c.id = t.comparison
              WHERE (?1 IS NULL OR c.id = ?1) AND (?2 IS NULL OR c.id IN (SELECT comparison FROM owners WHERE browser_hash = ?2))
              ORDER BY t.created_at DESC, t.rowid DESC LIMIT ?3 OFFSET ?4",
         );
-        let [limit, offset] = [limit, offset].map(|number| i64::try_from(number).unwrap_or(i64::MAX));
-        Ok(select.bind(comparison).bind(owner).bind(limit).bind(offset).try_map(record).fetch_all(&self.pool).await?)
+        let limit = capped(limit);
+        let offset = capped(offset);
+        Ok(select.bind(comparison).bind(owner).bind(limit).bind(offset).fetch_all(&self.pool).await?)
     }
 
     /// Its entries go with it, but for their copies among the systems. Returns whether there was such a task.

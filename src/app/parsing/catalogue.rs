@@ -6,13 +6,13 @@ use anyhow::ensure;
 
 use crate::app::models::{Lazy, served_name};
 use crate::app::{Error, Result};
+use crate::pipeline::parse::card::ParserCard;
 use parselens_core::corpus::{excerpt, listed};
 use parselens_models::nn::Device;
 use parselens_models::nn::encoder::ROBERTA;
 use parselens_models::nn::folder::Folder;
 use parselens_models::nn::hub::Hub;
 use parselens_models::parser::{Parser, SHIPPED};
-use crate::pipeline::parse::card::ParserCard;
 
 struct Entry {
     card: ParserCard,
@@ -30,16 +30,16 @@ pub struct Catalogue {
 impl Catalogue {
     /// A folder is loaded now, so that a fault shows at the start.
     pub fn new(device: Device, given: &[String]) -> anyhow::Result<Self> {
-        let others = SHIPPED.iter().map(|own| own.name).filter(|name| !given.iter().any(|own| own == name));
+        let others = SHIPPED.iter().map(|shipped| shipped.name).filter(|name| !given.iter().any(|place| place == name));
         let mut entries: Vec<Entry> = Vec::new();
         for place in others.rev().chain(given.iter().rev().map(String::as_str)) {
             let folder = Folder::find(place, SHIPPED)?;
             let (name, parser) = match &folder {
-                Folder::Shipped(own) => (own.name.to_owned(), None),
+                Folder::Shipped(shipped) => (shipped.name.to_owned(), None),
                 Folder::Disk(path) => (served_name(path)?, Some(Parser::load(&folder, &device)?)),
             };
             ensure!(
-                entries.iter().all(|own| own.card.name != name),
+                entries.iter().all(|entry| entry.card.name != name),
                 "{place}:1: another parser is called '{name}'; rename this folder"
             );
             entries.insert(0, Entry { card: ParserCard::read(&name, &folder)?, folder, loaded: Lazy::new(parser) });
@@ -59,9 +59,9 @@ impl Catalogue {
 
     /// A name is never a path: a request can choose only among the parsers that are here.
     pub async fn parser(&self, name: Option<&str>) -> Result<(&str, Arc<Parser>)> {
-        let Some(entry) = self.entries.iter().find(|own| name.is_none_or(|name| name == own.card.name)) else {
+        let Some(entry) = self.entries.iter().find(|entry| name.is_none_or(|name| name == entry.card.name)) else {
             let name = excerpt(name.unwrap_or_default());
-            let names = listed(self.entries.iter().map(|own| &own.card.name));
+            let names = listed(self.entries.iter().map(|entry| &entry.card.name));
             return Err(Error::Invalid(format!("'{name}' is not a parser of this server, which has {names}")));
         };
         if let Some(reason) = self.card(entry).why_unusable {

@@ -7,14 +7,15 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::{Mutex, mpsc, watch};
 use utoipa::ToSchema;
 
+use super::queue::Finished;
 use crate::app::study::JobState;
 use crate::app::{App, Error, Result};
+use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
+use crate::pipeline::{self, Upload};
 use parselens_core::corpus::{Choice, Warning};
 use parselens_core::eval::Comparison;
 use parselens_core::formats::InputFile;
 use parselens_models::parser::Parser;
-use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
-use crate::pipeline::{self, Upload};
 
 const WAITING: usize = 16;
 /// How many comparisons' latest jobs can be asked about.
@@ -156,7 +157,8 @@ impl App {
         let has_phrases = gets_phrases(&comparison, &parser, from);
         let begin = move || Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?);
         let output = Output { conllu: String::new(), brackets: has_phrases.then(String::new), words: 0, status };
-        let (output, spent) = self.parsers.queue.parse(self.compute(begin).await?, output, Output::add).await?;
+        let parsing = self.compute(begin).await?;
+        let Finished { gathered: output, spent } = self.parsers.queue.parse(parsing, output, Output::add).await?;
         if !output.status.borrow().is_active() {
             return Ok(Vec::new());
         }
@@ -187,13 +189,20 @@ impl App {
             let outcome = self.run_parse_job(job).await;
             status.send_modify(|job| match outcome {
                 Ok(systems) if systems.is_empty() => {}
-                Ok(systems) => (job.state, job.parsed, job.systems) = (JobState::Done, job.words, systems),
+                Ok(systems) => {
+                    job.state = JobState::Done;
+                    job.parsed = job.words;
+                    job.systems = systems;
+                }
                 Err(Error::Internal(error)) => {
                     tracing::error!("A parse job failed: {error:#}");
-                    (job.state, job.error) =
-                        (JobState::Failed, Some("something went wrong on the server; its log says what".to_owned()));
+                    job.state = JobState::Failed;
+                    job.error = Some("something went wrong on the server; its log says what".to_owned());
                 }
-                Err(error) => (job.state, job.error) = (JobState::Failed, Some(error.to_string())),
+                Err(error) => {
+                    job.state = JobState::Failed;
+                    job.error = Some(error.to_string());
+                }
             });
         }
     }

@@ -22,6 +22,20 @@ pub struct Queue {
     pool: Arc<rayon::ThreadPool>,
 }
 
+pub struct Finished<T> {
+    pub gathered: T,
+    /// The time that the parser itself took.
+    pub spent: Duration,
+}
+
+/// What comes back from the parser's threads after one batch.
+struct AfterBatch<T> {
+    parsing: Parsing,
+    gathered: T,
+    flow: ControlFlow<()>,
+    took: Duration,
+}
+
 impl Queue {
     pub fn new() -> anyhow::Result<Self> {
         let pool = rayon::ThreadPoolBuilder::new()
@@ -36,13 +50,13 @@ impl Queue {
     }
 
     /// Parses a file, and hands each batch to `add` on the parser's threads, until that breaks off. Returns `gathered` as
-    /// `add` has left it, and the time that the parser itself took. Dropping the future ends the work with its batch.
+    /// `add` has left it. Dropping the future ends the work with its batch.
     pub async fn parse<T: Send + 'static>(
         &self,
         mut parsing: Parsing,
         mut gathered: T,
         add: fn(&mut T, Batch) -> pipeline::Result<ControlFlow<()>>,
-    ) -> Result<(T, Duration)> {
+    ) -> Result<Finished<T>> {
         let mut spent = Duration::ZERO;
         loop {
             let turn = Arc::clone(&self.turn).lock_owned().await;
@@ -52,15 +66,19 @@ impl Queue {
                 let began = Instant::now();
                 let batch = parsing.next_batch(BATCH_WORDS)?;
                 let took = began.elapsed();
-                let flow = batch.map_or(Ok(ControlFlow::Break(())), |batch| add(&mut gathered, batch))?;
-                Ok((parsing, gathered, flow, took))
+                let flow = match batch {
+                    Some(batch) => add(&mut gathered, batch)?,
+                    None => ControlFlow::Break(()),
+                };
+                Ok(AfterBatch { parsing, gathered, flow, took })
             };
-            let (flow, took);
-            (parsing, gathered, flow, took) =
-                tokio::task::spawn_blocking(move || pool.install(work)).await.map_err(Error::internal)??;
-            spent += took;
-            if flow.is_break() {
-                return Ok((gathered, spent));
+            let outcome = tokio::task::spawn_blocking(move || pool.install(work)).await.map_err(Error::internal)?;
+            let after = outcome?;
+            parsing = after.parsing;
+            gathered = after.gathered;
+            spent += after.took;
+            if after.flow.is_break() {
+                return Ok(Finished { gathered, spent });
             }
         }
     }

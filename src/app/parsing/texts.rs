@@ -11,13 +11,13 @@ use crate::app::lesson::{Copied, Purpose};
 use crate::app::links::{Lesson, MOST_SENTENCES, check_playable};
 use crate::app::workers::{READING_DEADLINES, within};
 use crate::app::{App, Error, Result};
-use parselens_core::corpus::{ParsedSentence, Refusal, RefusalKind, Trust, Warning};
-use parselens_core::formats::{InputFile, MIB};
-use parselens_models::parser::Parser;
 use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, DocumentSentence, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
 use crate::pipeline::{self, FileChoices, names};
+use parselens_core::corpus::{ParsedSentence, Refusal, RefusalKind, Trust, Warning};
+use parselens_core::formats::{InputFile, MIB};
+use parselens_models::parser::Parser;
 use parselens_models::srl::Model;
 
 #[derive(Debug, Deserialize, ToSchema)]
@@ -58,7 +58,7 @@ impl Gathered {
             self.model.as_deref().map(|model| Labelling { model, trust: self.trust, longest: self.longest });
         self.parsed.conllu.push_str(&batch.conllu());
         self.parsed.sentences.extend(document::sentences(&batch, labelling)?);
-        self.parsed.warnings.extend(labelling.iter().flat_map(|own| own.warnings(&batch)));
+        self.parsed.warnings.extend(labelling.iter().flat_map(|labelling| labelling.warnings(&batch)));
         self.parsed.warnings.extend(batch.warnings);
         Ok(ControlFlow::Continue(()))
     }
@@ -83,10 +83,9 @@ impl App {
             Gathered { parsed, model, trust: request.trust.unwrap_or_default(), longest: self.limits.role_words };
         let parsing =
             self.parsing(parser, InputFile::new("text", request.text), request.from.unwrap_or_default()).await?;
-        Ok(within(Client::current().deadline, self.parsers.queue.parse(parsing, gathered, Gathered::add))
-            .await??
-            .0
-            .parsed)
+        let work = self.parsers.queue.parse(parsing, gathered, Gathered::add);
+        let finished = within(Client::current().deadline, work).await??;
+        Ok(finished.gathered.parsed)
     }
 
     /// A playground for each sentence of a typed text, starting from the parser's trees.
@@ -98,8 +97,9 @@ impl App {
             all.extend(batch.sentences);
             Ok(if all.len() > MOST_SENTENCES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
-        let (parsed, _) =
-            within(Client::current().deadline, self.parsers.queue.parse(parsing, Vec::new(), add)).await??;
+        let work = self.parsers.queue.parse(parsing, Vec::new(), add);
+        let finished = within(Client::current().deadline, work).await??;
+        let parsed = finished.gathered;
         if parsed.len() > MOST_SENTENCES {
             let why = format!(
                 "the playground takes up to {MOST_SENTENCES} sentences; save a longer text as a .txt file, and upload that"
@@ -109,7 +109,7 @@ impl App {
         parsed.iter().try_for_each(|sentence| check_playable(sentence.parse.words.len()))?;
         Ok(Lesson {
             purpose: Purpose::Playground,
-            sentences: parsed.into_iter().map(|own| Copied::parsed(name, own)).collect(),
+            sentences: parsed.into_iter().map(|sentence| Copied::parsed(name, sentence)).collect(),
         })
     }
 
@@ -132,7 +132,7 @@ impl App {
         };
         let parsing = self.parsing(parser, text, ParseFrom::Text).await?;
         let deadline = Client::current().deadline.map(|usual| usual * READING_DEADLINES);
-        let (conllu, _) = within(deadline, self.parsers.queue.parse(parsing, String::new(), add)).await??;
-        Ok(InputFile::new(&name, conllu))
+        let finished = within(deadline, self.parsers.queue.parse(parsing, String::new(), add)).await??;
+        Ok(InputFile::new(&name, finished.gathered))
     }
 }

@@ -7,12 +7,12 @@ use anyhow::{bail, ensure};
 
 use crate::app::models::{Lazy, served_name};
 use crate::app::{Error, Result};
+use crate::pipeline::roles::DEFAULT_MODEL;
+use crate::pipeline::roles::card::ModelCard;
 use parselens_core::corpus::{excerpt, listed};
 use parselens_models::nn::Device;
 use parselens_models::nn::folder::Folder;
 use parselens_models::nn::hub::Hub;
-use crate::pipeline::roles::DEFAULT_MODEL;
-use crate::pipeline::roles::card::ModelCard;
 use parselens_models::srl::{Manifest, Model, SHIPPED};
 
 pub struct Entry {
@@ -48,7 +48,7 @@ impl Catalogue {
             let place = path.display();
             ensure!(path.is_dir(), "{place}:1: this is not a model's folder; the shipped models are always served");
             let name = &served_name(path)?;
-            if entries.iter().any(|own| own.name == *name) {
+            if entries.iter().any(|entry| entry.name == *name) {
                 bail!("{place}:1: another model is called '{name}'; rename this folder");
             }
             let folder = Folder::Disk(path.clone());
@@ -70,8 +70,8 @@ impl Catalogue {
     /// A name is never a path: a request can choose only among the models that are here.
     pub fn entry(&self, name: Option<&str>) -> Result<&Entry> {
         let name = name.unwrap_or(DEFAULT_MODEL);
-        self.entries.iter().find(|own| own.name == name).ok_or_else(|| {
-            let names = listed(self.entries.iter().map(|own| own.name.clone()).collect::<Vec<_>>());
+        self.entries.iter().find(|entry| entry.name == name).ok_or_else(|| {
+            let names = listed(self.entries.iter().map(|entry| entry.name.clone()).collect::<Vec<_>>());
             Error::Invalid(format!("'{}' is not a model of this server, which has {names}", excerpt(name)))
         })
     }

@@ -2,11 +2,11 @@
 
 use super::queue::Asker;
 use crate::app::{App, Result};
+use crate::pipeline::roles::plan::{self, Plan, cost};
 use parselens_core::corpus::{Argument, Trust};
 use parselens_core::eval::roles::repair::{ErrorClass, corrected};
 use parselens_core::eval::view::roles::{ArgumentView, Cause, PropositionView, SentenceRoles};
 use parselens_core::eval::view::sentence::SentenceView;
-use crate::pipeline::roles::plan::{self, Plan, cost};
 use parselens_models::srl::Tree;
 
 /// About a second of the model's time. Trees beyond it get no causes.
@@ -17,21 +17,24 @@ struct Trial {
     tree: usize,
     proposition: usize,
     word: usize,
-    place: (usize, usize),
+    /// Where it is in the plan: which request, and which of that request's trees.
+    request: usize,
+    request_tree: usize,
 }
 
 /// Each difference, with whether the tree has that span.
-fn differences(own: &mut PropositionView) -> impl Iterator<Item = (&mut ArgumentView, bool)> {
-    let excess = own.arguments.iter_mut().filter(|argument| !argument.as_in_gold).map(|argument| (argument, true));
-    excess.chain(own.missing.iter_mut().map(|argument| (argument, false)))
+fn differences(proposition: &mut PropositionView) -> impl Iterator<Item = (&mut ArgumentView, bool)> {
+    let excess =
+        proposition.arguments.iter_mut().filter(|argument| !argument.as_in_gold).map(|argument| (argument, true));
+    excess.chain(proposition.missing.iter_mut().map(|argument| (argument, false)))
 }
 
-fn is_open(argument: &ArgumentView) -> bool {
+fn lacks_cause(argument: &ArgumentView) -> bool {
     argument.cause.as_ref().is_some_and(|cause| !cause.is_the_models && cause.words.is_empty())
 }
 
-fn has(arguments: &[Argument], view: &ArgumentView) -> bool {
-    PropositionView::new(0, 1, arguments).arguments.iter().any(|own| own.is_same_as(view))
+fn has_span(arguments: &[Argument], view: &ArgumentView) -> bool {
+    PropositionView::new(0, 1, arguments).arguments.iter().any(|argument| argument.is_same_as(view))
 }
 
 impl App {
@@ -47,7 +50,7 @@ impl App {
         let gold = sentence.trees[0].tree();
         let on_gold = roles.trees[0].propositions.clone();
         let mut trees: Vec<usize> =
-            (1..sentence.trees.len()).filter(|&own| sentence.trees[own].has_words_of(&sentence.trees[0])).collect();
+            (1..sentence.trees.len()).filter(|&tree| sentence.trees[tree].has_words_of(&sentence.trees[0])).collect();
         for is_mending in [true, false] {
             let mut plan = Plan::default();
             let mut trials = Vec::new();
@@ -56,10 +59,10 @@ impl App {
                     return false;
                 }
                 let view = &sentence.trees[tree];
-                let own = sentence.trees[tree].tree();
+                let system = sentence.trees[tree].tree();
                 let wrong: Vec<usize> =
-                    (0..own.heads.len()).filter(|&word| ErrorClass::of(&gold, &own, word).is_some()).collect();
-                if wrong.len() * own.heads.len() * on_gold.len() > 4 * MOST_WORDS {
+                    (0..system.heads.len()).filter(|&word| ErrorClass::of(&gold, &system, word).is_some()).collect();
+                if wrong.len() * system.heads.len() * on_gold.len() > 4 * MOST_WORDS {
                     return false;
                 }
                 for (proposition, (found, expected)) in
@@ -70,13 +73,17 @@ impl App {
                             expected.arguments.iter().any(|other| other.is_same_as(argument)) == is_there;
                         argument.cause = Some(Cause { is_the_models, words: Vec::new() });
                     }
-                    let is_unexplained = differences(found).any(|(argument, _)| is_open(argument));
+                    let is_unexplained = differences(found).any(|(argument, _)| lacks_cause(argument));
                     for &word in wrong.iter().filter(|_| is_unexplained) {
-                        let changed =
-                            if is_mending { corrected(&gold, &own, &[word]) } else { corrected(&own, &gold, &[word]) };
+                        let changed = if is_mending {
+                            corrected(&gold, &system, &[word])
+                        } else {
+                            corrected(&system, &gold, &[word])
+                        };
                         let predicate = plan::asked(&asker.model, found.predicate, found.roleset.as_ref());
-                        let place = plan.add(view.forms(), vec![predicate], (Tree::Dependencies(changed), trust));
-                        trials.push(Trial { tree, proposition, word, place });
+                        let (request, request_tree) =
+                            plan.add(view.forms(), vec![predicate], (Tree::Dependencies(changed), trust));
+                        trials.push(Trial { tree, proposition, word, request, request_tree });
                     }
                 }
                 true
@@ -87,10 +94,11 @@ impl App {
             let labelled = self.roles.queue.label(asker, plan.requests.into()).await?;
             for group in trials.chunk_by(|a, b| (a.tree, a.proposition) == (b.tree, b.proposition)) {
                 let found = &mut roles.trees[group[0].tree].propositions[group[0].proposition];
-                for (argument, is_there) in differences(found).filter(|(argument, _)| is_open(argument)) {
+                for (argument, is_there) in differences(found).filter(|(argument, _)| lacks_cause(argument)) {
                     let decides = |trial: &&Trial| {
-                        (has(&labelled[trial.place.0][trial.place.1].by_predicate[0], argument) != is_there)
-                            == is_mending
+                        let arguments = &labelled[trial.request][trial.request_tree].by_predicate[0];
+                        let has_changed = has_span(arguments, argument) != is_there;
+                        has_changed == is_mending
                     };
                     let words = group.iter().filter(decides).map(|trial| trial.word + 1).collect();
                     argument.cause = Some(Cause { is_the_models: false, words });

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use tokio::sync::Notify;
 
 use crate::app::models::lower_priority;
-use crate::app::study::{JobState, JobStatus};
+use crate::app::study::{JobResults, JobState, JobStatus};
 use crate::app::{App, Error, Opened, Result, cache};
+use crate::pipeline::roles::bulk::{self, Batch, Bulk};
+use crate::store::JobRecord;
 use parselens_core::corpus::{Choice, Trust};
 use parselens_core::eval::Settings;
 use parselens_core::eval::roles::study::{ModelChoice, Predictions};
-use crate::pipeline::roles::bulk::{self, Batch, Bulk};
 use parselens_models::srl::Model;
-use crate::store::JobRecord;
 
 /// How long to wait before trying again when the server is busy or has no room.
 const RETRY_DELAY: Duration = Duration::from_secs(5);
@@ -25,6 +25,14 @@ struct Known {
     last_batch: i64,
     bytes: usize,
     labels: Arc<Predictions>,
+}
+
+/// What comes back from the job's threads after one batch.
+struct AfterBatch {
+    labeller: Bulk,
+    job: JobRecord,
+    /// The batch as it is stored.
+    compressed: Vec<u8>,
 }
 
 pub struct Jobs {
@@ -52,7 +60,7 @@ impl Jobs {
 
     pub fn forget(&self, id: &str) {
         let id = id.to_owned();
-        let _ = self.known.invalidate_entries_if(move |(own, _), _| *own == id);
+        let _ = self.known.invalidate_entries_if(move |(comparison, _), _| *comparison == id);
     }
 }
 
@@ -61,14 +69,18 @@ fn status(job: &JobRecord, opened: &Opened) -> JobStatus {
     let sentences = gold.sentence_count();
     let state = JobState::parse(&job.state).unwrap_or(JobState::Failed);
     let reached = if job.labelled < sentences { job.labelled } else { job.analysed };
-    let words = reached.checked_sub(1).map(|last| gold.sentence(last).end).filter(|_| state == JobState::Running);
+    let mut seconds_left = None;
+    if state == JobState::Running && reached > 0 {
+        let words_done = gold.sentence(reached - 1).end;
+        let words_left = gold.word_count() - words_done;
+        seconds_left = Some((job.seconds * words_left as f64 / words_done as f64).ceil() as u64);
+    }
     JobStatus {
         state: if state == JobState::Running && job.labelled == 0 { JobState::Queued } else { state },
         sentences,
         labelled: job.labelled,
         analysed: job.analysed,
-        seconds_left: words
-            .map(|words| (job.seconds * (gold.word_count() - words) as f64 / words as f64).ceil() as u64),
+        seconds_left,
     }
 }
 
@@ -115,14 +127,9 @@ impl App {
         self.job_status(opened, choice).await
     }
 
-    /// The job's status and results, with the number of its last batch.
-    pub(in crate::app) async fn labels(
-        &self,
-        opened: &Opened,
-        choice: &ModelChoice,
-    ) -> Result<(JobStatus, i64, Arc<Predictions>)> {
+    pub(in crate::app) async fn job_results(&self, opened: &Opened, choice: &ModelChoice) -> Result<JobResults> {
         let Some(job) = self.job(opened, choice).await? else {
-            return Ok((JobStatus::none(opened), 0, Arc::default()));
+            return Ok(JobResults { status: JobStatus::none(opened), last_batch: 0, labels: Arc::default() });
         };
         let cache = &self.roles.jobs.known;
         let key = (opened.record.id.clone(), job.id);
@@ -141,7 +148,7 @@ impl App {
             known = self.compute(move || extend().map_err(Error::internal)).await?;
             cache.insert(key, known.clone()).await;
         }
-        Ok((status(&job, opened), known.last_batch, known.labels))
+        Ok(JobResults { status: status(&job, opened), last_batch: known.last_batch, labels: known.labels })
     }
 
     /// Does and stores one batch. `bulk` remembers the trees of the job that it last served.
@@ -150,17 +157,17 @@ impl App {
             return Ok(self.store.start_job(&job.comparison, &job.model, &job.trust, &self.basis(&job.model)?).await?);
         }
         let evaluation = self.open(&job.comparison, Settings::default()).await?.evaluation;
-        let mut own = match bulk.take().filter(|(id, _)| *id == job.id) {
-            Some((_, own)) => own,
+        let mut labeller = match bulk.take().filter(|(id, _)| *id == job.id) {
+            Some((_, labeller)) => labeller,
             None => Bulk::new(self.model(&job.model).await?, self.limits.role_words),
         };
-        drop(self.roles.queue.waiting.write().await);
+        self.roles.queue.wait_until_idle().await;
         let pool = Arc::clone(&self.roles.jobs.pool);
         let mut job = job.clone();
         let work = move || -> anyhow::Result<_> {
             let trust = Trust::parse(&job.trust).unwrap_or_default();
             let began = Instant::now();
-            let batch = pool.install(|| own.next(&evaluation, trust, [job.labelled, job.analysed]))?;
+            let batch = pool.install(|| labeller.next(&evaluation, trust, [job.labelled, job.analysed]))?;
             let total = evaluation.gold().sentence_count();
             job.seconds += began.elapsed().as_secs_f64();
             match &batch {
@@ -169,15 +176,16 @@ impl App {
             }
             if job.analysed == total {
                 JobState::Done.name().clone_into(&mut job.state);
-            } else if (job.labelled, job.analysed) == (total, 0) {
+            } else if job.labelled == total && job.analysed == 0 {
                 job.seconds = 0.0;
             }
-            Ok((own, job, zstd::encode_all(serde_json::to_vec(&batch)?.as_slice(), 3)?))
+            let compressed = zstd::encode_all(serde_json::to_vec(&batch)?.as_slice(), 3)?;
+            Ok(AfterBatch { labeller, job, compressed })
         };
-        let (own, job, bytes) =
-            tokio::task::spawn_blocking(work).await.map_err(Error::internal)?.map_err(Error::internal)?;
-        *bulk = Some((job.id, own));
-        Ok(self.store.add_batch(&job, &bytes).await?)
+        let outcome = tokio::task::spawn_blocking(work).await.map_err(Error::internal)?;
+        let AfterBatch { labeller, job, compressed } = outcome.map_err(Error::internal)?;
+        *bulk = Some((job.id, labeller));
+        Ok(self.store.add_batch(&job, &compressed).await?)
     }
 
     pub(in crate::app) async fn run_role_jobs(&self) {

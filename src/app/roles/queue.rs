@@ -19,8 +19,13 @@ struct Job {
     reply: oneshot::Sender<Result<Vec<Labelled>>>,
 }
 
-/// A comparison's id, a model's name, and what was asked of that.
-type Key = (String, String, Arc<[Request]>);
+#[derive(PartialEq, Eq, Hash)]
+struct Key {
+    /// The id of a comparison or a link.
+    id: String,
+    model: String,
+    requests: Arc<[Request]>,
+}
 
 /// On whose behalf a model is asked.
 pub struct Asker<'a> {
@@ -34,7 +39,7 @@ pub struct Queue {
     sender: SyncSender<Job>,
     cache: moka::future::Cache<Key, Arc<Vec<Labelled>>>,
     /// Each waiting request holds a reading lock, so taking the writing lock is to wait until none is left.
-    pub waiting: tokio::sync::RwLock<()>,
+    waiting: tokio::sync::RwLock<()>,
 }
 
 /// Labels jobs that are all for one model.
@@ -45,8 +50,11 @@ fn run(batch: Vec<Job>, pool: &rayon::ThreadPool) {
     let Ok(labelled) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(label)) else { return };
     let mut labelled = labelled.map(Vec::into_iter).map_err(Error::internal);
     for job in batch {
-        let own = labelled.as_mut().map(|all| all.take(job.requests.len()).collect()).map_err(|error| error.clone());
-        let _ = job.reply.send(own);
+        let answer = match &mut labelled {
+            Ok(all) => Ok(all.take(job.requests.len()).collect()),
+            Err(error) => Err(error.clone()),
+        };
+        let _ = job.reply.send(answer);
     }
 }
 
@@ -54,7 +62,8 @@ fn work(jobs: &Receiver<Job>, pool: &rayon::ThreadPool) {
     while let Ok(first) = jobs.recv() {
         let mut words = full_cost(&first.model, &first.requests);
         let mut waiting = vec![first];
-        while let Some(job) = (words < BATCH_WORDS).then(|| jobs.try_recv().ok()).flatten() {
+        while words < BATCH_WORDS {
+            let Ok(job) = jobs.try_recv() else { break };
             words += full_cost(&job.model, &job.requests);
             waiting.push(job);
         }
@@ -71,11 +80,12 @@ impl Queue {
         // The model has threads of its own, so that scoring never waits behind it.
         let pool = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("roles-{index}")).build()?;
         std::thread::Builder::new().name("roles".to_owned()).spawn(move || work(&jobs, &pool))?;
-        Ok(Self::around(sender, cache_bytes))
+        Ok(Self::with_sender(sender, cache_bytes))
     }
 
-    fn around(sender: SyncSender<Job>, cache_bytes: usize) -> Self {
-        let size = |(.., requests): &Key, _: &_| {
+    fn with_sender(sender: SyncSender<Job>, cache_bytes: usize) -> Self {
+        let size = |key: &Key, _: &_| {
+            let requests = &key.requests;
             let words: usize = requests.iter().map(|request| request.words.len() * (1 + request.trees.len())).sum();
             1024 + 50 * words + 16 * cost(requests)
         };
@@ -89,7 +99,12 @@ impl Queue {
     pub fn forget(&self, id: &str) {
         let id = id.to_owned();
         // This fails only for a cache that was built without support for it.
-        let _ = self.cache.invalidate_entries_if(move |(own, ..), _| *own == id);
+        let _ = self.cache.invalidate_entries_if(move |key, _| key.id == id);
+    }
+
+    /// Waits until no single sentence is being labelled.
+    pub async fn wait_until_idle(&self) {
+        let _idle = self.waiting.write().await;
     }
 
     pub async fn label(&self, asker: &Asker<'_>, requests: Arc<[Request]>) -> Result<Arc<Vec<Labelled>>> {
@@ -102,10 +117,8 @@ impl Queue {
                 .map_err(|_| Error::Busy)?;
             answer.await.map_err(Error::internal)?.map(Arc::new)
         };
-        self.cache
-            .try_get_with(((*id).to_owned(), (*name).to_owned(), Arc::clone(&requests)), ask)
-            .await
-            .map_err(Arc::unwrap_or_clone)
+        let key = Key { id: (*id).to_owned(), model: (*name).to_owned(), requests: Arc::clone(&requests) };
+        self.cache.try_get_with(key, ask).await.map_err(Arc::unwrap_or_clone)
     }
 }
 
@@ -127,14 +140,14 @@ mod tests {
     #[tokio::test]
     async fn a_full_queue_is_busy_at_once() {
         let (sender, _unserved) = sync_channel(0);
-        let answer = Queue::around(sender, 1 << 20).label(&asker("compact"), Arc::new([])).await;
+        let answer = Queue::with_sender(sender, 1 << 20).label(&asker("compact"), Arc::new([])).await;
         assert!(matches!(answer, Err(Error::Busy)));
     }
 
     #[tokio::test]
     async fn jobs_that_wait_together_each_get_their_own_model() {
         let (sender, jobs) = sync_channel(2);
-        let queue = Queue::around(sender, 1 << 20);
+        let queue = Queue::with_sender(sender, 1 << 20);
         let askers = ["compact", "framenet"].map(asker);
         let requests: Arc<[Request]> = Arc::new([Request {
             words: ["She", "bought", "a", "car"].map(str::to_owned).into(),
@@ -145,8 +158,11 @@ mod tests {
             tokio::task::yield_now().await;
             std::thread::spawn(move || work(&jobs, &rayon::ThreadPoolBuilder::new().build().unwrap()));
         };
-        let ask = |own: usize| queue.label(&askers[own], Arc::clone(&requests));
+        let ask = |index: usize| queue.label(&askers[index], Arc::clone(&requests));
         let (first, second, ()) = tokio::join!(ask(0), ask(1), serve);
-        assert_eq!([first, second].map(|own| own.unwrap()[0][0].by_predicate[0][0].role.clone()), ["ARG0", "Buyer"]);
+        assert_eq!(
+            [first, second].map(|answer| answer.unwrap()[0][0].by_predicate[0][0].role.clone()),
+            ["ARG0", "Buyer"]
+        );
     }
 }

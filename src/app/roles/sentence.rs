@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::queue::Asker;
 use crate::app::{App, Error, Result};
+use crate::pipeline::roles::plan;
+use crate::pipeline::roles::sentence::{Question, RoleOptions, align};
 use parselens_core::corpus::{DependencyTree, Passage, grouped};
 use parselens_core::eval::Evaluation;
 use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
 use parselens_core::eval::view::sentence::SentenceView;
-use crate::pipeline::roles::plan;
-use crate::pipeline::roles::sentence::{Question, RoleOptions, align};
 use parselens_models::srl::{Model, Survey};
 
 impl App {
@@ -32,14 +32,14 @@ impl App {
     ) -> Result<SentenceRoles> {
         sentence.trees.iter().try_for_each(|tree| self.check_length(tree.words.len()))?;
         let first = self.asker(id, options.model.as_deref()).await?;
-        let mut roles = self.reading(&first, evaluation, sentence, options).await?;
+        let mut roles = self.roles_by_model(&first, evaluation, sentence, options).await?;
         if let Some(name) = options.beside.as_deref().filter(|&name| name != first.name) {
             let second = self.asker(id, Some(name)).await?;
             let mut options = RoleOptions { predicates: None, causes: false, ..options.clone() };
             if second.model.lexicon.inventory() == roles.inventory {
                 align(&mut options, &roles.predicates, &second.model, sentence);
             }
-            roles.beside = Some(Box::new(self.reading(&second, evaluation, sentence, &options).await?));
+            roles.beside = Some(Box::new(self.roles_by_model(&second, evaluation, sentence, &options).await?));
         }
         Ok(roles)
     }
@@ -60,7 +60,7 @@ impl App {
     }
 
     /// One model's roles.
-    async fn reading(
+    async fn roles_by_model(
         &self,
         asker: &Asker<'_>,
         evaluation: &Evaluation,

@@ -9,10 +9,10 @@ use serde::Serialize;
 pub use self::uploads::{Given, SuiteUpload};
 use super::access::hash;
 use super::{App, Error, Result, StoredSettings};
-use parselens_core::corpus::{Choice, Code, Warning};
-use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
 use crate::pipeline::{names, suite};
 use crate::store::SuiteRecord;
+use parselens_core::corpus::{Choice, Code, Warning};
+use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
 
 /// A suite's record, with its JSON read.
 #[derive(Debug, Clone)]
@@ -124,14 +124,16 @@ impl App {
             let mut warnings: Vec<Warning> = from_json(&record.warnings)?;
             warnings.retain(|earlier| earlier.code != Code::UnknownTreebank);
             warnings.extend(warning);
-            (record.groups, record.warnings) = (to_json(&groups)?, to_json(&warnings)?);
+            record.groups = to_json(&groups)?;
+            record.warnings = to_json(&warnings)?;
         }
         if let (Some(settings), Some((_, first))) = (edit.settings, record.treebanks.first()) {
             let loaded = self.load(&self.find(first).await?).await?;
             let limits = self.limits;
             record.settings = self.compute(move || Ok(settings.checked(&loaded.comparison, &limits)?.query)).await?;
         }
-        self.store.change_suite(&record).await?.ok_or(Error::Conflict)?.commit().await?;
+        let writer = self.store.change_suite(&record).await?.ok_or(Error::Conflict)?;
+        writer.commit().await?;
         self.find_suite(id).await
     }
 

@@ -6,14 +6,14 @@ use super::{StoredSuite, basis, from_json, to_json};
 use crate::app::access::{keys, secret};
 use crate::app::files::for_storing;
 use crate::app::{App, Error, Result, Spelt, StoredSettings};
-use parselens_core::corpus::{Warning, counted, listed};
-use parselens_core::eval::suite::{Groups, Question, Run};
-use parselens_core::formats::listing::{Entry, Lister, Listing, Spool, Spooled};
-use parselens_core::formats::{InputFile, Limits, is_hidden, is_never_data};
 use crate::pipeline::names::{checked, system_name};
 use crate::pipeline::suite::{self, Gold, Grid, Plan, ReadTreebank, Reading};
 use crate::pipeline::{self, Accepted, FileChoices, gather};
 use crate::store::{NewFile, SuiteRecord, SuiteWriter};
+use parselens_core::corpus::{Warning, counted, listed};
+use parselens_core::eval::suite::{Groups, Question, Run};
+use parselens_core::formats::listing::{Entry, Lister, Listing, Spool, Spooled};
+use parselens_core::formats::{InputFile, Limits, is_hidden, is_never_data};
 
 /// An uploaded file's name and its bytes.
 pub type Given = (String, Spooled);
@@ -45,13 +45,24 @@ struct Prepared {
     counts: Option<String>,
 }
 
+/// A new suite that is ready to be stored.
+struct PreparedSuite {
+    record: SuiteRecord,
+    treebanks: Vec<Prepared>,
+    /// What the treebanks' counts depend on.
+    basis: String,
+}
+
 impl SuiteUpload {
     fn list(lister: &mut Lister<'_>, given: &[Given]) -> Result<Vec<Listing>> {
         Ok(gather(given.iter().map(|(name, bytes)| Ok(lister.list_spooled(name, bytes.clone())?)))?)
     }
 
     fn runs(&self, lister: &mut Lister<'_>) -> Result<Vec<(String, Listing)>> {
-        Ok(Self::list(lister, &self.systems)?.into_iter().map(|own| (system_name(&own.name), own)).collect())
+        Ok(Self::list(lister, &self.systems)?
+            .into_iter()
+            .map(|listing| (system_name(&listing.name), listing))
+            .collect())
     }
 
     /// Each of `files`, with an archive as a folder of its name.
@@ -144,19 +155,17 @@ async fn write_files(writer: &mut SuiteWriter<'_>, comparison: &str, files: Vec<
 
 impl App {
     pub fn suite_upload(&self) -> Result<SuiteUpload> {
-        let (name, settings, gold, systems, files, grid, gold_folder, groups, choices) = Default::default();
-        let spool = Spool::within(&self.data_dir)?;
         Ok(SuiteUpload {
-            spool,
-            name,
-            settings,
-            gold,
-            systems,
-            files,
-            grid,
-            gold_folder,
-            groups,
-            choices,
+            spool: Spool::within(&self.data_dir)?,
+            name: None,
+            settings: StoredSettings::default(),
+            gold: None,
+            systems: Vec::new(),
+            files: Vec::new(),
+            grid: None,
+            gold_folder: None,
+            groups: None,
+            choices: FileChoices::default(),
             keeps_going: false,
         })
     }
@@ -183,7 +192,10 @@ impl App {
                 ..Question::default()
             };
             let (prepared, warnings) = upload.prepare(&plan, &limits, |read| {
-                let spelt = settled.take().map_or_else(|| upload.settings.checked(&read.comparison, &limits), Ok)?;
+                let spelt = match settled.take() {
+                    Some(spelt) => spelt,
+                    None => upload.settings.checked(&read.comparison, &limits)?,
+                };
                 let counts = suite::count(Arc::clone(&read.comparison), &question(settled.insert(spelt)), &limits)?;
                 Ok(serde_json::to_string(&counts).ok())
             })?;
@@ -198,11 +210,11 @@ impl App {
                 warnings: to_json(&warnings)?,
                 ..SuiteRecord::default()
             };
-            Ok((record, prepared, basis(&question(&spelt), plan.runs.len())))
+            Ok(PreparedSuite { record, treebanks: prepared, basis: basis(&question(&spelt), plan.runs.len()) })
         };
-        let (record, prepared, basis) = self.workers.read(read).await?;
+        let PreparedSuite { record, treebanks, basis } = self.workers.read(read).await?;
         let mut writer = self.store.create_suite(&record, &keys(Some(&edit_token), browser)).await?;
-        for Prepared { name, files, counts } in prepared {
+        for Prepared { name, files, counts } in treebanks {
             let comparison = secret()?;
             writer.add_treebank(&comparison, &name).await?;
             write_files(&mut writer, &comparison, files).await?;

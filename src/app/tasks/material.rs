@@ -10,14 +10,14 @@ use crate::app::files::reread;
 use crate::app::lesson::{Arcs, Copied, arcs};
 use crate::app::links::MOST_WORDS;
 use crate::app::{App, Error, Result, cache};
+use crate::pipeline::assembly::source;
+use crate::pipeline::blind::BlindInput;
+use crate::pipeline::query_limits;
 use parselens_core::corpus::{DependencyTree, Kind, grouped};
 use parselens_core::eval::query::is_about_systems;
 use parselens_core::eval::view::sentence::sentence_view;
 use parselens_core::eval::{Analysed, Comparison, Measure, Source, System};
 use parselens_core::formats::Limits;
-use crate::pipeline::assembly::source;
-use crate::pipeline::blind::BlindInput;
-use crate::pipeline::query_limits;
 
 /// The most sentences in a task that is answered in the editor, or that is made from a selection.
 pub const MOST_SENTENCES: usize = 1000;
@@ -51,7 +51,14 @@ pub(super) struct Material {
     comparison: String,
 }
 
-pub struct Materials(Cache<(String, AnswerKind, InputKind), Arc<Material>>);
+#[derive(PartialEq, Eq, Hash)]
+struct MaterialKey {
+    task: String,
+    answer: AnswerKind,
+    input: InputKind,
+}
+
+pub struct Materials(Cache<MaterialKey, Arc<Material>>);
 
 impl Materials {
     pub fn new(budget: usize) -> Self {
@@ -64,7 +71,7 @@ impl Materials {
 
     /// `id` is a task's or a comparison's.
     pub async fn forget(&self, id: &str) {
-        for (key, _) in self.0.iter().filter(|(key, material)| key.0 == id || material.comparison == id) {
+        for (key, _) in self.0.iter().filter(|(key, material)| key.task == id || material.comparison == id) {
             self.0.invalidate(&*key).await;
         }
     }
@@ -87,7 +94,10 @@ pub(super) fn judge(gold: &Source, answer: Source, rules: &Rules, limits: &Limit
 fn faulty_tree(evaluation: &Analysed, sentence: usize, is_parser: impl Fn(&str) -> bool) -> Result<Arcs> {
     let view = sentence_view(evaluation, sentence, false).ok_or(Error::NotFound("sentence"))?;
     let trees = view.trees[1..].iter().filter(|tree| tree.has_words_of(&view.trees[0]) && is_parser(&tree.name));
-    let best = trees.min_by_key(|tree| tree.words.iter().filter(|word| word.is_error()).count().wrapping_sub(1));
+    let best = trees.min_by_key(|tree| {
+        let errors = tree.words.iter().filter(|word| word.is_error()).count();
+        (errors == 0, errors)
+    });
     let none =
         || format!("finding errors needs a parser's tree on gold's own words, and sentence {} has none", sentence + 1);
     best.map(|tree| arcs(&tree.tree())).ok_or_else(|| Error::Invalid(none()))
@@ -119,8 +129,11 @@ fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Lim
     } else if !has_score(rules.metric) {
         return invalid(format!("under these settings, gold has nothing to score by {}", rules.metric.title()));
     }
-    let sentences = 0..if rules.answer == AnswerKind::FindError { count } else { 0 };
-    sentences.map(|sentence| faulty_tree(evaluation, sentence, |name| entries.iter().all(|own| own != name))).collect()
+    if rules.answer != AnswerKind::FindError {
+        return Ok(Vec::new());
+    }
+    let is_parser = |name: &str| entries.iter().all(|entry| entry != name);
+    (0..count).map(|sentence| faulty_tree(evaluation, sentence, is_parser)).collect()
 }
 
 impl App {
@@ -163,7 +176,7 @@ impl App {
     }
 
     pub(super) async fn material(&self, task: &Task) -> Result<Arc<Material>> {
-        let key = (task.record.id.clone(), task.rules.answer, task.rules.input);
+        let key = MaterialKey { task: task.record.id.clone(), answer: task.rules.answer, input: task.rules.input };
         self.tasks.0.try_get_with(key, self.read_material(task)).await.map_err(Arc::unwrap_or_clone)
     }
 }

@@ -61,7 +61,7 @@ impl App {
         let rules = Rules::default().changed(changes)?;
         let starts = self.checked_starts(comparison, &rules).await?;
         let json = serde_json::to_string(&rules).map_err(Error::internal)?;
-        if !self.store.add_task(&id, comparison, jiff::Timestamp::now().as_second(), [&json, &starts]).await? {
+        if !self.store.add_task(&id, comparison, jiff::Timestamp::now().as_second(), &json, &starts).await? {
             return Err(Error::NotFound("comparison"));
         }
         self.task(&id).await

@@ -14,12 +14,12 @@ use crate::app::access::{hash, secret};
 use crate::app::files::{for_storing, reread};
 use crate::app::lesson::{Purpose, exercise_file};
 use crate::app::{App, Error, Result};
-use parselens_core::corpus::{DependencyTree, Kind, Refusal, Warning, counted, excerpt};
-use parselens_core::eval::{Analysed, Comparison, Settings};
-use parselens_core::formats::{InputFile, Limits};
 use crate::pipeline::assembly::source;
 use crate::pipeline::{Accepted, FileChoices, names, query_limits};
 use crate::store::{EntryDetails, EntryRecord, HandedIn, NewEntry};
+use parselens_core::corpus::{DependencyTree, Kind, Refusal, Warning, counted, excerpt};
+use parselens_core::eval::{Analysed, Comparison, Settings};
+use parselens_core::formats::{InputFile, Limits};
 
 /// A task as its link shows it.
 pub struct BlindTask {
@@ -49,7 +49,7 @@ pub struct Standing {
     pub tries_left: Option<u32>,
     pub handed_in_at: Timestamp,
     pub score: Option<f64>,
-    /// Right and all. Not for raw text, where they would count gold's words.
+    /// How many are right, and out of how many. Not for raw text, where they would count gold's words.
     pub counts: Option<(u32, u32)>,
     pub warnings: Vec<Warning>,
     pub work: Work,
@@ -98,12 +98,12 @@ pub(super) fn name_key(name: &str) -> String {
 }
 
 /// Someone who has an entry keeps its name, so that a slip in typing does not make a second participant of them.
-fn name_to_use(given: &str, own: Option<&EntryRecord>) -> Result<String> {
-    match own {
-        Some(own) if given.trim().is_empty() || name_key(given) == name_key(&own.name) => Ok(own.name.clone()),
-        Some(own) => Err(Error::Forbidden(format!(
+fn name_to_use(given: &str, entry: Option<&EntryRecord>) -> Result<String> {
+    match entry {
+        Some(entry) if given.trim().is_empty() || name_key(given) == name_key(&entry.name) => Ok(entry.name.clone()),
+        Some(entry) => Err(Error::Forbidden(format!(
             "you have handed in as '{}', and cannot change that name to '{}'",
-            excerpt(&own.name),
+            excerpt(&entry.name),
             excerpt(given)
         ))),
         None => names::checked_system_name(&names::checked("name", given)?).map_err(|_| {
@@ -172,14 +172,14 @@ impl App {
         })
     }
 
-    async fn own_entry(&self, task: &str, token: Option<&str>) -> Result<Option<(EntryRecord, EntryDetails)>> {
+    async fn entry_with_token(&self, task: &str, token: Option<&str>) -> Result<Option<(EntryRecord, EntryDetails)>> {
         let Some(token) = token else { return Ok(None) };
         Ok(self.store.entry_with_token(task, &hash(token)).await?)
     }
 
     /// `None` unless the token is that of an entry.
     pub async fn standing(&self, task: &BlindTask, token: Option<&str>) -> Result<Option<Standing>> {
-        let Some((entry, details)) = self.own_entry(&task.id, token).await? else { return Ok(None) };
+        let Some((entry, details)) = self.entry_with_token(&task.id, token).await? else { return Ok(None) };
         let is_told = task.rules.tells_score();
         Ok(Some(Standing {
             tries_left: task.rules.tries.map(|most| most.saturating_sub(entry.tries)),
@@ -195,7 +195,7 @@ impl App {
     }
 
     /// Best first. It is empty where it is hidden.
-    pub async fn leaderboard(&self, task: &BlindTask, own: Option<&Standing>) -> Result<Vec<Rank>> {
+    pub async fn leaderboard(&self, task: &BlindTask, standing: Option<&Standing>) -> Result<Vec<Rank>> {
         let entries = if task.rules.leaderboard == Leaderboard::Hidden {
             Vec::new()
         } else {
@@ -210,7 +210,7 @@ impl App {
             },
             score: entry.score,
             // Marking it would tell a score that the owner keeps back.
-            is_own: task.rules.tells_score() && own.is_some_and(|own| own.id == entry.id),
+            is_own: task.rules.tells_score() && standing.is_some_and(|standing| standing.id == entry.id),
         };
         Ok(entries.into_iter().map(rank).collect())
     }
@@ -219,18 +219,20 @@ impl App {
     pub async fn hand_in(&self, id: &str, mut hand_in: HandIn) -> Result<String> {
         let mut task = self.task(id).await?;
         let limits = self.limits;
-        let own = self.own_entry(id, hand_in.token.as_deref()).await?.map(|(entry, _)| entry);
-        hand_in.name = name_to_use(&hand_in.name, own.as_ref())?;
+        let earlier = self.entry_with_token(id, hand_in.token.as_deref()).await?.map(|(entry, _)| entry);
+        hand_in.name = name_to_use(&hand_in.name, earlier.as_ref())?;
         let name = hand_in.name.clone();
         let arrived_at = hand_in.arrived_at;
-        let check_open =
-            |rules: &Rules| rules.why_closed(arrived_at).map_or(Ok(()), |why| Err(Error::Forbidden(why.to_owned())));
+        let check_open = |rules: &Rules| match rules.why_closed(arrived_at) {
+            Some(why) => Err(Error::Forbidden(why.to_owned())),
+            None => Ok(()),
+        };
         check_open(&task.rules)?;
         // The store checks these again. Here they save marking what cannot be taken.
-        let own = own.map(|entry| entry.id);
+        let earlier_id = earlier.map(|entry| entry.id);
         let token = match (self.store.entry_named(id, &name_key(&name)).await?, hand_in.token.take()) {
             (None, _) => secret()?,
-            (Some((entry, _)), _) if Some(entry.id) != own => return Err(name_taken(&name)),
+            (Some((entry, _)), _) if Some(entry.id) != earlier_id => return Err(name_taken(&name)),
             (Some((entry, _)), _) if task.rules.tries.is_some_and(|most| entry.tries >= most) => {
                 return Err(no_tries_left(&task.rules));
             }
@@ -238,8 +240,8 @@ impl App {
         };
         let material = self.material(&task).await?;
         let rules = task.rules.clone();
-        let own_token = token.clone();
-        let entry = self.workers.read(move || mark(&material, &rules, hand_in, &own_token, &limits)).await?;
+        let entry_token = token.clone();
+        let entry = self.workers.read(move || mark(&material, &rules, hand_in, &entry_token, &limits)).await?;
         loop {
             match self.store.hand_in(&task.record, &entry, task.rules.tries, self.room()).await? {
                 HandedIn::Stored => break,
@@ -252,7 +254,8 @@ impl App {
                     )));
                 }
                 HandedIn::RulesChanged => {
-                    let marked_under = std::mem::replace(&mut task, self.task(id).await?).rules;
+                    let marked_under = task.rules;
+                    task = self.task(id).await?;
                     check_open(&task.rules)?;
                     if !task.rules.marks_like(&marked_under)? {
                         return Err(Error::Invalid("the task was changed just now; open it again".to_owned()));
@@ -267,22 +270,25 @@ impl App {
     /// Gold, with the visitor's own entry if they have one. It is refused unless the owner has chosen to give it.
     pub async fn task_answers(&self, id: &str, token: Option<&str>) -> Result<Analysed> {
         let task = self.task(id).await?;
-        let own = self.own_entry(id, token).await?;
+        let visitors_entry = self.entry_with_token(id, token).await?;
         let limits = self.limits;
-        if !shows_answers(&task.rules, own.is_some()) {
+        if !shows_answers(&task.rules, visitors_entry.is_some()) {
             return Err(Error::Forbidden("the answers to this task are not shown".to_owned()));
         }
         let material = self.material(&task).await?;
         let mut files = Vec::new();
         let mut compressed = Vec::new();
-        if let Some((entry, details)) = own {
+        if let Some((entry, details)) = visitors_entry {
             compressed.push(self.store.compressed_entry(&entry).await?.ok_or(Error::Conflict)?);
             files.push(details.file);
         }
         let read = move || match reread(&files, compressed)?.pop() {
-            Some(own) => {
-                judge(&material.gold, source(&own.file, own.content.into_trees(&own.file)?), &task.rules, &limits)
-            }
+            Some(answer) => judge(
+                &material.gold,
+                source(&answer.file, answer.content.into_trees(&answer.file)?),
+                &task.rules,
+                &limits,
+            ),
             None => {
                 let alone = Comparison::new(material.gold.clone(), true, Vec::new(), Vec::new());
                 Ok(Analysed::new(Arc::new(alone), Settings::default(), query_limits(&limits))?)

@@ -4,10 +4,10 @@ use super::Task;
 use super::participant::name_key;
 use crate::app::files::restore;
 use crate::app::{App, EntryRecord, Error, Result};
+use crate::store::EntryDetails;
 use parselens_core::corpus::excerpt;
 use parselens_core::formats::InputFile;
 use parselens_core::render::table::{Cell, Column, Link, Table};
-use crate::store::EntryDetails;
 
 const HARDEST: usize = 15;
 /// Words on either side of a hard one.
@@ -48,7 +48,8 @@ impl App {
 
     /// Its system goes too, and its name is free again.
     pub async fn remove_entry(&self, task: &Task, name: &str) -> Result<()> {
-        self.store.remove_entry(&task.record, self.entry(task, name).await?.0.id, self.room()).await?;
+        let (entry, _) = self.entry(task, name).await?;
+        self.store.remove_entry(&task.record, entry.id, self.room()).await?;
         self.forget(&task.record.comparison).await;
         Ok(())
     }
@@ -84,9 +85,9 @@ impl App {
                 let link =
                     Some(Link::Sentence(number, Some(format!("sentence={number} and id={}", word - words.start + 1))));
                 let near = word.saturating_sub(CONTEXT).max(words.start)..(word + CONTEXT + 1).min(words.end);
-                let [before, after] =
-                    [near.start > words.start, near.end < words.end].map(|is_cut| if is_cut { "…" } else { "" });
-                let near = near.map(|own| excerpt(gold.form(own))).collect::<Vec<_>>().join(" ");
+                let before = if near.start > words.start { "…" } else { "" };
+                let after = if near.end < words.end { "…" } else { "" };
+                let near = near.map(|neighbour| excerpt(gold.form(neighbour))).collect::<Vec<_>>().join(" ");
                 let head = gold
                     .head_word(word, &words)
                     .map(|head| format!("{} of “{}”", gold.label(word), excerpt(gold.form(head))));

@@ -9,9 +9,9 @@ use crate::app::edits::present;
 use crate::app::lesson::Purpose;
 use crate::app::settings_query::SettingsQuery;
 use crate::app::{Error, Result};
+use crate::pipeline::names;
 use parselens_core::corpus::{Choice, choice, excerpt};
 use parselens_core::eval::{Measure, Settings};
-use crate::pipeline::names;
 
 const LONGEST_INSTRUCTIONS: usize = 10_000;
 
@@ -32,7 +32,12 @@ choice! {
 impl AnswerKind {
     /// `None` for a file.
     pub fn purpose(self) -> Option<Purpose> {
-        [None, Some(Purpose::Attach), Some(Purpose::Label), Some(Purpose::FindError)][self as usize]
+        match self {
+            Self::File => None,
+            Self::Attach => Some(Purpose::Attach),
+            Self::Label => Some(Purpose::Label),
+            Self::FindError => Some(Purpose::FindError),
+        }
     }
 }
 
@@ -147,7 +152,10 @@ impl Rules {
                 None => self.title.clone(),
             },
             instructions: changes.instructions.map_or_else(|| self.instructions.clone(), filled),
-            deadline: changes.deadline.map_or(Ok(self.deadline), |text| text.as_deref().map(deadline).transpose())?,
+            deadline: match changes.deadline {
+                Some(text) => text.as_deref().map(deadline).transpose()?,
+                None => self.deadline,
+            },
             tries: changes.tries.unwrap_or(self.tries),
             answer: changes.answer.unwrap_or(self.answer),
             input: changes.input.unwrap_or(self.input),
@@ -157,12 +165,15 @@ impl Rules {
             leaderboard: changes.leaderboard.unwrap_or(self.leaderboard),
             state: changes.state.unwrap_or(self.state),
         };
-        rules.fault().map_or(Ok(rules), |why| Err(Error::Invalid(why)))
+        if let Some(why) = rules.fault() {
+            return Err(Error::Invalid(why));
+        }
+        Ok(rules)
     }
 
     fn fault(&self) -> Option<String> {
         let is_in_editor = self.answer != AnswerKind::File;
-        Some(if self.tries == Some(0) {
+        let why = if self.tries == Some(0) {
             "a task needs at least 1 try; leave it out for no limit".to_owned()
         } else if self.instructions.as_ref().is_some_and(|text| text.chars().count() > LONGEST_INSTRUCTIONS) {
             format!("the instructions may have {LONGEST_INSTRUCTIONS} characters at most")
@@ -176,7 +187,8 @@ impl Rules {
             "a labelling task gives away the heads, so it cannot be scored by UAS".to_owned()
         } else {
             return None;
-        })
+        };
+        Some(why)
     }
 
     /// The settings with the metric, as a query string.

@@ -4,9 +4,9 @@ use super::material::MOST_SENTENCES;
 use crate::app::lesson::{Copied, Purpose, tree};
 use crate::app::links::Lesson;
 use crate::app::{Error, NewComparison, Opened, Result, StoredSettings};
+use crate::pipeline::Upload;
 use parselens_core::corpus::{DependencyTree, Treebank, counted, grouped, is_well_formed};
 use parselens_core::formats::{InputFile, write};
-use crate::pipeline::Upload;
 
 /// Anyone who can read a comparison may copy this much of it.
 const MOST_WORDS: usize = 50_000;
@@ -35,8 +35,8 @@ pub fn from_sentences(opened: &Opened, sentences: &[usize], with_errors: bool) -
         return Err(Error::Invalid("a task needs at least one sentence with a gold tree".to_owned()));
     } else if with_errors {
         let copies = Lesson::copy(evaluation, Purpose::FindError, sentences, None)?.sentences;
-        let gold = treebank(copies.iter().filter_map(|own| Some((own, tree(own.gold.as_ref()?)))));
-        let parsed = treebank(copies.iter().map(|own| (own, own.start(Purpose::FindError))));
+        let gold = treebank(copies.iter().filter_map(|copied| Some((copied, tree(copied.gold.as_ref()?)))));
+        let parsed = treebank(copies.iter().map(|copied| (copied, copied.start(Purpose::FindError))));
         return Ok(named(&name(copies.len()), file("gold.conllu", &gold), vec![file("parser.conllu", &parsed)]));
     }
     let words: usize = sentences.iter().map(|&sentence| gold.sentence(sentence).len()).sum();
