@@ -30,29 +30,77 @@ async fn follow_every_link(files: &[InputFile], settings: &str, at_least: usize)
     follow(&app, paths.map(|path| format!("{page}{path}{settings}")).collect::<Vec<_>>(), at_least).await;
 }
 
+/// What the number on a link counts.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Unit {
+    Sentences,
+    Words,
+    Spans,
+}
+
+impl Unit {
+    /// The attribute in which a list gives its count of these.
+    fn attribute(self) -> &'static str {
+        match self {
+            Self::Sentences => "data-sentences",
+            Self::Words => "data-marked",
+            Self::Spans => "data-spans",
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Link {
+    href: String,
+    /// What the link tells the reader that it opens, if it does.
+    promise: Option<(u64, Unit)>,
+}
+
+/// A link's hint names what it counts. That is its `title` in a table, and a `<title>` within it in a chart.
+fn links_to_sentences(html: &str) -> Vec<Link> {
+    let pattern = concat!(
+        r#"<a href="(?<href>/c/[^"]*/sentences[^"]*)"(?: title="(?<hint>[^"]*)")?(?: data-count="(?<count>\d+)")?"#,
+        r"(?:[^>]*><title>(?<chart_hint>[^<]*))?",
+    );
+    let anchor = Regex::new(pattern).unwrap();
+    let noun = Regex::new(r"Open the \S+ (?:wrong )?(word|sentence)").unwrap();
+    let mut links = Vec::new();
+    for found in anchor.captures_iter(html) {
+        let href = found["href"].replace("&#38;", "&").replace("&amp;", "&");
+        let Some(count) = found.name("count") else {
+            links.push(Link { href, promise: None });
+            continue;
+        };
+        let hint = found.name("hint").or(found.name("chart_hint")).map_or("", |hint| hint.as_str());
+        let unit = if href.contains("?spans=") || href.contains("&spans=") {
+            Unit::Spans
+        } else {
+            match noun.captures(hint) {
+                Some(named) if &named[1] == "sentence" => Unit::Sentences,
+                Some(_) => Unit::Words,
+                None => panic!("the hint '{hint}' does not say what {href} counts"),
+            }
+        };
+        links.push(Link { href, promise: Some((count.as_str().parse().unwrap(), unit)) });
+    }
+    links
+}
+
 /// Opens every link to sentences on some pages, of which `at_least` must say how many they lead to.
 pub async fn follow(app: &TestApp, pages: impl IntoIterator<Item = String>, at_least: usize) {
-    let anchor =
-        Regex::new(r#"<a href="(/c/[^"]*/sentences[^"]*)"(?: title="[^"]*")?(?: data-count="(\d+)")?"#).unwrap();
-    let mut links = BTreeSet::new();
+    let mut links: BTreeSet<Link> = BTreeSet::new();
     for page in pages {
         let html = app.get(&page).await.expect(200);
-        let found = anchor.captures_iter(html.text());
-        links.extend(found.map(|link| {
-            (
-                link[1].replace("&#38;", "&").replace("&amp;", "&"),
-                link.get(2).map(|count| count.as_str().parse::<u64>().unwrap()),
-            )
-        }));
+        links.extend(links_to_sentences(html.text()));
     }
-    assert!(links.iter().filter(|(_, count)| count.is_some()).count() >= at_least, "only {} links", links.len());
-    let summary = Regex::new(r#"data-sentences="(\d+)" data-marked="(\d+)"(?: data-spans="(\d+)")?"#).unwrap();
-    for (href, count) in links {
+    assert!(links.iter().filter(|link| link.promise.is_some()).count() >= at_least, "only {} links", links.len());
+    let summary = Regex::new(r#"<h1 id="summary"[^>]*>"#).unwrap();
+    for Link { href, promise } in links {
         let list = app.get(&href).await.expect(200);
-        let Some(count) = count else { continue };
-        let found = summary.captures(list.text()).unwrap();
-        let shown = found.get(3).map_or(vec![&found[1], &found[2]], |spans| vec![spans.as_str()]);
-        assert!(shown.contains(&count.to_string().as_str()), "{href} has {}, not {count}", &found[0]);
+        let Some((count, unit)) = promise else { continue };
+        let shown = summary.find(list.text()).unwrap().as_str();
+        let expected = format!("{}=\"{count}\"", unit.attribute());
+        assert!(shown.contains(&expected), "{href} has {shown}, not {expected}");
     }
 }
 

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
-use parselens_core::formats::InputFile;
 use parselens::store::DATABASE_FILE;
+use parselens_core::formats::InputFile;
 use rand::{Rng, SeedableRng};
 use serde_json::{Value, json};
 use sqlx::ConnectOptions;
@@ -16,8 +16,20 @@ use crate::support::{TestApp, conllu, demo, form_data, items, run, text};
 
 const API: &str = "/api/v1/comparisons";
 
-/// Each comparison's name and number of systems, by id.
-type State = BTreeMap<String, (String, usize)>;
+#[derive(Debug, Clone, PartialEq)]
+struct Listing {
+    name: String,
+    systems: usize,
+}
+
+impl Listing {
+    fn new(name: &str, systems: usize) -> Self {
+        Self { name: name.to_owned(), systems }
+    }
+}
+
+/// Each comparison, by id.
+type State = BTreeMap<String, Listing>;
 
 /// What the server lists, once everything listed has been found whole.
 fn stored(server: &Server, files: &[InputFile]) -> State {
@@ -30,7 +42,7 @@ fn stored(server: &Server, files: &[InputFile]) -> State {
             let name = file.name.trim_end_matches(".conllu");
             assert!(server.get(&format!("{API}/{id}/files/{name}")).bytes == file.bytes, "{name} of {id} differs");
         }
-        (id.to_owned(), (item["name"].as_str().unwrap().to_owned(), systems))
+        (id.to_owned(), Listing::new(item["name"].as_str().unwrap(), systems))
     };
     items(&list["items"]).iter().map(check).collect()
 }
@@ -44,19 +56,19 @@ fn work(server: &Server, files: &[InputFile], done: &mut State, asked: &mut Stat
             server.send(&format!("DELETE {API}/{id}"), &[], b"")?.expect(204);
             done.clone_from(asked);
         }
-        asked.insert("new".to_owned(), ("first".to_owned(), 1));
+        asked.insert("new".to_owned(), Listing::new("first", 1));
         let created = server.multipart(API, &[("gold", &files[0]), ("system", &files[1])], &[("name", "first")])?;
         let id = created.expect(201).json()["id"].as_str().unwrap().to_owned();
-        done.insert(id.clone(), ("first".to_owned(), 1));
+        done.insert(id.clone(), Listing::new("first", 1));
         asked.clone_from(done);
 
-        asked.insert(id.clone(), ("first".to_owned(), 3));
+        asked.insert(id.clone(), Listing::new("first", 3));
         server
             .multipart(&format!("{API}/{id}/systems"), &[("system", &files[2]), ("system", &files[3])], &[])?
             .expect(201);
         done.clone_from(asked);
 
-        asked.insert(id.clone(), ("second".to_owned(), 3));
+        asked.insert(id.clone(), Listing::new("second", 3));
         let json = [("content-type", "application/json")];
         server.send(&format!("PATCH {API}/{id}"), &json, br#"{"name": "second"}"#)?.expect(200);
         done.clone_from(asked);
@@ -75,8 +87,8 @@ fn killed_a_hundred_times_it_loses_nothing_and_shows_nothing_half_stored() {
         let server = Server::start(folder.path(), &[]);
         let found = stored(&server, &files);
         // An upload that was never answered has an id that nobody knows.
-        let known = |(id, own): (&String, &(String, usize))| {
-            (if done.contains_key(id) { id.clone() } else { "new".to_owned() }, own.clone())
+        let known = |(id, listing): (&String, &Listing)| {
+            (if done.contains_key(id) { id.clone() } else { "new".to_owned() }, listing.clone())
         };
         let seen: State = found.iter().map(known).collect();
         assert!(seen == done || seen == asked, "round {round}: {found:?} is neither {done:?} nor {asked:?}");
@@ -118,27 +130,131 @@ fn a_full_disk_gives_a_clear_error_and_service_resumes() {
     assert_eq!(stored(&server, &files).len(), accepted + 1);
 }
 
-#[test]
-fn a_backup_taken_during_edits_opens_whole() {
-    let folder = TempDir::new().unwrap();
-    let files = demo();
-    let server = Server::start(folder.path(), &[]);
-    let copies = [(); 4].map(|()| TempDir::new().unwrap());
-    let backup =
-        |copy: &TempDir| run(&["backup", text(&copy.path().join(DATABASE_FILE)), "--data-dir", text(folder.path())]);
-    let kept = server.multipart(API, &[("gold", &files[0]), ("system", &files[1])], &[]).unwrap().expect(201).json();
-    let results = std::thread::scope(|scope| {
-        scope.spawn(|| work(&server, &files, &mut State::new(), &mut State::new()));
-        let results = copies.each_ref().map(backup);
-        server.signal("KILL");
-        results
-    });
-    for (copy, result) in copies.iter().zip(results) {
-        assert_eq!(result.status, 0, "{}", result.err);
-        assert!(stored(&Server::start(copy.path(), &[]), &files).contains_key(kept["id"].as_str().unwrap()));
+#[cfg(target_os = "linux")]
+mod backup {
+    use std::path::Path;
+    use std::process::{Child, Command, Stdio};
+
+    use super::*;
+
+    /// Far more than SQLite's cache holds, so that the copy grows on disk while the padding is being copied.
+    const PADDING_BYTES: u64 = 32 << 20;
+
+    /// `parselens backup` as a process, and the folder that it writes to.
+    struct Backup {
+        child: Child,
+        folder: TempDir,
     }
-    let again = backup(&copies[0]);
-    assert!(again.status == 1 && again.err.contains("exists already"), "{}", again.err);
+
+    impl Drop for Backup {
+        fn drop(&mut self) {
+            let _ = self.child.kill();
+            let _ = self.child.wait();
+        }
+    }
+
+    impl Backup {
+        fn start(data: &Path) -> Self {
+            let folder = TempDir::new().unwrap();
+            let target = folder.path().join(DATABASE_FILE);
+            let child = Command::new(env!("CARGO_BIN_EXE_parselens"))
+                .args(["backup", text(&target), "--data-dir", text(data)])
+                .stderr(Stdio::null())
+                .spawn()
+                .unwrap();
+            Self { child, folder }
+        }
+
+        /// A backup that is seen to stand still in the middle of the padding. One that gets further is thrown away.
+        fn suspended_midway(data: &Path) -> Self {
+            for _ in 0..100 {
+                let mut backup = Self::start(data);
+                if backup.suspend_midway() {
+                    return backup;
+                }
+            }
+            panic!("no backup could be suspended midway");
+        }
+
+        fn suspend_midway(&mut self) -> bool {
+            while !self.is_midway() {
+                if let Some(status) = self.child.try_wait().unwrap() {
+                    assert!(status.success(), "the backup failed: {status}");
+                    return false;
+                }
+                std::thread::sleep(Duration::from_micros(200));
+            }
+            self.signal(libc::SIGSTOP);
+            let stopped_or_ended = libc::WSTOPPED | libc::WEXITED | libc::WNOWAIT;
+            // SAFETY: zeros are a valid `siginfo_t`, and it outlives the call. `WNOWAIT` leaves the child to be reaped.
+            let status = unsafe {
+                let mut details: libc::siginfo_t = std::mem::zeroed();
+                libc::waitid(libc::P_PID, self.child.id(), &mut details, stopped_or_ended)
+            };
+            assert_eq!(status, 0);
+            self.is_midway()
+        }
+
+        /// Whether the unfinished copy has some of the padding, and not all.
+        fn is_midway(&self) -> bool {
+            for entry in self.folder.path().read_dir().unwrap() {
+                if let Ok(copy) = entry.unwrap().path().join("copy").metadata() {
+                    return (PADDING_BYTES / 32..PADDING_BYTES).contains(&copy.len());
+                }
+            }
+            false
+        }
+
+        fn signal(&self, signal: libc::c_int) {
+            // SAFETY: the child has not been reaped, so the id is still its own.
+            assert_eq!(unsafe { libc::kill(self.child.id() as i32, signal) }, 0);
+        }
+    }
+
+    /// Lengthens a comparison's row with white space in its JSON. Comparisons are copied before their files.
+    async fn pad(data: &Path, id: &str) {
+        let options = sqlx::sqlite::SqliteConnectOptions::new().filename(data.join(DATABASE_FILE));
+        let mut connection = options.connect().await.unwrap();
+        let empty_list = format!("[{}]", " ".repeat(PADDING_BYTES as usize));
+        let update = sqlx::query("UPDATE comparisons SET skipped = ? WHERE id = ?").bind(empty_list).bind(id);
+        assert_eq!(update.execute(&mut connection).await.unwrap().rows_affected(), 1);
+        sqlx::Connection::close(connection).await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn taken_during_edits_it_opens_whole_and_has_none_of_them() {
+        let folder = TempDir::new().unwrap();
+        let files = demo();
+        let server = Server::start(folder.path(), &[]);
+        let upload = || {
+            let created = server.multipart(API, &[("gold", &files[0]), ("system", &files[1])], &[]).unwrap();
+            created.expect(201).json()["id"].as_str().unwrap().to_owned()
+        };
+        let padded = upload();
+        let edited = upload();
+        let deleted = upload();
+        let before = stored(&server, &files);
+        pad(folder.path(), &padded).await;
+
+        let mut backup = Backup::suspended_midway(folder.path());
+        server.multipart(&format!("{API}/{edited}/systems"), &[("system", &files[2])], &[]).unwrap().expect(201);
+        let json = [("content-type", "application/json")];
+        server.send(&format!("PATCH {API}/{edited}"), &json, br#"{"name": "second"}"#).unwrap().expect(200);
+        server.send(&format!("DELETE {API}/{deleted}"), &[], b"").unwrap().expect(204);
+        let added = upload();
+        assert!(backup.is_midway(), "the edits did not overlap the backup");
+        backup.signal(libc::SIGCONT);
+        assert!(backup.child.wait().unwrap().success());
+
+        assert_eq!(stored(&Server::start(backup.folder.path(), &[]), &files), before);
+        let after = stored(&server, &files);
+        assert_eq!(after[&edited], Listing::new("second", 2));
+        assert!(after.contains_key(&added) && !after.contains_key(&deleted));
+
+        let target = backup.folder.path().join(DATABASE_FILE);
+        let again = run(&["backup", text(&target), "--data-dir", text(folder.path())]);
+        assert!(again.status == 1 && again.err.contains("exists already"), "{}", again.err);
+    }
 }
 
 #[tokio::test]

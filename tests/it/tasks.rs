@@ -1,8 +1,8 @@
 //! Tasks through the API, and what their links must never reach.
 
-use parselens_core::formats::InputFile;
 use parselens::web::Options;
 use parselens::web::routes::{self, Access};
+use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -14,7 +14,7 @@ pub async fn hand_in(app: &TestApp, task: &str, name: &str, file: &InputFile, to
     let bearer = token.map(|token| format!("Bearer {}", token.as_str().unwrap()));
     let headers: Vec<_> = [("content-type", TestApp::FORM_DATA)]
         .into_iter()
-        .chain(bearer.as_deref().map(|own| ("authorization", own)))
+        .chain(bearer.as_deref().map(|value| ("authorization", value)))
         .collect();
     app.send(
         "POST",
@@ -115,13 +115,57 @@ async fn the_rules_decide_what_is_taken_and_told() {
 }
 
 #[tokio::test]
+async fn anonymous_numbers_follow_the_first_hand_in_and_not_the_rank_or_the_name() {
+    let app = TestApp::new().await;
+    let gold = [conllu("gold", GOLD)];
+    let one_wrong = GOLD.replace("mice/2", "mice/1");
+    let two_wrong = GOLD.replace("We/2/nsubj:pass left/0/root", "We/0/root left/1/dep");
+    let three_wrong = two_wrong.replace("mice/2", "mice/1");
+
+    // Another task's entries take up no numbers.
+    let (_, earlier) = task(&app, &gold, json!({})).await;
+    hand_in(&app, &earlier, "Elsewhere", &conllu("out", GOLD), None).await.expect(201);
+
+    let (_, id) = task(&app, &gold, json!({"leaderboard": "anonymous"})).await;
+    let path = format!("/api/v1/tasks/{id}");
+    let first = hand_in(&app, &id, "Zebras", &conllu("out", &two_wrong), None).await.expect(201).json();
+    hand_in(&app, &id, "Moles", &conllu("out", &one_wrong), None).await.expect(201);
+    hand_in(&app, &id, "Adders", &conllu("out", &three_wrong), None).await.expect(201);
+    assert_eq!(
+        app.json(&path).await["leaderboard"],
+        json!([
+            {"name": "Participant 2", "score": 80.0},
+            {"name": "Participant 1", "score": 60.0},
+            {"name": "Participant 3", "score": 40.0}
+        ])
+    );
+
+    hand_in(&app, &id, "Zebras", &conllu("out", GOLD), Some(&first["token"])).await.expect(201);
+    assert_eq!(
+        app.json(&path).await["leaderboard"],
+        json!([
+            {"name": "Participant 1", "score": 100.0},
+            {"name": "Participant 2", "score": 80.0},
+            {"name": "Participant 3", "score": 40.0}
+        ])
+    );
+    let page = app.get(&format!("/t/{id}")).await.expect(200);
+    assert!(page.text().contains("Participant 3"));
+    for name in ["Zebras", "Moles", "Adders"] {
+        assert!(!page.text().contains(name), "{name}");
+    }
+}
+
+#[tokio::test]
 async fn the_form_starts_from_the_stored_settings() {
     let app = TestApp::new().await;
     let (page, api) = app.create(&[conllu("gold", GOLD)]).await;
     app.send_json("PATCH", &api, json!({"settings": "preset=ud&words=no-upos-punct"})).await.expect(200);
     for query in ["", "?answer=label"] {
         let form = app.get(&format!("{page}/tasks{query}")).await;
-        assert!(["ud", "no-upos-punct"].iter().all(|own| form.text().contains(&format!("value=\"{own}\" selected"))));
+        assert!(
+            ["ud", "no-upos-punct"].iter().all(|choice| form.text().contains(&format!("value=\"{choice}\" selected")))
+        );
     }
 }
 
@@ -177,14 +221,14 @@ async fn none_is_lost_of_many_at_once_and_the_comparison_shows_a_few() {
         .as_str()
         .unwrap()
         .to_owned();
-    let files = [conllu("out", GOLD), conllu("out", &GOLD.replace("mice/2", "mice/1"))];
+    let perfect = conllu("out", GOLD);
+    let flawed = conllu("out", &GOLD.replace("mice/2", "mice/1"));
     let send = async |number: usize| {
-        hand_in(&app, &id, &format!("Team {}", number % 500), &files[usize::from(number % 500 < 497)], None)
-            .await
-            .status
+        let file = if number % 500 < 497 { &flawed } else { &perfect };
+        hand_in(&app, &id, &format!("Team {}", number % 500), file, None).await.status
     };
     let statuses = futures_util::future::join_all((0..510).map(send)).await;
-    assert_eq!([201, 403].map(|status| statuses.iter().filter(|&&own| own == status).count()), [500, 10]);
+    assert_eq!([201, 403].map(|status| statuses.iter().filter(|&&answered| answered == status).count()), [500, 10]);
 
     let entries = app.send("GET", &format!("/api/v1/tasks/{id}/entries"), &owner, "").await.expect(200).json();
     assert!(entries["total"] == 500 && items(&entries["items"]).iter().all(|entry| entry["tries"] == 1));
