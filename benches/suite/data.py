@@ -18,7 +18,8 @@ EDITED = {
     "edited-3": ("udpipe-projective", 0.06),
     "edited-4": ("udpipe-swap", 0.10),
 }
-HEAD, LABEL = 6, 7
+HEAD = 6
+LABEL = 7
 WORD_LINE = re.compile(r"\d+\t")
 
 

@@ -34,9 +34,11 @@ def run(bench: Bench) -> None:
         gold = multipart([("gold", files.gold.name, files.gold.read_bytes())])
         comparison = json.loads(service.client.expect("POST", API, gold).body)
         owner = {"Authorization": f"Bearer {comparison['edit_token']}"}
-        rules, as_json = [b'{"settings": "preset=ud"}'], {**owner, "Content-Type": "application/json"}
+        rules = [b'{"settings": "preset=ud"}']
+        as_json = {**owner, "Content-Type": "application/json"}
         task = json.loads(service.client.expect("POST", f"{API}/{comparison['id']}/tasks", rules, as_json).body)["id"]
-        together, start = threading.Barrier(PARTICIPANTS), time.perf_counter()
+        together = threading.Barrier(PARTICIPANTS)
+        start = time.perf_counter()
 
         def take_part(number: int) -> Attempt:
             together.wait()
@@ -50,12 +52,12 @@ def run(bench: Bench) -> None:
             marks = client.expect("GET", f"/api/v1/tasks/{task}/marks", headers=owner).body.decode("utf-8-sig")
         peak = service.peak_bytes()
     stored = {row["Name"]: f"{float(row['Score']):.2f}" for row in csv.DictReader(marks.splitlines())}
-    if stored != {own.name: f"{own.score:.2f}" for own in attempts if own.score is not None}:
+    if stored != {attempt.name: f"{attempt.score:.2f}" for attempt in attempts if attempt.score is not None}:
         raise Failure("the marks are not the scores that the participants were told")
-    refusals = Counter(status for own in attempts for status in own.statuses if status >= 400)
+    refusals = Counter(status for attempt in attempts for status in attempt.statuses if status >= 400)
     if refusals:
         report.note(f"Refusals by status: {dict(refusals)}")
-    waits = [own.seconds for own in attempts]
+    waits = [attempt.seconds for attempt in attempts]
     report.figures(
         [
             report.at_least("Entries stored", len(stored), PARTICIPANTS, report.count),

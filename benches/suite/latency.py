@@ -27,7 +27,8 @@ def run(bench: Bench) -> None:
         comparison = client.upload(form(Files(files.gold, chosen)))
         # The first request loads the model.
         client.document(f"{API}/{comparison}/sentences/1/roles")
-        roles, edits = _roles(client, comparison), _edits(client, comparison)
+        roles = _roles(client, comparison)
+        edits = _edits(client, comparison)
     starts = [_start(bench) for _ in range(RUNS)]
     report.figures(
         [

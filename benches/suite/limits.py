@@ -26,7 +26,8 @@ def _zip(members: list[bytes]) -> bytes:
 
 
 def _tgz(path: str) -> bytes:
-    packed, member = io.BytesIO(), tarfile.TarInfo(path)
+    packed = io.BytesIO()
+    member = tarfile.TarInfo(path)
     member.size = len(SENTENCE)
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         archive.addfile(member, io.BytesIO(SENTENCE))
@@ -59,9 +60,10 @@ QUERIES = {
 
 def run(bench: Bench) -> None:
     with serve(bench, memory_cap=CAP) as service:
-        client, gold = service.client, ("gold", "gold", SENTENCE)
+        client = service.client
+        gold = ("gold", "gold", SENTENCE)
         rows = [
-            _row(name, client.send("POST", API, multipart([gold, *(("system", "file", own) for own in systems)])))
+            _row(name, client.send("POST", API, multipart([gold, *(("system", "file", system) for system in systems)])))
             for name, systems in _uploads()
         ]
         comparison = client.upload(multipart([gold, ("system", "file", SENTENCE)]))

@@ -75,7 +75,8 @@ def _is_failure(status: int) -> bool:
 
 
 async def _crowd(port: int, pages: list[str], body: Form) -> Tally:
-    tally, end = Tally(), time.monotonic() + SECONDS
+    tally = Tally()
+    end = time.monotonic() + SECONDS
     await asyncio.gather(
         asyncio.to_thread(_churn, port, body, end, tally),
         *(_browse(Browser(port), pages, random.Random(seed), end, tally) for seed in range(CLIENTS)),
@@ -104,7 +105,8 @@ def _churn(port: int, body: Form, end: float, tally: Tally) -> None:
         try:
             status, answer, _ = client.send(method, path, body)
         except Failure:
-            status, answer = BROKEN, b""
+            status = BROKEN
+            answer = b""
         statuses[status] += 1
         if 200 <= status < 300:
             return answer

@@ -23,7 +23,8 @@ def run(bench: Bench) -> None:
         raise Skipped("there is no wheel; run pip wheel --no-deps --wheel-dir dist .")
     files = data.repeated(bench, 1)
     with tempfile.TemporaryDirectory(prefix="package-", dir=bench.work) as folder:
-        python, start = Path(folder, "bin", "python"), time.perf_counter()
+        python = Path(folder, "bin", "python")
+        start = time.perf_counter()
         process.output([sys.executable, "-m", "venv", folder])
         process.output([python, "-m", "pip", "install", "--no-index", wheels[-1]])
         _open_the_demo(Path(folder))

@@ -15,7 +15,8 @@ import parselens
 
 def timed(work: Callable[[], float], runs: int) -> tuple[float, float]:
     """The median time, and the LAS that the work gave."""
-    walls, las = [], 0.0
+    walls = []
+    las = 0.0
     for _ in range(runs):
         start = time.perf_counter()
         las = work()
@@ -27,7 +28,8 @@ def main(gold_path: str, system_path: str) -> None:
     warnings.simplefilter("ignore", parselens.InputWarning)
     with open(system_path, encoding="utf-8") as file:
         rows = [row for row in (line.split("\t") for line in file) if row[0].isdigit()]
-    heads, labels = numpy.array([int(row[6]) for row in rows]), numpy.array([row[7] for row in rows])
+    heads = numpy.array([int(row[6]) for row in rows])
+    labels = numpy.array([row[7] for row in rows])
     gold = parselens.Gold(gold_path, preset="ud")
 
     def ours() -> float:

@@ -73,7 +73,8 @@ def _pip(home: Path, *packages: str) -> list[Command]:
 
 def _install(home: Path, *recipes: list[Command]) -> None:
     """Follows the first recipe that works. The marker keeps an interrupted install from passing for a whole one."""
-    marker, log = home / ".installed", home.with_suffix(".log")
+    marker = home / ".installed"
+    log = home.with_suffix(".log")
     if marker.exists():
         return
     print(f"Installing {home.name} into {home}", file=sys.stderr)

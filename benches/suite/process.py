@@ -39,7 +39,8 @@ def measure(command: Command, extra: Mapping[str, str] | None = None) -> Timing:
     """The median wall time and the highest peak memory of several runs. The program must be given as a path."""
     stopwatch: Command = [sys.executable, "-I", "-S", Path(__file__).with_name("stopwatch.py")]
     walls: list[float] = []
-    peak, printed = 0, ""
+    peak = 0
+    printed = ""
     while len(walls) < MOST_RUNS and sum(walls) < ENOUGH_SECONDS:
         printed, wall, memory = output([*stopwatch, *command], extra).rsplit(maxsplit=2)
         walls.append(float(wall))

@@ -5,7 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-WORD, PARSE_BIT, FRAMESET = 3, 5, 7
+WORD = 3
+PARSE_BIT = 5
+FRAMESET = 7
 
 
 @dataclass

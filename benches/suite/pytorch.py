@@ -22,7 +22,8 @@ OUR_THREADS = {"RAYON_NUM_THREADS": str(THREADS)}
 
 
 def run(bench: Bench) -> None:
-    python, corpus = peers.pytorch(bench.work), bench.test_data / CORPUS
+    python = peers.pytorch(bench.work)
+    corpus = bench.test_data / CORPUS
     sentences = propositions.read(corpus)
     singles = propositions.of_length(sentences, LENGTH)
     other = next(sentence for sentence in sentences if len(sentence.words) > LENGTH)
@@ -56,7 +57,8 @@ def run(bench: Bench) -> None:
 
 def _one_sentence(bench: Bench, warm_up: Sentence, sentences: list[Sentence]) -> float:
     # With gold's copy as the only system, a sentence has one distinct tree to label.
-    gold, copy = bench.test_data / TREES, bench.work / "copy.conllu.gz"
+    gold = bench.test_data / TREES
+    copy = bench.work / "copy.conllu.gz"
     shutil.copyfile(gold, copy)
     with serve(bench, "--device", "cpu", extra=OUR_THREADS) as service:
         comparison, _ = service.client.upload_and_open(form(Files(gold, [copy])))

@@ -20,7 +20,8 @@ def run(bench: Bench) -> None:
 
 
 def _growth(bench: Bench) -> list[report.Row]:
-    usual, large = data.repeated(bench, bench.repeat), data.repeated(bench, FACTOR * bench.repeat)
+    usual = data.repeated(bench, bench.repeat)
+    large = data.repeated(bench, FACTOR * bench.repeat)
     wall, peak = cold_upload(bench, form(usual), UPLOADS, *RAISED_LIMITS)
     large_wall, large_peak = cold_upload(bench, form(large), 1, *RAISED_LIMITS)
     return [
@@ -39,7 +40,8 @@ def _growth(bench: Bench) -> list[report.Row]:
 
 def _budget(bench: Bench) -> list[report.Row]:
     files = data.repeated(bench, 1)
-    body, limit = form(files), CACHE_MIB * 2**20 + report.memory_allowance(files.size)
+    body = form(files)
+    limit = CACHE_MIB * 2**20 + report.memory_allowance(files.size)
     with serve(bench, "--cache-mib", str(CACHE_MIB)) as service:
         # All are stored before any is opened, so that most must be read back from the database.
         for comparison in [service.client.upload(body) for _ in range(STORED)]:

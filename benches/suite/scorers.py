@@ -14,7 +14,8 @@ def run(bench: Bench) -> None:
     gold = data.repeated(bench, bench.repeat).gold
     full = [gold, gold.with_stem(SYSTEM)]
     words = [data.word_lines_only(path) for path in full]
-    conllu, udeval = peers.if_installed(peers.conllu, bench.work), peers.if_installed(peers.udeval, bench.work)
+    conllu = peers.if_installed(peers.conllu, bench.work)
+    udeval = peers.if_installed(peers.udeval, bench.work)
     timings: dict[str, process.Timing] = {}
 
     def timed(name: str, command: Command) -> process.Timing:
@@ -30,12 +31,12 @@ def run(bench: Bench) -> None:
     if conllu:
         peer = timed("`conllu accuracy`, word lines only", [conllu, "accuracy", "--attachment", *words])
         _, _, correct, total = _las_line(peer.output).split()
-        for files, own, which in [(words, ours_words, "the same"), (full, ours, "the full")]:
+        for files, our_timing, which in [(words, ours_words, "the same"), (full, ours, "the full")]:
             score = _our_las(bench, "conll07", files)
             rows += [
                 report.at_least(
                     f"Speed against `conllu accuracy`, ours on {which} files",
-                    peer.seconds / own.seconds,
+                    peer.seconds / our_timing.seconds,
                     8,
                     report.times,
                 ),

@@ -13,7 +13,8 @@ UPLOADS = 3
 
 def cold_upload(bench: Bench, body: Form, runs: int, *options: str) -> tuple[float, int]:
     """The median seconds to the overview and the highest peak memory, with a new service each time."""
-    walls, peaks = [], []
+    walls = []
+    peaks = []
     for _ in range(runs):
         with serve(bench, *options) as service:
             walls.append(service.client.upload_and_open(body)[1])
@@ -23,7 +24,8 @@ def cold_upload(bench: Bench, body: Form, runs: int, *options: str) -> tuple[flo
 
 def run(bench: Bench) -> None:
     files = data.repeated(bench, bench.repeat)
-    body, allowance = form(files), report.memory_allowance(files.size)
+    body = form(files)
+    allowance = report.memory_allowance(files.size)
     upload, upload_peak = cold_upload(bench, body, UPLOADS)
     with serve(bench) as service:
         client = service.client

@@ -10,8 +10,11 @@ from .propositions import Sentence
 
 # A sentence and the position of one of its predicates.
 Example = tuple[Sentence, int]
-START, END = 0, 1
-DOWN, UP, SELF = 0, 1, 2
+START = 0
+END = 1
+DOWN = 0
+UP = 1
+SELF = 2
 PIECES = 30_000
 
 
@@ -46,7 +49,8 @@ class Batch:
             ]
         )
         nodes: list[int] = []
-        inward, within = [], []
+        inward = []
+        within = []
         for index, (sentence, _) in enumerate(examples):
             base = len(nodes)
             for node, phrase in enumerate(sentence.phrases, base):
@@ -62,7 +66,8 @@ class Batch:
                         (first[phrase.end] + index, node, END, label),
                     ]
         self.phrases = torch.tensor(nodes)
-        self.inward, self.within = Edges.of(inward, 2), Edges.of(within, 3)
+        self.inward = Edges.of(inward, 2)
+        self.within = Edges.of(within, 3)
         self.outward = Edges.of([(node, word, kind, label) for word, node, kind, label in inward], 2)
 
 

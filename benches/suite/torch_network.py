@@ -13,28 +13,34 @@ class HighwayLstm(nn.Module):
 
     def __init__(self, inputs: int, width: int, backwards: bool) -> None:
         super().__init__()
-        self.width, self.backwards = width, backwards
+        self.width = width
+        self.backwards = backwards
         self.input = nn.Linear(inputs, 6 * width)
         self.recurrent = nn.Parameter(torch.randn(width, 5 * width) / math.sqrt(width))
 
     def forward(self, words: Tensor, running: list[int]) -> Tensor:
-        width, projected = self.width, self.input(words)
-        states, cells = words.new_empty(len(words), width), words.new_zeros(running[0], width)
+        width = self.width
+        projected = self.input(words)
+        states = words.new_empty(len(words), width)
+        cells = words.new_zeros(running[0], width)
         # The four sigmoid gates lie together, so that one call activates them. All views are cut before the loop.
         views = [projected[:, : 5 * width], projected[:, : 4 * width], *projected.split(width, 1), states]
         steps = list(zip(running, *(view.split(running) for view in views)))
-        before, had = states, 0
+        before = states
+        previous_size = 0
         for size, gates, squashed, keep, forget, output, highway, candidate, carried, state in (
             reversed(steps) if self.backwards else steps
         ):
-            if size == had:
+            if size == previous_size:
                 gates.addmm_(before, self.recurrent)
             else:
-                fed, cell = min(size, had), cells[:size]
+                fed = min(size, previous_size)
+                cell = cells[:size]
                 gates[:fed].addmm_(before[:fed], self.recurrent)
             squashed.sigmoid_()
             cell.mul_(forget).addcmul_(keep, candidate.contiguous().tanh_())
-            before, had = torch.lerp(carried, cell.tanh().mul_(output), highway, out=state), size
+            before = torch.lerp(carried, cell.tanh().mul_(output), highway, out=state)
+            previous_size = size
         return states
 
 
@@ -64,7 +70,8 @@ class Crf:
         scores = torch.randn(tags + 1, tags + 1)
         for inside in range(2, tags, 2):
             scores[: inside - 1, inside] = scores[inside + 1 :, inside] = -math.inf
-        self.opening, self.steps = scores[tags, :tags], scores[:tags, :tags].contiguous()
+        self.opening = scores[tags, :tags]
+        self.steps = scores[:tags, :tags].contiguous()
         self.arriving = scores[:tags].T.contiguous()
         is_verb = [False, *(role in ("V", "C-V") for role in roles for _ in "BI")]
         self.on_predicate = torch.where(torch.tensor(is_verb), 0.0, -math.inf)
@@ -85,15 +92,18 @@ class Crf:
 class Network(nn.Module):
     def __init__(self, sizes: dict[str, int], vector: int, labels: int, roles: list[str]) -> None:
         super().__init__()
-        width, lower = sizes["width"], sizes["lower_layers"]
+        width = sizes["width"]
+        lower = sizes["lower_layers"]
         self.crf = Crf(roles)
-        self.vectors, self.norm = nn.Embedding(PIECES, vector), nn.LayerNorm(vector)
+        self.vectors = nn.Embedding(PIECES, vector)
+        self.norm = nn.LayerNorm(vector)
         self.flags = nn.Embedding(2, sizes["flag_width"])
         layers = [
             HighwayLstm(width if depth else vector + sizes["flag_width"], width, backwards=depth % 2 == 1)
             for depth in range(lower + sizes["upper_layers"])
         ]
-        self.lower, self.upper = nn.ModuleList(layers[:lower]), nn.ModuleList(layers[lower:])
+        self.lower = nn.ModuleList(layers[:lower])
+        self.upper = nn.ModuleList(layers[lower:])
         self.phrases = nn.Embedding(labels, width)
         self.compose, self.convolve, self.decompose = (Stage(kinds, labels, width) for kinds in (2, 3, 2))
         self.predicate = nn.Linear(width, sizes["predicate_width"])

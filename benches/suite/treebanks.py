@@ -41,7 +41,7 @@ def run(bench: Bench) -> None:
                 start = time.perf_counter()
                 printed = process.output([udeval, "-v", gold / output.name, output])
                 wall += time.perf_counter() - start
-                scores = next(own for own in document["systems"] if own["name"] == system.name)["treebanks"]
+                scores = next(scored for scored in document["systems"] if scored["name"] == system.name)["treebanks"]
                 _check(printed, scores[output.stem]["las"]["mean"], output)
         wall *= TREEBANK_COPIES * SYSTEM_COPIES
         rows += [
@@ -62,7 +62,8 @@ def _copied(bench: Bench) -> tuple[Path, list[Path]]:
     folder = bench.work / "data" / "suite"
     shutil.rmtree(folder, ignore_errors=True)
     for source in sorted((bench.test_data / "suite").glob("*/*.conllu.gz")):
-        team, treebank = source.parent.name, source.name.partition(".")[0]
+        team = source.parent.name
+        treebank = source.name.partition(".")[0]
         names = ["gold"] if team == "gold" else [f"{team}-{copy}" for copy in range(SYSTEM_COPIES)]
         paths = [folder / name / f"{treebank}{copy:02}.conllu" for name in names for copy in range(TREEBANK_COPIES)]
         for path in paths:

@@ -12,17 +12,23 @@ use parselens_core::eval::{
 
 const PIECES: [&str; 8] = ["a", "b", "A", "é", "e\u{301}", " ", "\"", "-LRB-"];
 
-/// Each step has a piece of text, and for each side a byte of flags and a head.
-fn treebank(steps: &[[u8; 5]], side: usize) -> Treebank {
+/// A piece of text, with what one side does after it.
+struct Step {
+    piece: u8,
+    flags: u8,
+    head: u8,
+}
+
+fn treebank(steps: &[Step]) -> Treebank {
     let mut treebank = Treebank::default();
     let mut form = String::new();
     let mut start = 0;
     for (index, step) in steps.iter().enumerate() {
-        let flags = step[1 + 2 * side];
-        let head = usize::from(step[2 + 2 * side]);
+        let flags = step.flags;
+        let head = usize::from(step.head);
         let is_last = index + 1 == steps.len();
         let is_dropped = flags & 0xf0 == 0xf0 && !is_last;
-        form += if is_dropped { "" } else { PIECES[usize::from(step[0]) % PIECES.len()] };
+        form += if is_dropped { "" } else { PIECES[usize::from(step.piece) % PIECES.len()] };
         if form.is_empty() || (flags & 1 == 0 && !is_last) {
             continue;
         }
@@ -52,7 +58,9 @@ fn treebank(steps: &[[u8; 5]], side: usize) -> Treebank {
             misc: "_".into(),
             line: index + 1,
         };
-        treebank.multiword_tokens.extend((end > first + 1).then_some(token));
+        if end > first + 1 {
+            treebank.multiword_tokens.push(token);
+        }
         if flags & 2 != 0 || is_last {
             treebank.heads[start..]
                 .iter_mut()
@@ -66,15 +74,21 @@ fn treebank(steps: &[[u8; 5]], side: usize) -> Treebank {
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (steps, _) = bytes.as_chunks::<5>();
-    if steps.is_empty() {
+    let (chunks, _) = bytes.as_chunks::<5>();
+    if chunks.is_empty() {
         return;
     }
-    let source = |side: usize| Source { treebank: treebank(steps, side), ..Source::default() };
-    let gold = source(0);
-    let Ok(systems) = [("one", 1), ("other", 0)]
+    let mut gold_steps = Vec::new();
+    let mut system_steps = Vec::new();
+    for &[piece, gold_flags, gold_head, system_flags, system_head] in chunks {
+        gold_steps.push(Step { piece, flags: gold_flags, head: gold_head });
+        system_steps.push(Step { piece, flags: system_flags, head: system_head });
+    }
+    let source = |steps: &[Step]| Source { treebank: treebank(steps), ..Source::default() };
+    let gold = source(gold_steps.as_slice());
+    let Ok(systems) = [("one", &system_steps), ("other", &gold_steps)]
         .into_iter()
-        .map(|(name, side)| System::new(name, source(side), &gold.treebank))
+        .map(|(name, steps)| System::new(name, source(steps.as_slice()), &gold.treebank))
         .collect()
     else {
         return;

@@ -24,7 +24,8 @@ def dev_files(recipe: Path) -> tuple[str, str]:
 
 def roles(binary: Path, work: Path, recipe: Path) -> Path:
     """The file of a model's roles for the dev set. It gets its name last, so that a part never passes for the whole."""
-    model, labelled = work / recipe.stem, work / f"{recipe.stem}.conll"
+    model = work / recipe.stem
+    labelled = work / f"{recipe.stem}.conll"
     if not labelled.exists():
         with model.with_suffix(".log").open("ab") as log:
             subprocess.run([binary, "srl", "train", recipe, "--output", model], stderr=log, check=True)

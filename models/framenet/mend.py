@@ -33,7 +33,8 @@ def ancestors(words: list[Word], word: int) -> Iterator[int]:
 def attach(words: list[Word], word: int, head: int) -> None:
     if word not in ancestors(words, head):
         labels = UNDER_NOMINAL if words[head].cells[3] in NOMINAL else UNDER_OTHER
-        words[word].head, words[word].label = head, labels.get(words[word].label, words[word].label)
+        words[word].head = head
+        words[word].label = labels.get(words[word].label, words[word].label)
 
 
 def fit(words: list[Word], target: int, span: range) -> None:
@@ -41,7 +42,7 @@ def fit(words: list[Word], target: int, span: range) -> None:
     if any(word in span for word in ancestors(words, target)):
         return
     # Right trees hang punctuation on phrases whose elements leave it out.
-    content = [word for word, own in enumerate(words) if own.label != "punct"]
+    content = [word for word in range(len(words)) if words[word].label != "punct"]
     for word in content:
         if word not in span and words[word].head in span:
             attach(words, word, next(above for above in ancestors(words, words[word].head) if above not in span))
@@ -56,5 +57,5 @@ def mended(block: str, elements: list[tuple[int, range]]) -> str:
     words = [Word(cells, int(cells[6]) - 1, cells[7]) for cells in rows]
     for target, span in sorted(elements, key=lambda element: -len(element[1])):
         fit(words, target, span)
-    lines = ("\t".join([*own.cells[:6], str(own.head + 1), own.label, *own.cells[8:]]) for own in words)
+    lines = ("\t".join([*word.cells[:6], str(word.head + 1), word.label, *word.cells[8:]]) for word in words)
     return "\n".join(lines) + "\n\n"

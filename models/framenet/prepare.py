@@ -40,7 +40,11 @@ class Sentence:
 
     def elements(self) -> list[tuple[int, range]]:
         """Each element's target and words."""
-        return [(word, range(first, last + 1)) for word, own in self.instances.items() for _, first, last in own.spans]
+        return [
+            (word, range(first, last + 1))
+            for word, instance in self.instances.items()
+            for _, first, last in instance.spans
+        ]
 
 
 def first_sentence(owner: Element) -> str:
@@ -64,8 +68,8 @@ def describe_element(element: Element) -> dict[str, object]:
 
 
 def describe_frame(frame: Element) -> dict[str, object]:
-    elements = [describe_element(own) for own in frame.findall("FE", NAMESPACES)]
-    units = sorted({unit_name(own.attrib["name"]) for own in frame.findall("lexUnit", NAMESPACES)})
+    elements = [describe_element(element) for element in frame.findall("FE", NAMESPACES)]
+    units = sorted({unit_name(unit.attrib["name"]) for unit in frame.findall("lexUnit", NAMESPACES)})
     return {"gloss": first_sentence(frame), "elements": elements, "units": units}
 
 
@@ -76,14 +80,16 @@ def read_sentence(sentence: Element, names: dict[str, set[str]], counts: Counter
     def spans(instance: Element, layer: str) -> list[tuple[str, int, int]]:
         found = []
         for label in instance.findall(f"layer[@name='{layer}'][@rank='1']/label[@start]", NAMESPACES):
-            start, end = int(label.attrib["start"]), int(label.attrib["end"])
+            start = int(label.attrib["start"])
+            end = int(label.attrib["end"])
             covered = [word for word, token in enumerate(tokens) if token.start() <= end and start < token.end()]
             found += [(label.attrib["name"], covered[0], covered[-1])] if covered else []
         return sorted(found, key=lambda span: (span[1], -span[2]))
 
     copies: list[Sentence] = []
     for instance in sentence.findall("annotationSet[@frameName]", NAMESPACES):
-        frame, target = instance.attrib["frameName"], spans(instance, "Target")
+        frame = instance.attrib["frameName"]
+        target = spans(instance, "Target")
         if instance.get("status") == "UNANN" or not target or frame not in names:
             counts["instances left out: unannotated, or without a target or a known frame"] += 1
             continue
@@ -105,9 +111,9 @@ def read_sentence(sentence: Element, names: dict[str, set[str]], counts: Counter
 def corpus_block(sentence: Sentence, doc: Doc) -> str:
     rows = []
     for word, token in enumerate(doc):
-        own = sentence.instances.get(word)
+        evoked = sentence.instances.get(word)
         cells = ["framenet", "0", str(word), token.text, token.tag_, "-"]
-        cells += [own.unit, own.frame] if own else ["-", "-"]
+        cells += [evoked.unit, evoked.frame] if evoked else ["-", "-"]
         cells += ["-", "-", "*"]
         for _, instance in sorted(sentence.instances.items()):
             opening = "".join(f"({name}" for name, first, _ in instance.spans if first == word)
@@ -133,10 +139,10 @@ def main() -> None:
         parser.error("set PARSELENS_TEST_DATA to the folder of test data, as docs/architecture.md describes")
     data = Path(os.environ["PARSELENS_TEST_DATA"]) / "data"
     with tarfile.open(data / "framenet/fndata-1.7.tar.gz") as archive:
-        files = {own.name: archive.extractfile(own).read() for own in archive if own.name.endswith(".xml")}
+        files = {member.name: archive.extractfile(member).read() for member in archive if member.name.endswith(".xml")}
     roots = (ElementTree.fromstring(text) for name, text in sorted(files.items()) if "/frame/" in name)
     frames = {root.attrib["name"]: describe_frame(root) for root in roots}
-    names = {name: {own["name"] for own in frame["elements"]} for name, frame in frames.items()}
+    names = {name: {element["name"] for element in frame["elements"]} for name, frame in frames.items()}
     output.mkdir(parents=True, exist_ok=True)
     (output / "frames.json").write_text(json.dumps(frames, indent=1, ensure_ascii=False), encoding="utf-8")
 
@@ -147,12 +153,17 @@ def main() -> None:
     for split in ("train", "dev", "test"):
         counts: Counter[str] = Counter()
         documents = (
-            ElementTree.fromstring(files[f"fndata-1.7/fulltext/{name}"]) for name, own in splits if own == split
+            ElementTree.fromstring(files[f"fndata-1.7/fulltext/{name}"])
+            for name, assigned in splits
+            if assigned == split
         )
         elements = (sentence for document in documents for sentence in document.findall("sentence", NAMESPACES))
         sentences = [copy for sentence in elements for copy in read_sentence(sentence, names, counts)]
         # Marking the starts keeps spaCy from cutting a sentence in two.
-        given = (Doc(english.vocab, own.words, sent_starts=[1] + [-1] * (len(own.words) - 1)) for own in sentences)
+        given = (
+            Doc(english.vocab, sentence.words, sent_starts=[1] + [-1] * (len(sentence.words) - 1))
+            for sentence in sentences
+        )
         docs = list(english.pipe(given))
         parsed = "".join(map(tree_block, docs))
         (output / f"{split}.conll").write_text("".join(map(corpus_block, sentences, docs)), encoding="utf-8")

@@ -47,7 +47,8 @@ def split_by_document(sentences: list[str]) -> list[list[str]]:
 
 def parse_other_half(program: str, folder: Path, half: int) -> list[dict[str, Any]]:
     """The other half's sentences, each with both its trees."""
-    recipe, parser = folder / f"recipe-{half}.toml", folder / f"parser-{half}"
+    recipe = folder / f"recipe-{half}.toml"
+    parser = folder / f"parser-{half}"
     recipe.write_text(RECIPE.format(half=half), encoding="utf-8")
     subprocess.run([program, "parser", "train", recipe, "--output", parser], check=True)
     options = ["--from", "words", "--parser", str(parser), "--format", "json"]
@@ -73,7 +74,9 @@ def main() -> None:
     with ThreadPoolExecutor() as pool:
         first, second = pool.map(lambda half: parse_other_half(arguments.program, folder, half), [0, 1])
     (folder / "halves.conllu").write_text("".join(map(as_conllu, first + second)), encoding="utf-8")
-    (folder / "halves.mrg").write_text("".join(own["brackets"] + "\n" for own in first + second), encoding="utf-8")
+    (folder / "halves.mrg").write_text(
+        "".join(sentence["brackets"] + "\n" for sentence in first + second), encoding="utf-8"
+    )
 
 
 if __name__ == "__main__":

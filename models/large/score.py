@@ -61,8 +61,10 @@ def without_trees(corpus: Path) -> str:
 
 
 def score(run: Runner, data: Path) -> None:
-    treebank, corpus = data / "test.conllu.gz", data / "srl-test.conll.gz"
-    parse, label = ["parse", "--parser", "large"], ["srl", "label", "--model", "large"]
+    treebank = data / "test.conllu.gz"
+    corpus = data / "srl-test.conll.gz"
+    parse = ["parse", "--parser", "large"]
+    label = ["srl", "label", "--model", "large"]
     trees = run.save("words.conllu", *parse, treebank, "--from", "words")
     run.show("From gold words", "eval", treebank, trees, "--preset", "ud")
     from_text = run.save("text.conllu", *parse, run.write("raw.txt", raw_text(treebank)))
@@ -84,10 +86,11 @@ def score(run: Runner, data: Path) -> None:
     tables = ["--no-model", "--table", "role-scores,role-differences", "--format", "markdown"]
     run.show("Roles of gold predicates", "srl", "compare", corpus, *roles, *tables)
 
-    own = run.save("own.conllu", *parse, corpus, "--from", "words")
-    found = run.save("found.conll", *label, own, "--trust", "doubt")
+    parsed = run.save("own.conllu", *parse, corpus, "--from", "words")
+    found = run.save("found.conll", *label, parsed, "--trust", "doubt")
     # A scorer ignores the predicates that its gold lacks. Changing sides makes their roles count against precision.
-    recall, precision = run.recall(corpus, found), run.recall(found, corpus)
+    recall = run.recall(corpus, found)
+    precision = run.recall(found, corpus)
     f1 = 2 * precision * recall / (precision + recall)
     print(f"\n## Roles of found predicates\n\nPrecision {precision:.2f}, recall {recall:.2f}, F1 {f1:.2f}")
     run.show("Predicates and senses", "srl", "eval", corpus, "--model", "large")

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use parselens_core::formats::InputFile;
 use parselens::web::routes;
+use parselens_core::formats::InputFile;
 use serde_json::json;
 
 use crate::support::browser::Browser;
@@ -69,11 +69,11 @@ async fn pages(app: &TestApp) -> BTreeSet<String> {
 async fn violations(browser: &Browser, axe: &str) -> Vec<String> {
     // DevTools is not bound by the page's content security policy.
     browser.command("Runtime.evaluate", json!({"expression": axe})).await;
-    let run = "axe.run({resultTypes: ['violations']}).then((found) => found.violations.map((own) => `${own.id} (${own.nodes.length}): ${own.nodes[0].html.slice(0, 200)} ${own.nodes[0].failureSummary}`))";
+    let run = "axe.run({resultTypes: ['violations']}).then((found) => found.violations.map((violation) => `${violation.id} (${violation.nodes.length}): ${violation.nodes[0].html.slice(0, 200)} ${violation.nodes[0].failureSummary}`))";
     let found = browser
         .command("Runtime.evaluate", json!({"expression": run, "awaitPromise": true, "returnByValue": true}))
         .await;
-    items(&found["result"]["value"]).iter().map(|own| own.as_str().unwrap().to_owned()).collect()
+    items(&found["result"]["value"]).iter().map(|violation| violation.as_str().unwrap().to_owned()).collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -92,7 +92,7 @@ async fn no_page_has_a_violation_or_a_console_error() {
                 browser.shows("#viewer", "/api/v1/comparisons").await;
             }
             browser
-                .script("for (const own of document.querySelectorAll('main > details, .section, .under > details')) own.open = true")
+                .script("for (const section of document.querySelectorAll('main > details, .section, .under > details')) section.open = true")
                 .await;
             let mut errors = browser.console_errors().await;
             if page == "/c/none" {

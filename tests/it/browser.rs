@@ -249,7 +249,7 @@ async fn an_exercise_and_a_presentation_by_keyboard_alone() {
     browser.shows(".verdict", "3 of 9 heads are right").await;
 
     browser.go("/c/demo/sentences/1/present").await;
-    let shown = "return [...document.querySelectorAll('.tree')].filter((own) => own.checkVisibility({visibilityProperty: true})).length";
+    let shown = "return [...document.querySelectorAll('.tree')].filter((tree) => tree.checkVisibility({visibilityProperty: true})).length";
     assert_eq!(browser.script(shown).await, 1);
     browser.press(&[&[' ']]).await;
     assert_eq!(browser.script(shown).await, 2);

@@ -68,7 +68,9 @@ async fn a_teacher_and_three_students() {
     let link = teacher.value("input.query[readonly]").await;
     let results = teacher.client.current_url().await.unwrap();
 
-    let [first, second, third] = [window(&server).await, window(&server).await, window(&server).await];
+    let first = window(&server).await;
+    let second = window(&server).await;
+    let third = window(&server).await;
     first.go(&link).await;
     attach(&first, &[(1, 2), (2, 0)]).await;
     first.click_text("Next").await;
@@ -116,13 +118,13 @@ async fn a_teacher_and_three_students() {
     third.go(&private).await;
     has_head(&third, 1, "2").await;
     third.shows("main", "2 finished").await;
-    for (arc, score) in [((1, 0), "UAS 80.00"), ((1, 2), "UAS 100.00")] {
-        attach(&third, &[arc]).await;
+    for (head, score) in [(0, "UAS 80.00"), (2, "UAS 100.00")] {
+        attach(&third, &[(1, head)]).await;
         third.shows(".work", "not as handed in: sentence 1").await;
         third.click(".hand-in button").await;
         third.shows(".receipt", score).await;
         first.go(&link).await;
-        has_head(&first, 1, &arc.1.to_string()).await;
+        has_head(&first, 1, &head.to_string()).await;
     }
     third.click_text("Start afresh").await;
     agree(&third).await;
@@ -154,8 +156,8 @@ async fn a_teacher_and_three_students() {
     spare.go(&teacher.value("input.query").await).await;
     spare.go(results.as_str()).await;
     spare.shows(".marks", "Student 3").await;
-    for own in [teacher, first, second, third, spare] {
-        own.stop().await;
+    for person in [teacher, first, second, third, spare] {
+        person.stop().await;
     }
 }
 
@@ -164,7 +166,9 @@ async fn a_teacher_and_three_students() {
 async fn two_teams_on_a_leaderboard() {
     let folder = TempDir::new().unwrap();
     let server = hosted(&folder, 0);
-    let [organiser, one, other] = [window(&server).await, window(&server).await, window(&server).await];
+    let organiser = window(&server).await;
+    let one = window(&server).await;
+    let other = window(&server).await;
     organiser.click_text("Make a task to hand in to").await;
     organiser.type_in("[name=gold]", text(&project("demo/gold.conllu"))).await;
     organiser.click_text("Go on to the rules").await;
@@ -199,8 +203,8 @@ async fn two_teams_on_a_leaderboard() {
     one.client.refresh().await.unwrap();
     one.click_text("See the right trees").await;
     one.shows(".diff", "yours").await;
-    for own in [organiser, one, other] {
-        own.stop().await;
+    for person in [organiser, one, other] {
+        person.stop().await;
     }
 }
 

@@ -91,7 +91,7 @@ fn a_terminal_gets_no_control_characters_and_a_pipe_gets_them_all() {
         // SAFETY: the two descriptors are new, and each gets one owner.
         let [mut screen, terminal] = unsafe {
             assert_eq!(libc::openpty(&mut screen, &mut terminal, null_mut(), null(), null()), 0);
-            [screen, terminal].map(|own| std::fs::File::from_raw_fd(own))
+            [screen, terminal].map(|descriptor| std::fs::File::from_raw_fd(descriptor))
         };
         let program = env!("CARGO_BIN_EXE_parselens");
         let mut child = std::process::Command::new(program)

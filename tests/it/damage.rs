@@ -1,8 +1,8 @@
 //! Output whose text is not gold's, and uploads with several faulty files.
 
+use parselens::pipeline::{Error, Upload, ingest};
 use parselens_core::eval::Options;
 use parselens_core::formats::{InputFile, Limits};
-use parselens::pipeline::{Error, Upload, ingest};
 use rand::Rng;
 use serde_json::{Value, json};
 
@@ -76,15 +76,15 @@ fn damage_to_some_sentences_costs_those_and_no_others() {
         let mut system = Vec::new();
         let mut intact = 0;
         for sentence in &gold {
-            let mut own = sentence.clone();
+            let mut output = sentence.clone();
             let last = sentence.len() - 1;
             match random.random_range(0..10) {
                 0 => continue,
-                1 => own[last].form += "x",
-                2 if last > 0 => own.truncate(last),
-                _ => intact += own.len(),
+                1 => output[last].form += "x",
+                2 if last > 0 => output.truncate(last),
+                _ => intact += output.len(),
             }
-            system.push(own);
+            system.push(output);
         }
         let words = gold.iter().map(Vec::len).sum::<usize>();
         let under = |policy| scored(random::conllu("gold", &gold), random::conllu("model", &system), policy).unwrap();
@@ -96,7 +96,7 @@ fn damage_to_some_sentences_costs_those_and_no_others() {
 #[test]
 fn replies_are_matched_by_order_or_by_id_whatever_else_they_say() {
     let sentences: Vec<String> =
-        DAMAGED.split(" | ").map(|own| String::from_utf8(conllu("", own).bytes).unwrap()).collect();
+        DAMAGED.split(" | ").map(|sentence| String::from_utf8(conllu("", sentence).bytes).unwrap()).collect();
     let reply = |rows: &String| json!({"prompt": sentences[3], "reply": format!("Sure!\n```\n{}```\n1. Done.", rows.replace('\t', " "))});
     let mut records: Vec<String> = sentences.iter().map(|rows| reply(rows).to_string()).collect();
     records.push(json!({"reply": "I cannot parse that."}).to_string());
@@ -134,9 +134,7 @@ async fn the_policy_is_stored_with_each_file_and_each_count_opens_its_sentences(
         app.get(&format!("{page}{path}")).await.expect(200);
     }
     for sentence in 1..=5 {
-        app.get(&format!("{page}/sentences/{sentence}?ensemble=true&roles=true"))
-            .await
-            .expect(200);
+        app.get(&format!("{page}/sentences/{sentence}?ensemble=true&roles=true")).await.expect(200);
     }
 }
 

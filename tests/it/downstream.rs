@@ -9,7 +9,11 @@ async fn wait(app: &TestApp, job: &str, is_reached: impl Fn(&Value) -> bool) -> 
     let mut status = app.json(job).await;
     while !is_reached(&status) {
         assert!(status["state"] == "queued" || status["state"] == "running", "{status}");
-        status = eventually("progress", async || Some(app.json(job).await).filter(|now| *now != status)).await;
+        status = eventually("progress", async || {
+            let latest = app.json(job).await;
+            if latest == status { None } else { Some(latest) }
+        })
+        .await;
     }
     status
 }
@@ -36,7 +40,7 @@ async fn the_report_is_the_commands_and_every_figure_opens_as_many_spans() {
     for system in items(&report["systems"]) {
         assert!(system["overall"]["f1"].as_f64() < Some(100.0) && system["corrections"][6]["score"]["f1"] == 100.0);
         for bins in ["by_length", "by_distance", "labels"] {
-            let sum: u64 = system[bins].as_object().unwrap().values().map(|own| own["missed"].as_u64().unwrap()).sum();
+            let sum: u64 = system[bins].as_object().unwrap().values().map(|bin| bin["missed"].as_u64().unwrap()).sum();
             assert_eq!(system["overall"]["missed"], sum, "{bins}");
         }
     }
@@ -79,9 +83,9 @@ async fn a_job_goes_on_after_a_cancel_and_a_restart_to_the_same_result() {
     let app = TestApp::new().await;
     // Other words in each copy keep the model from answering from memory.
     let copies = |file: &InputFile| {
-        let own = String::from_utf8_lossy(&file.bytes);
+        let content = String::from_utf8_lossy(&file.bytes);
         let lines =
-            || own.lines().filter(|line| !line.starts_with('#')).flat_map(|line| [line, "\n"]).collect::<String>();
+            || content.lines().filter(|line| !line.starts_with('#')).flat_map(|line| [line, "\n"]).collect::<String>();
         InputFile::new(
             &file.name,
             (0..24).map(|copy| lines().replace("\t.\t.\t", &format!("\t{copy}\t.\t"))).collect::<String>(),
@@ -129,7 +133,7 @@ async fn gold_roles_supply_the_predicates_and_leave_out_the_sentences_that_they_
 async fn phrase_trees_are_fed_to_the_model_as_they_are() {
     let app = TestApp::new().await;
     let (_, api) =
-        app.create(&[crate::spans::GOLD, crate::spans::PARSED].map(|own| InputFile::new("trees", own))).await;
+        app.create(&[crate::spans::GOLD, crate::spans::PARSED].map(|trees| InputFile::new("trees", trees))).await;
     let roles = app.json(&format!("{api}/sentences/1/roles")).await;
     let object =
         |tree: usize| named(&roles["trees"][tree]["propositions"][0]["arguments"], "role", "ARG1")["end"].clone();

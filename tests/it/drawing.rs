@@ -1,9 +1,9 @@
 //! The tree diff, judged by the SVG that it writes.
 
+use parselens::pipeline::source;
 use parselens_core::eval::view::sentence::sentence_view;
 use parselens_core::eval::{Comparison, Evaluation, System};
 use parselens_core::formats::{self, InputFile, Layout, Limits, Settled, Side};
-use parselens::pipeline::source;
 use parselens_core::render::diff::{Diff, Style, View};
 
 use crate::support::random::{self, for_seeds, retokenised, treebank, with_errors};
@@ -15,22 +15,36 @@ fn drawn(files: &[InputFile], differences_only: bool) -> (Vec<String>, String) {
     (diff.stacked().iter().map(|row| row.title()).collect(), diff.whole().document())
 }
 
-/// For each row, the boxes of the groups with a class, as left, right, top and bottom.
-fn boxes(svg: &str, class: &str) -> Vec<Vec<[f64; 4]>> {
+#[derive(Debug, Clone, Copy)]
+struct Rectangle {
+    left: f64,
+    right: f64,
+    top: f64,
+    bottom: f64,
+}
+
+impl Rectangle {
+    fn is_clear_of(&self, other: &Self) -> bool {
+        self.right <= other.left || other.right <= self.left || self.bottom <= other.top || other.bottom <= self.top
+    }
+}
+
+/// For each row, the boxes of the groups with a class.
+fn boxes(svg: &str, class: &str) -> Vec<Vec<Rectangle>> {
     let document = roxmltree::Document::parse(svg).unwrap();
     let of_row = |row: roxmltree::Node<'_, '_>| {
         let groups = row
             .children()
-            .filter(|node| node.attribute("class").is_some_and(|own| own.split(' ').next() == Some(class)));
+            .filter(|node| node.attribute("class").is_some_and(|classes| classes.split(' ').next() == Some(class)));
         let edges = |rect: roxmltree::Node<'_, '_>| {
-            ["x", "width", "y", "height"].map(|name| rect.attribute(name).unwrap().parse::<f64>().unwrap())
+            let number = |name: &str| rect.attribute(name).unwrap().parse::<f64>().unwrap();
+            let left = number("x");
+            let top = number("y");
+            Rectangle { left, right: left + number("width"), top, bottom: top + number("height") }
         };
-        groups
-            .map(|group| edges(group.children().find(|node| node.has_tag_name("rect")).unwrap()))
-            .map(|[x, width, y, height]| [x, x + width, y, y + height])
-            .collect()
+        groups.map(|group| edges(group.children().find(|node| node.has_tag_name("rect")).unwrap())).collect()
     };
-    let is_row = |node: &roxmltree::Node<'_, '_>| node.children().any(|own| own.has_attribute("data-word"));
+    let is_row = |node: &roxmltree::Node<'_, '_>| node.children().any(|child| child.has_attribute("data-word"));
     document.descendants().filter(is_row).map(of_row).collect()
 }
 
@@ -56,11 +70,11 @@ fn no_two_labels_or_words_overlap() {
                 (0..labels.len()).map(move |row| (svg.clone(), [&labels[row][..], &words[row], &folds[row]].concat()))
             });
             for (svg, row) in rows {
-                for (index, a) in row.iter().enumerate() {
-                    assert!(a[0] >= 0.0 && a[2] >= 0.0, "{a:?} is cut off");
+                for (index, rectangle) in row.iter().enumerate() {
+                    assert!(rectangle.left >= 0.0 && rectangle.top >= 0.0, "{rectangle:?} is cut off");
                     assert!(
-                        row[..index].iter().all(|b| a[1] <= b[0] || b[1] <= a[0] || a[3] <= b[2] || b[3] <= a[2]),
-                        "{a:?} overlaps in {svg}"
+                        row[..index].iter().all(|earlier| rectangle.is_clear_of(earlier)),
+                        "{rectangle:?} overlaps in {svg}"
                     );
                 }
             }
@@ -76,7 +90,7 @@ fn equal_trees_share_a_row_and_all_rows_one_grid() {
     let (titles, svg) = drawn(&files, false);
     assert_eq!(titles, ["gold; same as gold: b", "a, c"]);
     let lefts: Vec<Vec<f64>> =
-        boxes(&svg, "word").iter().map(|row| row.iter().map(|edges| edges[0]).collect()).collect();
+        boxes(&svg, "word").iter().map(|row| row.iter().map(|edges| edges.left).collect()).collect();
     assert_eq!(lefts[0], lefts[1]);
     let count = |svg: &str| {
         ["right", "wrong-head", "expected", "wrong-label"]
@@ -121,7 +135,7 @@ fn a_merged_word_spans_the_columns_of_its_parts_and_a_new_break_is_marked() {
         false,
     );
     let words = boxes(&svg, "word");
-    assert!(words[1][0][0] == words[0][0][0] && (words[1][0][1] - words[0][2][1]).abs() < 0.2);
+    assert!(words[1][0].left == words[0][0].left && (words[1][0].right - words[0][2].right).abs() < 0.2);
     assert!(svg.contains("class=\"resplit\"") && svg.contains("begins a new sentence here"));
 }
 
@@ -129,7 +143,7 @@ fn a_merged_word_spans_the_columns_of_its_parts_and_a_new_break_is_marked() {
 fn right_to_left_text_starts_on_the_right() {
     let file = conllu("gold", "قرأ/0/root الكتاب/1/obj 3/2/nummod");
     let words = boxes(&drawn(&[file.clone(), file], false).1, "word");
-    assert!(words[0].is_sorted_by(|a, b| a[0] > b[0]));
+    assert!(words[0].is_sorted_by(|word, next| word.left > next.left));
 }
 
 #[test]

@@ -79,10 +79,20 @@ fn compile(exports: &[String]) -> String {
     run("pdftotext", &["-bbox", "all.pdf", "-"])
 }
 
-/// A word's left, top, right and bottom, in what `compile` returns.
-fn place(words: &str, word: &str) -> Vec<f64> {
+/// Where a word is on the page.
+#[derive(Debug)]
+struct Place {
+    left: f64,
+    top: f64,
+    bottom: f64,
+}
+
+/// Finds a word in what `compile` returns.
+fn place(words: &str, word: &str) -> Place {
     let line = words.lines().find(|line| line.contains(&format!(">{word}<"))).unwrap();
-    line.split('"').skip(1).step_by(2).map(|number| number.parse().unwrap()).collect()
+    let edges: Vec<f64> = line.split('"').skip(1).step_by(2).map(|number| number.parse().unwrap()).collect();
+    let [left, top, _right, bottom] = edges[..] else { panic!("{line}") };
+    Place { left, top, bottom }
 }
 
 async fn exports(app: &TestApp, api: &str, sentences: &[usize]) -> Vec<String> {
@@ -128,7 +138,7 @@ async fn a_right_to_left_tree_keeps_its_order_in_tex() {
     for view in ["stacked", "combined"] {
         let tikz = app.get(&format!("{api}/sentences/1/drawing?format=tikz&view={view}")).await.expect(200);
         let words = compile(&[tikz.text().to_owned()]);
-        assert!(place(&words, "11")[0] > place(&words, "22")[0], "{view}");
+        assert!(place(&words, "11").left > place(&words, "22").left, "{view}");
     }
 }
 
@@ -141,7 +151,7 @@ async fn a_right_to_left_sentence_in_a_table_keeps_its_order_and_names_its_scrip
     let table = app.get(&format!("{api}/tables/hard?format=latex")).await.expect(200).text().to_owned();
     assert!(table.contains(r"\setmainfont[Script=Arabic]{"));
     let words = compile(&[table]);
-    assert!(place(&words, "11")[0] > place(&words, "22")[0]);
+    assert!(place(&words, "11").left > place(&words, "22").left);
 }
 
 #[tokio::test]
@@ -154,7 +164,7 @@ async fn a_wrapped_sentence_has_each_word_once_in_type_that_can_be_read() {
     let text = compile(&[app.get(&format!("{drawing}&format=tikz")).await.expect(200).text().to_owned()]);
     assert!((1..=40).all(|id| text.matches(&format!(">word{id}<")).count() == 1));
     let [first, last] = ["word1", "word40"].map(|word| place(&text, word));
-    assert!(first[3] - first[1] > 6.0 && last[1] > first[3], "{first:?} {last:?}");
+    assert!(first.bottom - first.top > 6.0 && last.top > first.bottom, "{first:?} {last:?}");
     assert!(app.get(&format!("{drawing}&format=svg")).await.text().contains("gold, continued"));
 }
 

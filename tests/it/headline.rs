@@ -142,8 +142,8 @@ async fn every_metric_of_ud_ranks_has_intervals_and_gates() {
         assert!(report["signature"].as_str().unwrap().starts_with("preset:ud|"));
         let best = &report["ranking"]["systems"][0];
         let intervals = &named(&report["bootstrap"], "metric", metric)["systems"];
-        let own = &named(&report["systems"], "name", best["name"].as_str().unwrap())["scores"][metric];
-        assert_eq!((&best["score"], &intervals[0]["value"]), (own, &own["percent"]), "{metric}");
+        let score = &named(&report["systems"], "name", best["name"].as_str().unwrap())["scores"][metric];
+        assert_eq!((&best["score"], &intervals[0]["value"]), (score, &score["percent"]), "{metric}");
     }
     for path in ["", "/uncertainty", "/breakdowns", "/head-to-head", "/agreement", "/sentences"] {
         app.get(&format!("{page}{path}?metric=mlas")).await.expect(200);

@@ -1,9 +1,9 @@
 //! Hosted mode: who may do what, on every route of the router's own list, and what one client may use up.
 
 use parselens::app::Config;
-use parselens_core::formats::InputFile;
 use parselens::web::Options;
 use parselens::web::routes::{self, Access};
+use parselens_core::formats::InputFile;
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -64,16 +64,16 @@ async fn every_route_admits_exactly_the_visitors_that_it_should() {
         };
         assert_eq!(route.access, expected, "{name}");
         for visitor in ["nobody", "another's token", "another's browser", "the token", "the browser"] {
-            let own = Target::for_route(&app, "", &route).await;
+            let target = Target::for_route(&app, "", &route).await;
             let (header, refusal) = match visitor {
                 "nobody" => (None, Some(401)),
                 "another's token" => (Some(("authorization", &stranger.token)), Some(403)),
                 "another's browser" => (Some(("cookie", &stranger.cookie)), Some(403)),
-                "the token" => (Some(("authorization", &own.token)), None),
-                _ => (Some(("cookie", &own.cookie)), None),
+                "the token" => (Some(("authorization", &target.token)), None),
+                _ => (Some(("cookie", &target.cookie)), None),
             };
             let header = header.map(|(name, value)| (name, value.as_str()));
-            let reply = own.send(&app, &route, header.as_slice()).await;
+            let reply = target.send(&app, &route, header.as_slice()).await;
             match (expected, refusal) {
                 (Access::Personal, _) => assert_eq!(reply.status, 403, "{name} for {visitor}"),
                 (Access::Owner, Some(status)) => assert_eq!(reply.status, status, "{name} for {visitor}"),
@@ -85,7 +85,8 @@ async fn every_route_admits_exactly_the_visitors_that_it_should() {
         }
         if ["{id}", "{link}", "{task}"].iter().any(|id| route.path.contains(id)) {
             let mut unknown = Target::for_route(&app, "", &route).await;
-            (unknown.id, unknown.task) = ("0".repeat(32), "0".repeat(32));
+            unknown.id = "0".repeat(32);
+            unknown.task = "0".repeat(32);
             let refused = if route.path.ends_with("/unlock") { 403 } else { 404 };
             assert_eq!(unknown.send(&app, &route, &[]).await.status, refused, "{name} for an unknown id");
         }
@@ -96,22 +97,24 @@ async fn every_route_admits_exactly_the_visitors_that_it_should() {
 async fn nobody_owns_the_demo_and_a_token_unlocks_another_browser() {
     let app = hosted(|_| {}).await;
     app.form("/demo", "").await.expect(303);
-    let own = Target::comparison(&app, "").await;
-    app.send("DELETE", "/api/v1/comparisons/demo", &[("authorization", &own.token)], "").await.expect(403);
-    assert!(!app.get("/").await.text().contains(&own.id));
+    let target = Target::comparison(&app, "").await;
+    app.send("DELETE", "/api/v1/comparisons/demo", &[("authorization", &target.token)], "").await.expect(403);
+    assert!(!app.get("/").await.text().contains(&target.id));
 
-    let token = own.token.trim_start_matches("Bearer ");
-    let unlocked = app.form(&format!("/c/{}/unlock", own.id), &format!("token={token}")).await.expect(303);
+    let token = target.token.trim_start_matches("Bearer ");
+    let unlocked = app.form(&format!("/c/{}/unlock", target.id), &format!("token={token}")).await.expect(303);
     assert!(unlocked.header("set-cookie").contains("; HttpOnly; SameSite=Lax"));
     let cookie = [("cookie", unlocked.header("set-cookie").split(';').next().unwrap())];
-    assert!(app.send("GET", "/", &cookie, "").await.text().contains(&own.id));
+    assert!(app.send("GET", "/", &cookie, "").await.text().contains(&target.id));
     let stored = database(app.folder.path());
     assert!(
-        stored.contains(&own.id) && !stored.contains(token) && !stored.contains(&own.cookie[own.cookie.len() - 32..])
+        stored.contains(&target.id)
+            && !stored.contains(token)
+            && !stored.contains(&target.cookie[target.cookie.len() - 32..])
     );
     let from_elsewhere = [cookie[0], ("sec-fetch-site", "cross-site")];
-    app.send("POST", &format!("/c/{}/delete", own.id), &from_elsewhere, "").await.expect(403);
-    app.send("POST", &format!("/c/{}/delete", own.id), &cookie, "").await.expect(303);
+    app.send("POST", &format!("/c/{}/delete", target.id), &from_elsewhere, "").await.expect(403);
+    app.send("POST", &format!("/c/{}/delete", target.id), &cookie, "").await.expect(303);
 }
 
 /// Everything in a data folder, the write-ahead log included.
@@ -140,8 +143,8 @@ async fn each_client_has_its_own_rate_and_only_a_trusted_proxy_names_one() {
     for (proxies, from_another) in [(vec!["127.0.0.0/8".parse().unwrap()], 201), (Vec::new(), 429)] {
         let options = Options { uploads_per_minute: 2, trusted_proxies: proxies, ..Options::new(true) };
         let app = TestApp::start(TempDir::new().unwrap(), options, |_| {}).await;
-        let upload = async |way: &str| {
-            let headers = [("content-type", TestApp::FORM_DATA), ("x-forwarded-for", way)];
+        let upload = async |forwarded_for: &str| {
+            let headers = [("content-type", TestApp::FORM_DATA), ("x-forwarded-for", forwarded_for)];
             app.send("POST", "/api/v1/comparisons", &headers, form_data(&[("system", &files("We")[1])], &[])).await
         };
         upload("192.0.2.1").await.expect(201);
@@ -195,8 +198,8 @@ async fn the_quota_refuses_more_until_something_is_deleted() {
 #[tokio::test]
 async fn expiry_is_announced_and_then_happens() {
     let app = hosted(|config| config.expire_days = Some(7)).await;
-    let own = Target::comparison(&app, "").await;
-    let pages = [format!("/c/{}", own.id), format!("/playground/{}", own.link(&app, "playground").await.id)];
+    let target = Target::comparison(&app, "").await;
+    let pages = [format!("/c/{}", target.id), format!("/playground/{}", target.link(&app, "playground").await.id)];
     assert!(app.get("/").await.text().contains("7 days"));
     for page in &pages {
         assert!(app.get(page).await.text().contains("will delete"), "{page}");

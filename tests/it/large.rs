@@ -111,7 +111,7 @@ mod download {
 }
 
 fn rolesets(sentence: &Value) -> Vec<&str> {
-    items(&sentence["propositions"]).iter().map(|own| own["roleset"].as_str().unwrap()).collect()
+    items(&sentence["propositions"]).iter().map(|proposition| proposition["roleset"].as_str().unwrap()).collect()
 }
 
 async fn moving_a_phrase_moves_its_role(app: &TestApp) {
@@ -123,7 +123,7 @@ async fn moving_a_phrase_moves_its_role(app: &TestApp) {
     assert_eq!(spans(named(&roles["trees"], "name", "udpipe-projective"), 3), ["ARG0 1-2", "ARG1 4-8"]);
 
     let chosen = app.json(&format!("{api}/sentences/1/roles?model=large&rolesets=3:see.02")).await;
-    assert_eq!([&roles, &chosen].map(|own| own["predicates"][0]["roleset"].clone()), ["see.01", "see.02"]);
+    assert_eq!([&roles, &chosen].map(|reply| reply["predicates"][0]["roleset"].clone()), ["see.01", "see.02"]);
     let html = app.get(&format!("{page}/sentences/1?roles=true&model=large&beside=compact")).await.expect(200);
     assert!(html.text().contains("The model predicts each predicate's sense"));
     assert_eq!(crate::downstream::finish(app, &api, "model=large").await["model"], "large");
@@ -135,7 +135,10 @@ async fn a_text_gets_senses_from_the_parsers_own_model(app: &TestApp) {
     let parsed = app.send_json("POST", "/api/v1/parses", request).await.expect(200).json();
     assert_eq!(parsed["model"], "large");
     let senses: Vec<Vec<&str>> = items(&parsed["sentences"]).iter().map(rolesets).collect();
-    assert!(senses[0] != senses[1] && senses[..2].iter().all(|own| own[0].starts_with("leave.")), "{senses:?}");
+    assert!(
+        senses[0] != senses[1] && senses[..2].iter().all(|sentence| sentence[0].starts_with("leave.")),
+        "{senses:?}"
+    );
     assert!(senses[2][0].starts_with("give_up."), "{senses:?}");
     assert_eq!(
         parsed["sentences"][0]["brackets"],
@@ -147,7 +150,7 @@ async fn a_text_gets_senses_from_the_parsers_own_model(app: &TestApp) {
     let odd = format!("{} {} \u{200b} <mask>", "word ".repeat(700), "語".repeat(300));
     let request = json!({"text": odd, "from": "lines", "parser": "large"});
     let parsed = app.send_json("POST", "/api/v1/parses", request).await.expect(200).json();
-    assert!(items(&parsed["warnings"]).iter().any(|own| own["code"] == "long-sentence"));
+    assert!(items(&parsed["warnings"]).iter().any(|warning| warning["code"] == "long-sentence"));
 }
 
 async fn a_sense_is_the_users_or_golds_or_else_its_own(app: &TestApp) {
@@ -155,7 +158,7 @@ async fn a_sense_is_the_users_or_golds_or_else_its_own(app: &TestApp) {
     let (_, api) = app.create(&trees).await;
     let beside = async |query: &str| {
         let both = app.json(&format!("{api}/sentences/1/roles?beside=large&predicates=2{query}")).await;
-        [&both, &both["beside"]].map(|own| own["predicates"][0]["roleset"].as_str().unwrap().to_owned())
+        [&both, &both["beside"]].map(|roles| roles["predicates"][0]["roleset"].as_str().unwrap().to_owned())
     };
     let [commonest, predicted] = beside("").await;
     assert!(commonest == "give.01" && predicted.starts_with("give_up."), "{commonest}, {predicted}");

@@ -22,6 +22,23 @@ enum Column {
     Blank,
 }
 
+impl Column {
+    fn heading(self) -> &'static str {
+        match self {
+            Self::Id => "id",
+            Self::Sentence => "sent_id",
+            Self::Form => "word",
+            Self::Lemma => "lemma",
+            Self::Upos => "upos",
+            Self::Xpos => "xpos",
+            Self::Head => "head",
+            Self::HeadWord => "head_text",
+            Self::Label => "deprel",
+            Self::Blank => "misc",
+        }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Root {
     Zero,
@@ -30,14 +47,18 @@ enum Root {
     Blank,
 }
 
-/// The first number, and whether the count runs on through the file.
-type Count = (usize, bool);
+#[derive(Debug, Clone, Copy)]
+struct Numbering {
+    first: usize,
+    /// Whether the count runs on through the file.
+    runs_on: bool,
+}
 
 #[derive(Debug)]
 struct Style {
     columns: Vec<Column>,
-    ids: Count,
-    heads: Count,
+    ids: Numbering,
+    heads: Numbering,
     root: Root,
     separator: &'static str,
     has_header: bool,
@@ -50,15 +71,16 @@ impl Style {
         let mut columns = vec![Form, Head, Label];
         let optional =
             [(Id, 0.6), (Sentence, 0.25), (Lemma, 0.4), (Upos, 0.5), (Xpos, 0.4), (HeadWord, 0.15), (Blank, 0.2)];
-        columns.extend(optional.into_iter().filter(|&(_, chance)| random.random_bool(chance)).map(|(own, _)| own));
+        columns
+            .extend(optional.into_iter().filter(|&(_, chance)| random.random_bool(chance)).map(|(column, _)| column));
         columns.shuffle(random);
-        let mut count = || (random.random_range(0..2), random.random_bool(0.3));
-        let heads = count();
-        let other = count();
+        let mut numbering = || Numbering { first: random.random_range(0..2), runs_on: random.random_bool(0.3) };
+        let heads = numbering();
+        let other = numbering();
         let roots = [Root::Zero, Root::Itself, Root::MinusOne, Root::Blank];
         let separator = *["\t", ",", ";", " ", "|"].choose(random).unwrap();
         // Where words count from 0, that cannot also mark the root. Between spaces, a cell cannot be empty.
-        let root = *roots[usize::from(heads.0 == 0)..].choose(random).unwrap();
+        let root = *roots[usize::from(heads.first == 0)..].choose(random).unwrap();
         Self {
             ids: if random.random_bool(0.8) { heads } else { other },
             has_header: separator == "|" || random.random_bool(0.5),
@@ -83,14 +105,15 @@ impl Style {
     fn write(&self, trees: &Treebank) -> String {
         let mut text = String::new();
         if self.has_header {
-            let names = ["id", "sent_id", "word", "lemma", "upos", "xpos", "head", "head_text", "deprel", "misc"];
-            text += &self.line(self.columns.iter().map(|&column| names[column as usize].to_owned()));
+            text += &self.line(self.columns.iter().map(|&column| column.heading().to_owned()));
         }
         if self.separator == "|" {
             text += &("|---".repeat(self.columns.len()) + "|\n");
         }
         for (sentence, words) in trees.sentences().enumerate() {
-            let number = |word: usize, (first, runs_on): Count| word + first - if runs_on { 0 } else { words.start };
+            let number = |word: usize, Numbering { first, runs_on }: Numbering| {
+                word + first - if runs_on { 0 } else { words.start }
+            };
             for index in words.clone() {
                 let word = trees.word(index);
                 let head = trees.head_word(index, &words);
@@ -119,14 +142,27 @@ impl Style {
 }
 
 fn read(file: &InputFile, side: Side<'_>) -> Result<Treebank, String> {
-    read_treebank(file, &Choices::default(), side, &Limits::DEFAULT).map(|read| read.treebank).map_err(|own| own.cause)
+    read_treebank(file, &Choices::default(), side, &Limits::DEFAULT)
+        .map(|read| read.treebank)
+        .map_err(|refusal| refusal.cause)
 }
 
-/// `parsed` has `gold`'s words, and trees that are partly wrong. Returns the shares refused, in percent, of the files
-/// with one or two sentences and of the longer ones.
-fn refused_shares(gold: &Treebank, parsed: &Treebank, trials: u64) -> [f64; 2] {
-    let mut tried = [0; 2];
-    let mut refused = [0; 2];
+#[derive(Default)]
+struct Tally {
+    tried: u32,
+    refused: u32,
+}
+
+impl Tally {
+    fn percent_refused(&self) -> f64 {
+        100.0 * f64::from(self.refused) / f64::from(self.tried)
+    }
+}
+
+/// `parsed` has `gold`'s words, and trees that are partly wrong. Only files of three sentences or more count as long.
+fn percent_of_long_files_refused(gold: &Treebank, parsed: &Treebank, trials: u64) -> f64 {
+    let mut short = Tally::default();
+    let mut long = Tally::default();
     let mut misread = Vec::new();
     for seed in 0..trials {
         let random = &mut ChaCha8Rng::seed_from_u64(seed);
@@ -135,35 +171,38 @@ fn refused_shares(gold: &Treebank, parsed: &Treebank, trials: u64) -> [f64; 2] {
         let [gold, parsed] = [gold, parsed].map(|treebank| treebank.select(first..first + length));
         let style = Style::random(random);
         let text = style.write(&parsed);
-        let is_long = usize::from(length >= 3);
-        tried[is_long] += 1;
-        let trees = |own: &Treebank| (0..own.sentence_count()).map(|sentence| own.tree(sentence)).collect::<Vec<_>>();
+        let tally = if length >= 3 { &mut long } else { &mut short };
+        tally.tried += 1;
+        let trees = |treebank: &Treebank| {
+            (0..treebank.sentence_count()).map(|sentence| treebank.tree(sentence)).collect::<Vec<_>>()
+        };
         let start = &text[..text.floor_char_boundary(500)];
         match read(&InputFile::new("system", text.as_str()), Side::System { gold: Some(&gold) }) {
             Ok(found) if found.has_words_of(&parsed) && trees(&found) == trees(&parsed) => {}
             Ok(_) => misread.push(format!("seed {seed}, {style:?}\n{start}")),
             Err(cause) => {
                 println!("seed {seed}, {length} sentences, refused: {cause}; {style:?}\n{start}");
-                refused[is_long] += 1;
+                tally.refused += 1;
             }
         }
     }
     assert!(misread.is_empty(), "{} misread, such as {}", misread.len(), misread[..misread.len().min(6)].join("\n"));
-    let shares = [0, 1].map(|at| 100.0 * f64::from(refused[at]) / f64::from(tried[at]));
+    let tried = [short.tried, long.tried];
+    let shares = [short.percent_refused(), long.percent_refused()];
     println!("refused, of {tried:?} short and long files: {shares:?}%");
-    shares
+    long.percent_refused()
 }
 
 #[test]
 fn the_demo_comes_back_or_is_refused() {
     let [gold, parsed] =
         ["gold", "udpipe-swap"].map(|name| read(&file(&project(&format!("demo/{name}.conllu"))), Side::Gold).unwrap());
-    assert!(refused_shares(&gold, &parsed, 1500)[1] < 2.0);
+    assert!(percent_of_long_files_refused(&gold, &parsed, 1500) < 2.0);
 }
 
 #[test]
 #[ignore = "needs the real treebanks in PARSELENS_TEST_DATA"]
 fn ewt_comes_back_or_is_refused() {
     let gold = read(&file(&data("ewt/dev.conllu.gz")), Side::Gold).unwrap();
-    assert!(refused_shares(&gold, &gold, 40_000)[1] < 2.0);
+    assert!(percent_of_long_files_refused(&gold, &gold, 40_000) < 2.0);
 }

@@ -45,7 +45,7 @@ async fn the_telescope_changes_hands_and_the_gates_with_it() {
         let mut gates = Vec::new();
         for edit in ["", "&h8=5&l8=nmod"] {
             let page = app.get(&format!("/playground/demo-1?stage={stage}{edit}")).await.expect(200);
-            gates.push(gate.captures_iter(page.text()).map(|own| own[1].parse().unwrap()).collect::<Vec<f64>>());
+            gates.push(gate.captures_iter(page.text()).map(|found| found[1].parse().unwrap()).collect::<Vec<f64>>());
         }
         assert!(gates[0].len() > 8 && gates[0] != gates[1] && gates.concat().iter().all(|&gate| gate <= 1.0));
     }
@@ -185,12 +185,13 @@ async fn the_tour_has_the_reports_figures_and_its_links_lead_somewhere() {
     .await;
 
     app.form("/demo", "").await.expect(303);
-    let (glossary, anchor) =
-        (app.get("/glossary").await.expect(200), Regex::new(r#"href="/glossary#([^"]+)""#).unwrap());
+    let glossary = app.get("/glossary").await.expect(200);
+    let anchor = Regex::new(r#"href="/glossary#([^"]+)""#).unwrap();
     assert_eq!(glossary.text().matches("id=\"relation-").count(), 37);
     for path in ["/tour", "/playground/demo-1", "/c/demo", "/c/demo/sentences/7", "/c/demo/breakdowns"] {
         let page = app.get(path).await.expect(200);
-        let targets: Vec<String> = anchor.captures_iter(page.text()).map(|own| format!("id=\"{}\"", &own[1])).collect();
+        let targets: Vec<String> =
+            anchor.captures_iter(page.text()).map(|found| format!("id=\"{}\"", &found[1])).collect();
         assert!(!targets.is_empty() && targets.iter().all(|id| glossary.text().contains(id)), "{path}: {targets:?}");
     }
 }

@@ -45,10 +45,10 @@ fn repeated(sentence: impl Fn(usize) -> String, count: usize) -> String {
 /// Every sheet names the same part.
 fn workbook(sheets: usize, rows: usize) -> InputFile {
     let sheets: String =
-        (0..sheets).map(|own| format!(r#"<sheet name="s{own}" sheetId="{own}" r:id="one"/>"#)).collect();
+        (0..sheets).map(|sheet| format!(r#"<sheet name="s{sheet}" sheetId="{sheet}" r:id="one"/>"#)).collect();
     let cell = |value: &str| format!(r#"<c t="inlineStr"><is><t>{value}</t></is></c>"#);
-    let row = |own: usize| {
-        format!("<row>{}</row>", ["1", &format!("w{}", own * 7919 % 10007), "0", "root"].map(cell).concat())
+    let row = |number: usize| {
+        format!("<row>{}</row>", ["1", &format!("w{}", number * 7919 % 10007), "0", "root"].map(cell).concat())
     };
     let link = |kind: &str, target: &str| {
         let kind = format!("http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}");
@@ -79,7 +79,7 @@ async fn each_count_and_length_has_a_limit_that_its_refusal_names() {
         ("--max-word-bytes", 16_000, &|length| phrases(format!("(S (DT A) (NN {}))", "a".repeat(length)))),
         ("--max-label-bytes", 250, &|length| conllu("one", &format!("Go/0/root on/1/{}", "a".repeat(length)))),
         ("--max-label-bytes", 250, &|length| phrases(format!("(S (DT A) ({} (NN a)))", "X".repeat(length)))),
-        ("--max-labels", 900, &|count| conllu("one", &repeated(|own| format!("Go/0/root on/1/l{own}"), count))),
+        ("--max-labels", 900, &|count| conllu("one", &repeated(|number| format!("Go/0/root on/1/l{number}"), count))),
         ("--max-sentences", 1800, &|count| conllu("one", &repeated(|_| "Go/0/root".to_owned(), count))),
         ("--max-lines", 4200, &|count| conllu("one", &format!("Go/0/root{}", " on/1/dep".repeat(count)))),
         ("--max-arguments", 90, &|count| InputFile::new("a.props", format!("go (V*)\n{}", "- (A1*)\n".repeat(count)))),
@@ -98,7 +98,7 @@ async fn each_count_and_length_has_a_limit_that_its_refusal_names() {
 
 #[tokio::test]
 async fn the_files_of_a_comparison_share_its_limits_and_stored_ones_still_open() {
-    let labelled = |name: &str| conllu(name, &repeated(|own| format!("Go/0/root on/1/{name}{own}"), 400));
+    let labelled = |name: &str| conllu(name, &repeated(|number| format!("Go/0/root on/1/{name}{number}"), 400));
     let app = TestApp::new().await;
     let (page, api) = app.create(&[labelled("gold"), labelled("one")]).await;
     let added = app.multipart(&format!("{api}/systems"), &[("system", &labelled("two"))], &[]).await.expect(413);
@@ -137,7 +137,7 @@ async fn patterns_are_limited_together_and_so_is_a_pages_address() {
     ] {
         assert!(app.get(&format!("{api}/sentences?q={}", encoded(query))).await.expect(413).text().contains(option));
     }
-    let map = format!("map={}", (0..1500).map(|own| format!("a{own}%3Db")).collect::<Vec<_>>().join(","));
+    let map = format!("map={}", (0..1500).map(|number| format!("a{number}%3Db")).collect::<Vec<_>>().join(","));
     assert!(app.get(&format!("{page}?{map}")).await.expect(414).text().contains("--max-address-bytes"));
     app.get(&format!("{api}/report?{map}")).await.expect(200);
     app.send_json("PATCH", &api, serde_json::json!({"settings": map})).await.expect(413);
@@ -146,8 +146,8 @@ async fn patterns_are_limited_together_and_so_is_a_pages_address() {
 #[tokio::test]
 async fn the_cache_counts_the_analyses_that_it_holds() {
     let app = TestApp::new().await;
-    let text = repeated(|own| format!("Go/0/root on/1/l{own}"), 900);
-    let files: Vec<_> = ["gold".to_owned()].into_iter().chain((0..40).map(|own| format!("s{own}"))).collect();
+    let text = repeated(|number| format!("Go/0/root on/1/l{number}"), 900);
+    let files: Vec<_> = ["gold".to_owned()].into_iter().chain((0..40).map(|number| format!("s{number}"))).collect();
     let (page, _) = app.create(&files.iter().map(|name| conllu(name, &text)).collect::<Vec<_>>()).await;
     let before = app.site.app.usage().await.unwrap().cached_bytes;
     app.get(&format!("{page}/breakdowns")).await.expect(200);

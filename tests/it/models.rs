@@ -8,16 +8,18 @@ use crate::support::{TestApp, data, demo, items, named, project, run, run_with, 
 
 /// The spans that a tree gives the predicate at a word.
 pub fn spans(tree: &Value, predicate: usize) -> Vec<String> {
-    let own = items(&tree["propositions"]).iter().find(|own| own["predicate"] == predicate).unwrap();
-    let describe = |own: &Value| format!("{} {}-{}", own["role"].as_str().unwrap(), own["start"], own["end"]);
-    items(&own["arguments"]).iter().map(describe).collect()
+    let proposition =
+        items(&tree["propositions"]).iter().find(|candidate| candidate["predicate"] == predicate).unwrap();
+    let describe =
+        |argument: &Value| format!("{} {}-{}", argument["role"].as_str().unwrap(), argument["start"], argument["end"]);
+    items(&proposition["arguments"]).iter().map(describe).collect()
 }
 
 #[tokio::test]
 async fn the_command_and_the_api_list_the_same_models() {
     let listed = run(&["srl", "models", "--format", "json"]).json();
     assert_eq!(listed, TestApp::new().await.json("/api/v1/models").await);
-    let summary = |own: &Value| json!([own["name"], own["inventory"], own["encoder"]]);
+    let summary = |model: &Value| json!([model["name"], model["inventory"], model["encoder"]]);
     assert_eq!(
         Value::from_iter(items(&listed["models"]).iter().map(summary)),
         json!([
@@ -139,12 +141,12 @@ async fn beside_another_each_model_gives_what_it_gives_alone() {
 async fn roles_of_two_inventories_are_never_scored_against_each_other() {
     let app = TestApp::new().await;
     let files = demo();
-    for (own, other) in [("compact", "framenet"), ("framenet", "compact")] {
-        let labelled = InputFile::new("roles.conll", run(&["srl", "label", "demo/gold.conllu", "--model", own]).out);
+    for (model, other) in [("compact", "framenet"), ("framenet", "compact")] {
+        let labelled = InputFile::new("roles.conll", run(&["srl", "label", "demo/gold.conllu", "--model", model]).out);
         let parts = [("gold", &files[0]), ("gold-roles", &labelled), ("system", &files[1])];
         let id = app.multipart("/api/v1/comparisons", &parts, &[]).await.expect(201).json()["id"].clone();
         let api = format!("/api/v1/comparisons/{}", id.as_str().unwrap());
-        let report = finish(&app, &api, &format!("model={own}&trust=follow")).await;
+        let report = finish(&app, &api, &format!("model={model}&trust=follow")).await;
         assert_eq!(named(&report["systems"], "name", "gold")["overall"]["f1"], 100.0);
         let refused = app.send("POST", &format!("{api}/roles/job?model={other}"), &[], "").await.expect(422);
         assert!(refused.text().contains("roles, and the model has"));

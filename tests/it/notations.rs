@@ -63,7 +63,7 @@ fn an_archive_gives_its_parses_and_skips_its_other_json_and_markdown() {
         .as_array()
         .unwrap()
         .iter()
-        .map(|own| json!([own["name"], own["scores"]["las"]["correct"]]))
+        .map(|system| json!([system["name"], system["scores"]["las"]["correct"]]))
         .collect();
     assert_eq!((json!(systems), codes(&report)), (json!([["arrays", 2], ["chat", 2]]), vec!["skipped-file"]));
 }

@@ -1,7 +1,7 @@
 //! The pages without JavaScript.
 
-use parselens_core::formats::{InputFile, Limits};
 use parselens::web::routes;
+use parselens_core::formats::{InputFile, Limits};
 use regex::Regex;
 
 use crate::support::sweep::Target;
@@ -197,10 +197,12 @@ async fn pages_speak_plainly() {
 async fn gold_is_chosen_among_an_archives_members_or_later() {
     let app = TestApp::new().await;
     let mut files = demo();
-    (files[0].name, files[1].name) = ("truth.conllu".to_owned(), "stanza-goldtok.conllu".to_owned());
+    files[0].name = "truth.conllu".to_owned();
+    files[1].name = "stanza-goldtok.conllu".to_owned();
     let archive = InputFile::new("all.zip", crate::support::zip(&files));
-    let [gold, system, skip] =
-        ["gold=all.zip/truth.conllu", "system=all.zip/stanza-goldtok.conllu", "skip=all.zip/udpipe-link2.conllu"];
+    let gold = "gold=all.zip/truth.conllu";
+    let system = "system=all.zip/stanza-goldtok.conllu";
+    let skip = "skip=all.zip/udpipe-link2.conllu";
     let create = async |members: &[&str]| {
         let fields: Vec<_> = members.iter().map(|&member| ("member", member)).collect();
         app.multipart("/api/v1/comparisons", &[("system", &archive)], &fields).await

@@ -59,7 +59,7 @@ async fn gold_alone_is_enough_and_the_parser_becomes_a_system_with_its_speed() {
     assert!(named(&app.json(&api).await["systems"], "name", "small")["words_per_second"].as_f64().unwrap() > 1.0);
     let report = app.json(&format!("{api}/report?preset=ud")).await;
     assert!(
-        items(&report["systems"]).iter().all(|own| own["scores"]["las"]["percent"].as_f64().unwrap() > 90.0),
+        items(&report["systems"]).iter().all(|system| system["scores"]["las"]["percent"].as_f64().unwrap() > 90.0),
         "{report}"
     );
     assert_eq!(codes(&report), [""; 0]);

@@ -30,15 +30,19 @@ fn sentences(treebank: &Treebank) -> Vec<String> {
 
 /// Every sentence is a tree, and the tokens' ranges hold all of the text but its white space.
 fn assert_spells(treebank: &Treebank, input: &str) {
-    let (characters, mut end): (Vec<char>, usize) = (input.chars().collect(), 0);
-    let is_blank = |gap: &[char]| gap.iter().all(|own| own.is_whitespace() || own.is_control());
+    let characters: Vec<char> = input.chars().collect();
+    let mut end = 0;
+    let is_blank = |gap: &[char]| gap.iter().all(|character| character.is_whitespace() || character.is_control());
     for sentence in 0..treebank.sentence_count() {
         assert!(is_well_formed(&treebank.tree(sentence).heads));
         for (words, form) in treebank.tokens(sentence) {
-            let misc =
-                treebank.multiword_tokens_in(&words).first().map_or(treebank.misc.get(words.start), |own| &own.misc);
+            let misc = treebank
+                .multiword_tokens_in(&words)
+                .first()
+                .map_or(treebank.misc.get(words.start), |token| &token.misc);
             let (from, to) = misc.split_once("TokenRange=").unwrap().1.split_once(':').unwrap();
-            let (from, to): (usize, usize) = (from.parse().unwrap(), to.parse().unwrap());
+            let from: usize = from.parse().unwrap();
+            let to: usize = to.parse().unwrap();
             assert!(is_blank(&characters[end..from]), "{:?} is lost", &characters[end..from]);
             assert_eq!(characters[from..to].iter().collect::<String>(), form);
             assert_eq!(words.map(|word| treebank.form(word)).collect::<String>(), form);
@@ -68,8 +72,9 @@ fn a_sentence_gets_words_tags_two_trees_and_roles() {
         json!([2, 3, 0, 5, 3, 3])
     );
     for tree in ["propositions", "phrase_propositions"] {
-        let spans =
-            items(&sentence[tree][0]["arguments"]).iter().map(|own| json!([own["role"], own["start"], own["end"]]));
+        let spans = items(&sentence[tree][0]["arguments"])
+            .iter()
+            .map(|argument| json!([argument["role"], argument["start"], argument["end"]]));
         assert_eq!(spans.collect::<Value>(), json!([["ARG0", 1, 2], ["ARG1", 4, 5]]));
     }
 }
@@ -141,7 +146,11 @@ fn any_text_gives_trees_that_spell_it() {
                 panic!("{format}")
             };
             let lengths: Vec<usize> = parsed(&start, &[]).sentences().map(|words| words.len()).collect();
-            assert_eq!(read.sentences.iter().map(|own| own.words.len()).collect::<Vec<_>>(), lengths, "{format}");
+            assert_eq!(
+                read.sentences.iter().map(|sentence| sentence.words.len()).collect::<Vec<_>>(),
+                lengths,
+                "{format}"
+            );
         }
     });
 }

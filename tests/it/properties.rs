@@ -79,16 +79,21 @@ type Span = (usize, usize);
 
 /// Each word's span in the text, with its head's.
 fn arcs(sentences: &Sentences) -> HashSet<(Span, Option<Span>)> {
+    let mut arcs = HashSet::new();
     let mut end = 0;
-    let own = |sentence: &Vec<crate::support::random::Token>| {
-        let spans: Vec<_> = sentence.iter().map(|token| (end, (end += token.form.len(), end).1)).collect();
-        sentence
-            .iter()
-            .zip(&spans)
-            .map(|(token, &span)| (span, token.head.checked_sub(1).map(|head| spans[head])))
-            .collect::<Vec<_>>()
-    };
-    sentences.iter().flat_map(own).collect()
+    for sentence in sentences {
+        let mut spans: Vec<Span> = Vec::new();
+        for token in sentence {
+            let start = end;
+            end += token.form.len();
+            spans.push((start, end));
+        }
+        for (token, &span) in sentence.iter().zip(&spans) {
+            let head_span = if token.head == 0 { None } else { Some(spans[token.head - 1]) };
+            arcs.insert((span, head_span));
+        }
+    }
+    arcs
 }
 
 #[test]
@@ -99,12 +104,12 @@ fn retokenised_text_aligns_by_spans() {
         let comparison = try_compare(&[conllu("gold", &gold), conllu("system", &system)]).unwrap();
         let scores = &report(&judge(&comparison, &Options { preset: Some(Preset::Ud), ..Options::default() }), &[])["systems"]
             [0]["scores"];
-        let own = arcs(&gold);
-        let other = arcs(&system);
-        let spans = |arcs: &HashSet<((usize, usize), _)>| arcs.iter().map(|arc| arc.0).collect::<HashSet<_>>();
-        assert_eq!(scores["words"]["correct"], spans(&own).intersection(&spans(&other)).count());
-        assert_eq!(scores["uas"]["correct"], own.intersection(&other).count());
-        assert_eq!(scores["uas"]["predicted"], other.len());
+        let gold_arcs = arcs(&gold);
+        let system_arcs = arcs(&system);
+        let spans = |arcs: &HashSet<(Span, Option<Span>)>| arcs.iter().map(|&(word, _)| word).collect::<HashSet<_>>();
+        assert_eq!(scores["words"]["correct"], spans(&gold_arcs).intersection(&spans(&system_arcs)).count());
+        assert_eq!(scores["uas"]["correct"], gold_arcs.intersection(&system_arcs).count());
+        assert_eq!(scores["uas"]["predicted"], system_arcs.len());
     });
 }
 
@@ -164,7 +169,7 @@ fn plain_rows_are_read_as_any_others_are() {
         let spaces = InputFile::new("spaces", String::from_utf8_lossy(&tabs.bytes).replace('\t', " "));
         let [first, second] = [tabs, spaces].map(|file| {
             let read = read_treebank(&file, &Choices::default(), Side::Gold, &Limits::DEFAULT).unwrap();
-            let warnings: Vec<_> = read.warnings.iter().map(|own| (own.code, own.line)).collect();
+            let warnings: Vec<_> = read.warnings.iter().map(|warning| (warning.code, warning.line)).collect();
             (write::conllu(&read.treebank, 0..sentences.len()), warnings)
         });
         assert_eq!(first, second);

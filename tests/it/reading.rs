@@ -31,14 +31,14 @@ fn quoted(cell: &str) -> String {
 fn workbook(text: &str) -> Vec<u8> {
     const MAIN: &str = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
     const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
-    let cell = |(column, value): (char, &str), row: usize| match value.parse::<u32>() {
+    let cell = |column: char, value: &str, row: usize| match value.parse::<u32>() {
         Ok(number) => format!(r#"<c r="{column}{row}"><v>{number}</v></c>"#),
         Err(_) => format!(r#"<c r="{column}{row}" t="inlineStr"><is><t>{}</t></is></c>"#, value.replace('<', "&lt;")),
     };
     let row = |(row, line): (usize, &str)| {
         format!(
             r#"<row r="{row}">{}</row>"#,
-            ('B'..).zip(line.split('\t')).map(|own| cell(own, row)).collect::<String>()
+            ('B'..).zip(line.split('\t')).map(|(column, value)| cell(column, value, row)).collect::<String>()
         )
     };
     let rows: String = (2..).zip(text.lines()).filter(|(_, line)| !line.is_empty()).map(row).collect();
@@ -64,7 +64,7 @@ fn workbook(text: &str) -> Vec<u8> {
 /// A treebank in a layout whose cells are named in `pattern`, with spaces between.
 fn laid_out(sentences: &Sentences, pattern: &str, separator: &str) -> String {
     table(sentences, |id, before, token: &Token| {
-        let own_head = if token.head == 0 { id } else { token.head };
+        let head_or_self = if token.head == 0 { id } else { token.head };
         let cell = |name: &str| match name {
             "id" => id.to_string(),
             "id0" => (id - 1).to_string(),
@@ -72,9 +72,9 @@ fn laid_out(sentences: &Sentences, pattern: &str, separator: &str) -> String {
             "sentence" => format!("s{before}"),
             "head" => token.head.to_string(),
             "head.0" => format!("{}.0", token.head),
-            "own" => own_head.to_string(),
-            "own0" => (own_head - 1).to_string(),
-            "own-running" => (before + own_head - 1).to_string(),
+            "own" => head_or_self.to_string(),
+            "own0" => (head_or_self - 1).to_string(),
+            "own-running" => (before + head_or_self - 1).to_string(),
             "minus" => (token.head as i64 - 1).to_string(),
             "form" if matches!(separator, "," | ";") => quoted(&token.form),
             "form" => token.form.clone(),

@@ -41,7 +41,7 @@ fn variant(name: &str, preset: Option<Preset>) -> Options {
     }
 }
 
-fn check_system(ours: &Value, name: &str, [correct, exact]: [&Value; 2]) {
+fn check_system(ours: &Value, name: &str, correct: &Value, exact: &Value) {
     let system = named(&ours["systems"], "name", name);
     for (section, block) in [("scores", correct), ("exact_match", exact)] {
         for (count, metric) in metrics(block, &[name]) {
@@ -69,7 +69,7 @@ fn the_reference_block_in_every_variant() {
             let ours = report(&judge(&comparison, &variant(name, None)), &[]);
             check_totals(&ours, theirs);
             entries(&theirs["correct"])
-                .for_each(|(system, correct)| check_system(&ours, system, [correct, &theirs["exact_match"][system]]));
+                .for_each(|(system, correct)| check_system(&ours, system, correct, &theirs["exact_match"][system]));
             // The reference has no test on LS.
             let mut rows = items(&ours["mcnemar"]).iter().filter(|row| row["metric"] != "ls");
             for pair in items(&theirs["mcnemar"]) {
@@ -98,9 +98,9 @@ fn check_breakdown(ours: &Value, system: &str, theirs: &Value) {
         let name = name
             .strip_prefix("<=")
             .map_or(name.to_owned(), |last| format!("{}-{last}", last.parse::<usize>().unwrap() - 9));
-        let own = named(&ours["bins"], "name", &name);
-        let counts = named(&own["systems"], "name", system);
-        assert_eq!(own["gold"], size(bin), "{name}");
+        let our_bin = named(&ours["bins"], "name", &name);
+        let counts = named(&our_bin["systems"], "name", system);
+        assert_eq!(our_bin["gold"], size(bin), "{name}");
         metrics(bin, &[system])
             .into_iter()
             .for_each(|(count, metric)| assert_eq!(counts["correct"][metric], *count, "{system} {name} {metric}"));
@@ -123,7 +123,7 @@ fn dependable_with_its_breakdowns() {
             let ours = report(&judge(&comparison, &variant(name, Some(Preset::Dependable))), &[Section::Breakdowns]);
             check_totals(&ours, theirs);
             for (system, block) in entries(&theirs["systems"]) {
-                check_system(&ours, system, [&block["correct"], &block["exact_match"]]);
+                check_system(&ours, system, &block["correct"], &block["exact_match"]);
                 for (key, bins) in entries(block).filter(|(key, _)| key.starts_with("by_")) {
                     check_breakdown(named(&ours["breakdowns"], "by", key.rsplit('_').next().unwrap()), system, bins);
                 }
@@ -146,10 +146,10 @@ fn the_two_perl_scripts() {
             let ours = report(&judge(&comparison, &Options { preset: Some(preset), words, ..Options::default() }), &[]);
             for (system, theirs) in entries(&expected[block]["systems"]) {
                 for (score, metric) in metrics(&theirs[punctuation], &[system]) {
-                    let own = &named(&ours["systems"], "name", system)["scores"][metric];
-                    let percent = format!("{:.2}", own["percent"].as_f64().unwrap());
+                    let our_score = &named(&ours["systems"], "name", system)["scores"][metric];
+                    let percent = format!("{:.2}", our_score["percent"].as_f64().unwrap());
                     assert_eq!(
-                        json!([own["correct"], own["gold"], percent]),
+                        json!([our_score["correct"], our_score["gold"], percent]),
                         json!([score["correct"], score["total"], score["percent"]]),
                         "{block} {system} {metric}"
                     );
@@ -162,15 +162,18 @@ fn the_two_perl_scripts() {
 fn ud_differences(ours: &Value, theirs: &Value, context: &str) -> Vec<String> {
     let counts = |score: &Value| json!([score["correct"], score["gold"], score["predicted"]]);
     let differences = entries(theirs).filter_map(|(metric, score)| {
-        let own = ours["scores"].get(metric.to_lowercase()).unwrap();
+        let our_score = ours["scores"].get(metric.to_lowercase()).unwrap();
         let needs_labels = ours["name"] == UNLABELLED && ["LAS", "CLAS", "MLAS", "BLEX"].contains(&metric);
-        let has_percent = own["percent"]
+        let has_percent = our_score["percent"]
             .as_f64()
             .is_none_or(|percent| score.get("f1").is_none_or(|f1| *f1 == format!("{percent:.2}")));
-        let has_aligned = score.get("aligned").is_none_or(|aligned| *aligned == own["aligned"]);
-        let agrees =
-            if needs_labels { own.is_null() } else { counts(own) == counts(score) && has_percent && has_aligned };
-        (!agrees).then(|| format!("{context} {metric}: {own} against {score}"))
+        let has_aligned = score.get("aligned").is_none_or(|aligned| *aligned == our_score["aligned"]);
+        let agrees = if needs_labels {
+            our_score.is_null()
+        } else {
+            counts(our_score) == counts(score) && has_percent && has_aligned
+        };
+        (!agrees).then(|| format!("{context} {metric}: {our_score} against {score}"))
     });
     differences.collect()
 }

@@ -7,7 +7,9 @@ use crate::support::{TestApp, conllu, demo, file, items, named, project, run, te
 
 fn spans(tree: &Value, proposition: usize) -> Vec<String> {
     let arguments = items(&tree["propositions"][proposition]["arguments"]).iter();
-    arguments.map(|own| format!("{} {}-{}", own["role"].as_str().unwrap(), own["start"], own["end"])).collect()
+    arguments
+        .map(|argument| format!("{} {}-{}", argument["role"].as_str().unwrap(), argument["start"], argument["end"]))
+        .collect()
 }
 
 #[tokio::test]

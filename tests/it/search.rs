@@ -115,11 +115,17 @@ fn no_cut_of_a_query_panics() {
     let evaluation = evaluation();
     let query =
         r#"not ("any".head.feat!~"é""x" or reaching(uas,5)=1..2) and missed("any",mlas) and same("any","any",ls)"#;
-    let accepted = query
-        .char_indices()
-        .flat_map(|(at, _)| [&query[..at], &query[at..]])
-        .filter(|part| find(&evaluation, part).inspect_err(|error| drop(error.to_string())).is_ok());
-    assert!((2..30).contains(&accepted.count()));
+    let mut accepted = 0;
+    for (at, _) in query.char_indices() {
+        for part in [&query[..at], &query[at..]] {
+            match find(&evaluation, part) {
+                Ok(_) => accepted += 1,
+                // Writing the message must not panic either.
+                Err(error) => assert!(!error.to_string().is_empty()),
+            }
+        }
+    }
+    assert!((2..30).contains(&accepted));
 }
 
 #[test]

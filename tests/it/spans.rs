@@ -222,8 +222,9 @@ async fn a_sentence_and_the_report_agree_that_half_an_argument_is_wrong() {
     ] {
         assert_eq!(counts(&named(&report["systems"], "name", name)["overall"]), expected);
         let shown = &named(&sentence["trees"], "name", name)["propositions"][0];
-        let column =
-            |list: &str, field: &str| items(&shown[list]).iter().map(|own| own[field].clone()).collect::<Value>();
+        let column = |list: &str, field: &str| {
+            items(&shown[list]).iter().map(|argument| argument[field].clone()).collect::<Value>()
+        };
         assert_eq!((column("arguments", "as_in_gold"), column("missing", "role")), (verdicts, missing), "{name}");
     }
 }

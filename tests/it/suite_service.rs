@@ -1,7 +1,7 @@
 //! Stored suites: uploads, the grid, edits, further runs, the kept counts and the limits.
 
-use parselens_core::formats::{InputFile, Limits};
 use parselens::web::Options;
+use parselens_core::formats::{InputFile, Limits};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -26,7 +26,8 @@ async fn archives_a_zipped_folder_and_later_runs_all_give_the_commands_report() 
     let app = TestApp::new().await;
     let printed = Folder::of(&seeded_runs()).suite(&format!("{RUNS} --format json --preset ud")).json();
     let report = async |api: &str| without_warnings(app.json(&format!("{api}/report?preset=ud")).await);
-    let [gold, base] = [archive("gold.zip", "gold/"), archive("base.zip", "base/")];
+    let gold = archive("gold.zip", "gold/");
+    let base = archive("base.zip", "base/");
     let [first, second, third] = [1, 2, 3].map(|seed| archive("full.zip", &format!("full/seed{seed}/")));
     let parts = [("gold", &gold), ("system", &base), ("system", &first), ("system", &second), ("system", &third)];
 
@@ -159,7 +160,7 @@ async fn on_a_hosted_server_a_treebanks_comparison_goes_by_the_suites_token() {
 /// The files of one folder of the shared suite, under `prefix`.
 pub fn shared_files(folder: &str, prefix: &str) -> Vec<InputFile> {
     let files = data(&format!("suite/{folder}")).read_dir().unwrap().map(|entry| file(&entry.unwrap().path()));
-    files.map(|own| InputFile::new(&format!("{prefix}{}", own.name), own.bytes)).collect()
+    files.map(|member| InputFile::new(&format!("{prefix}{}", member.name), member.bytes)).collect()
 }
 
 #[tokio::test]
@@ -169,7 +170,7 @@ async fn the_shared_suite_has_the_official_counts() {
     let app = TestApp::new().await;
     let gold = pack("gold");
     let systems = TEAMS.map(pack);
-    let parts: Vec<_> = [("gold", &gold)].into_iter().chain(systems.iter().map(|own| ("system", own))).collect();
+    let parts: Vec<_> = [("gold", &gold)].into_iter().chain(systems.iter().map(|system| ("system", system))).collect();
     let created = app.multipart(SUITES, &parts, &[]).await.expect(201);
     assert_official(&app.json(&format!("{}/report?preset=ud", created.header("location"))).await);
 }

@@ -214,7 +214,7 @@ pub const TEAMS: [&str; 5] = ["armparser", "baseline", "hit-scir", "stanford", "
 fn the_shared_suite_has_the_official_counts() {
     let folders: Vec<_> = ["gold"].iter().chain(&TEAMS).map(|name| data(&format!("suite/{name}"))).collect();
     let arguments =
-        ["suite", "--preset", "ud", "--format", "json"].into_iter().chain(folders.iter().map(|own| text(own)));
+        ["suite", "--preset", "ud", "--format", "json"].into_iter().chain(folders.iter().map(|folder| text(folder)));
     assert_official(&run(&arguments.collect::<Vec<_>>()).json());
 }
 

@@ -3,9 +3,9 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use parselens::web::Options;
 use parselens_models::nn::Device;
 use parselens_models::srl::train::{Event, Recipe, Trainer};
-use parselens::web::Options;
 use safetensors::tensor::{Dtype, TensorView};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -74,9 +74,16 @@ fn a_tiny_model_overfits_a_tiny_corpus_with_each_syntax_layer() {
         std::fs::write(&path, corpus.lines().map(row).collect::<String>()).unwrap();
         let trained = run(&["srl", "train", text(&recipe)]);
         assert!(trained.status == 0 && trained.err.contains("epoch 30, dev F1"), "{}", trained.err);
-        let scores = eval(folder, &["--trees", text(&path)][..if trees == "phrases" { 0 } else { 2 }]).json();
+        let options = if trees == "phrases" { Vec::new() } else { vec!["--trees", text(&path)] };
+        let scores = eval(folder, &options).json();
         assert_eq!((&scores["overall"]["correct"], &scores["overall"]["f1"]), (&27.into(), &100.0.into()), "{syntax}");
     }
+}
+
+#[derive(Debug)]
+struct Trained {
+    first_batch: Option<usize>,
+    checkpoint: Vec<u8>,
 }
 
 #[test]
@@ -92,12 +99,14 @@ fn a_resumed_run_equals_an_unbroken_one() {
         Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU, &|_, _| {})
             .unwrap()
             .run(&checkpoint, &mut watch)
-            .map(|()| (first, std::fs::read(checkpoint).unwrap()))
+            .map(|()| Trained { first_batch: first, checkpoint: std::fs::read(checkpoint).unwrap() })
     };
-    let (_, unbroken) = train("unbroken", 0).unwrap();
-    assert!(train("broken", 4).unwrap().1 != unbroken);
-    assert_eq!(train("broken", 15).unwrap().0, Some(5));
-    assert!(train("broken", 0).unwrap() == (Some(16), unbroken));
+    let unbroken = train("unbroken", 0).unwrap();
+    assert!(train("broken", 4).unwrap().checkpoint != unbroken.checkpoint);
+    assert_eq!(train("broken", 15).unwrap().first_batch, Some(5));
+    let finished = train("broken", 0).unwrap();
+    assert_eq!(finished.first_batch, Some(16));
+    assert!(finished.checkpoint == unbroken.checkpoint);
 
     std::fs::write(&recipe, RECIPE.replace("seed = 3", "seed = 4")).unwrap();
     assert!(format!("{:#}", train("broken", 0).unwrap_err()).contains("another recipe"));
@@ -151,10 +160,17 @@ fn glove_precomputed_layers_and_a_file_of_phrase_trees_train_on_the_2005_layout(
     let folder = folder.path();
     let mut corpus = String::new();
     let mut trees = String::new();
-    let sentences: Vec<(String, usize)> = (0..12).map(|own| (format!("see x{own} y z"), 1 + own % 3)).collect();
+    let sentences: Vec<(String, usize)> =
+        (0..12).map(|number| (format!("see x{number} y z"), 1 + number % 3)).collect();
     for (text, marked) in &sentences {
         for (at, word) in text.split(' ').enumerate() {
-            let role = if at == *marked { "- (A1*)" } else { ["see (V*)", "- *"][usize::from(at > 0)] };
+            let role = if at == *marked {
+                "- (A1*)"
+            } else if at == 0 {
+                "see (V*)"
+            } else {
+                "- *"
+            };
             corpus += &format!("{word} NN {role}\n");
         }
         corpus += "\n";
@@ -248,7 +264,8 @@ async fn a_trained_folder_is_served_started_from_and_told_from_its_next_version(
 #[test]
 fn a_starting_model_gives_its_weights_by_name_and_leaves_room_for_new_labels() {
     let (folder, recipe) = folder(&RECIPE.replace("span-gcn", "none"));
-    let (folder, first) = (folder.path(), folder.path().join("first"));
+    let folder = folder.path();
+    let first = folder.join("first");
     assert_eq!(run(&["srl", "train", text(&recipe), "--output", text(&first)]).status, 0);
     let idle = format!("start = \"first\"{}", RECIPE.replace("epochs = 30", "epochs = 1").replace("= 0.01", "= 1e-7"));
 
@@ -277,8 +294,8 @@ fn a_least_confidence_leaves_out_only_the_less_probable_arguments() {
         let corpus = folder.path().join("corpus.conll");
         let labelled = run(&["srl", "label", text(&corpus), "--model", text(folder.path()), "--format", "json"]).json();
         let arguments =
-            items(&labelled["sentences"]).iter().flat_map(|own| items(&own["propositions"][0]["arguments"]));
-        let mut all: Vec<f64> = arguments.map(|own| own["confidence"].as_f64().unwrap()).collect();
+            items(&labelled["sentences"]).iter().flat_map(|sentence| items(&sentence["propositions"][0]["arguments"]));
+        let mut all: Vec<f64> = arguments.map(|argument| argument["confidence"].as_f64().unwrap()).collect();
         all.sort_by(f64::total_cmp);
         (all, crate::support::json_file(&folder.path().join("model.json"))["version"].clone())
     };

@@ -86,8 +86,8 @@ fn what_the_ud_scorer_would_reject_is_scored_with_a_warning() {
 #[test]
 fn each_convention_moves_its_own_words() {
     let files = [conllu("gold", GOLD), conllu("system", "We/2/nsubj saw/0/ROOT it/2/obj today/2/obl !/3/punct")];
-    let own = &reported(&files, Options::default())["conventions"][0];
-    let scores: Vec<Value> = crate::support::items(&own["scores"])
+    let conventions = &reported(&files, Options::default())["conventions"][0];
+    let scores: Vec<Value> = crate::support::items(&conventions["scores"])
         .iter()
         .map(|score| json!([score["preset"], score["las"]["correct"], score["las"]["gold"]]))
         .collect();
@@ -95,5 +95,8 @@ fn each_convention_moves_its_own_words() {
         json!(scores),
         json!([[null, 3, 5], ["ud", 3, 5], ["conll07", 2, 5], ["conllx", 2, 4], ["dependable", 2, 5]])
     );
-    assert_eq!(json!([own["subtypes"], own["root_case"], own["punctuation"][1]["wrong"]]), json!([1, 1, 1]));
+    assert_eq!(
+        json!([conventions["subtypes"], conventions["root_case"], conventions["punctuation"][1]["wrong"]]),
+        json!([1, 1, 1])
+    );
 }

@@ -49,9 +49,8 @@ DIMENSIONS: dict[str, dict[str, int]] = {
 
 
 def _lengths(shape: Shape) -> list[int]:
-    return [max(shape.first_sentences_words, shape.words_in_a_sentence)] + [shape.words_in_a_sentence] * (
-        shape.sentences - 1
-    )
+    first = max(shape.first_sentences_words, shape.words_in_a_sentence)
+    return [first] + [shape.words_in_a_sentence] * (shape.sentences - 1)
 
 
 def _form(shape: Shape, sentence: int, word: int) -> str:
@@ -60,7 +59,9 @@ def _form(shape: Shape, sentence: int, word: int) -> str:
 
 def treebank(shape: Shape, system: int | None) -> bytes:
     """Gold's words all depend on the first. A system moves and relabels a fifth of them."""
-    chance, lines, count = random.Random(system), [], 0
+    chance = random.Random(system)
+    lines = []
+    count = 0
     for sentence, length in enumerate(_lengths(shape)):
         if sentence % (shape.sentences // shape.documents) == 0:
             lines.append(f"# newdoc id = {'d' * shape.document_names_length}{sentence}")
@@ -77,7 +78,8 @@ def treebank(shape: Shape, system: int | None) -> bytes:
 
 
 def phrases(shape: Shape, label: str) -> bytes:
-    depth, lines = shape.phrases_around_a_sentence, []
+    depth = shape.phrases_around_a_sentence
+    lines = []
     for sentence, length in enumerate(_lengths(shape)):
         words = " ".join(f"(NN {_form(shape, sentence, word)})" for word in range(1, length + 1))
         lines.append(f"(S {f'({label} ' * depth}{words}{')' * depth})\n")
@@ -94,21 +96,24 @@ def packed(members: dict[str, bytes]) -> bytes:
 
 def files(shape: Shape) -> dict[str, bytes]:
     """Everything that the routes and commands are given, by its file's name."""
-    gold, systems = treebank(shape, None), [treebank(shape, own) for own in range(shape.systems)]
+    gold = treebank(shape, None)
+    systems = [treebank(shape, system) for system in range(shape.systems)]
     in_suite = range(shape.treebanks)
     return {
         "gold.conllu": gold,
-        "systems.zip": packed({f"{'a/' * shape.folders_in_a_path}s{at}.conllu": own for at, own in enumerate(systems)}),
+        "systems.zip": packed(
+            {f"{'a/' * shape.folders_in_a_path}s{at}.conllu": content for at, content in enumerate(systems)}
+        ),
         "gold.mrg": phrases(shape, "NP"),
         "other.mrg": phrases(shape, "VP"),
-        "suite-gold.zip": packed({f"t{own}.conllu": gold for own in in_suite}),
-        **{f"run{at}.zip": packed({f"t{own}.conllu": systems[at] for own in in_suite}) for at in (0, 1)},
+        "suite-gold.zip": packed({f"t{number}.conllu": gold for number in in_suite}),
+        **{f"run{at}.zip": packed({f"t{number}.conllu": systems[at] for number in in_suite}) for at in (0, 1)},
         "text.txt": ("The heron caught a fish. " * (shape.characters_of_text // 25)).encode(),
     }
 
 
 def settings(shape: Shape) -> dict[str, str]:
     return {
-        "map": ",".join(f"x{own}=y" for own in range(shape.pairs_in_a_map)),
+        "map": ",".join(f"x{number}=y" for number in range(shape.pairs_in_a_map)),
         "only": " or ".join(['form~"(?i)[a-z].*"'] * shape.terms_in_a_query),
     }

@@ -66,7 +66,8 @@ def _routes(bench: Bench, shape: Shape, files: dict[str, bytes]) -> dict[str, Co
 
     settings = inputs.settings(shape)
     with serve(bench) as service:
-        meter, description = Meter(service), service.client.document("/api/v1/openapi.json")
+        meter = Meter(service)
+        description = service.client.document("/api/v1/openapi.json")
         upload = form(
             ("gold", "gold.conllu"), ("system", "systems.zip"), ("gold-phrases", "gold.mrg"), ("system", "other.mrg")
         )
@@ -75,10 +76,10 @@ def _routes(bench: Bench, shape: Shape, files: dict[str, bytes]) -> dict[str, Co
         comparison = json.loads(meter.send(API, "POST", API, upload).body)["id"]
         runs = form(("gold", "suite-gold.zip"), ("system", "run0.zip"), ("system", "run1.zip"))
         suite = json.loads(meter.send("/api/v1/suites", "POST", "/api/v1/suites", runs).body)["id"]
-        for start, own in ((f"{API}/{{id}}", comparison), ("/api/v1/suites/{id}", suite)):
+        for start, identifier in ((f"{API}/{{id}}", comparison), ("/api/v1/suites/{id}", suite)):
             for path, names in _api_reads(description, start):
                 given = {name: value for name, value in {**settings, "include": SECTIONS}.items() if name in names}
-                meter.send(start + path, "GET", f"{start.format(id=own)}{path}?{urlencode(given)}")
+                meter.send(start + path, "GET", f"{start.format(id=identifier)}{path}?{urlencode(given)}")
         meter.send("a drawing as PNG", "GET", f"{API}/{comparison}/sentences/1/drawing?format=png")
         for page in PAGES:
             meter.send(f"/c/{{id}}{page}", "GET", f"/c/{comparison}{page}?{urlencode(settings)}")
@@ -137,21 +138,23 @@ def _costs(bench: Bench, shape: Shape) -> dict[str, Cost]:
 
 
 def run(bench: Bench) -> None:
-    rows, steep = [], []
+    rows = []
+    steep = []
     for dimension, sizes in DIMENSIONS.items():
         shape = Shape(**sizes)
-        small, large = _costs(bench, shape), _costs(bench, replace(shape, **{dimension: 10 * sizes[dimension]}))
-        times = {name: own.seconds / max(small[name].seconds, LEAST_SECONDS) for name, own in large.items()}
-        memory = {name: own.memory / max(small[name].memory, LEAST_BYTES) for name, own in large.items()}
+        small = _costs(bench, shape)
+        large = _costs(bench, replace(shape, **{dimension: 10 * sizes[dimension]}))
+        times = {name: cost.seconds / max(small[name].seconds, LEAST_SECONDS) for name, cost in large.items()}
+        memory = {name: cost.memory / max(small[name].memory, LEAST_BYTES) for name, cost in large.items()}
         title = dimension.replace("_", " ")
         grown = f"{sizes[dimension]:,} to {10 * sizes[dimension]:,}"
         rows.append(
             [title, grown, str(len(large)), report.times(max(times.values())), report.times(max(memory.values()))]
         )
-        for name, own in large.items():
+        for name, cost in large.items():
             if max(times[name], memory[name]) > MOST_GROWTH:
-                figures = [report.times(times[name]), report.seconds(own.seconds), report.times(memory[name])]
-                steep.append([title, name, *figures, report.megabytes(own.memory)])
+                figures = [report.times(times[name]), report.seconds(cost.seconds), report.times(memory[name])]
+                steep.append([title, name, *figures, report.megabytes(cost.memory)])
     report.table(["Dimension", "Size", "Routes and commands", "Most growth in time", "In memory"], rows)
     report.note(f"{len(steep)} grew more than {MOST_GROWTH}-fold.")
     if steep:

@@ -53,9 +53,10 @@ def service_rows(bench: Bench, test: inputs.TestSet) -> list[report.Row]:
 
 
 def run(bench: Bench) -> None:
-    tokenizer, test = fetched_tokenizer(bench), inputs.prepare(bench)
+    tokenizer = fetched_tokenizer(bench)
+    test = inputs.prepare(bench)
     part = sample(test)
     report.note(f"One in {SAMPLE_STEP} of English-EWT's test sentences: {part.word_count:,} words.")
-    own = speed.measure([*ours.command(bench, part.words), "--parser", "large"], part.words, ours.threads())
-    pytorch.compare(bench, part, own, pytorch.Rival(ours.MODELS / "large", tokenizer, AIM_AGAINST_PYTORCH))
+    our_speed = speed.measure([*ours.command(bench, part.words), "--parser", "large"], part.words, ours.threads())
+    pytorch.compare(bench, part, our_speed, pytorch.Rival(ours.MODELS / "large", tokenizer, AIM_AGAINST_PYTORCH))
     report.figures(service_rows(bench, test))

@@ -8,7 +8,8 @@ from . import inputs, memory, ours, pytorch, rivals, waits
 def run(bench: Bench) -> None:
     test = inputs.prepare(bench)
     report.note(f"English-EWT test: {len(test.sentences):,} sentences of {test.word_count:,} words.")
-    from_words, from_text = ours.timed(bench, test.words), ours.timed(bench, test.text)
+    from_words = ours.timed(bench, test.words)
+    from_text = ours.timed(bench, test.text)
     pytorch.compare(bench, test, from_words, pytorch.SMALL)
     rivals.from_words(bench, test, from_words)
     rivals.from_text(bench, test, from_text)

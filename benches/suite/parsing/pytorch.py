@@ -22,15 +22,15 @@ class Rival(NamedTuple):
 SMALL = Rival(ours.MODELS / "small", ours.MODELS / "small" / "tokenizer.json.zst", 1.5)
 
 
-def compare(bench: Bench, test: TestSet, own: Speed, rival: Rival) -> None:
+def compare(bench: Bench, test: TestSet, our_speed: Speed, rival: Rival) -> None:
     python = peers.if_installed(peers.pytorch, bench.work)
     if not python:
         return
     script: Command = [python, "-m", "suite.parsing.torch_timing"]
     command = [*script, rival.folder, rival.tokenizer, test.gold, str(ours.CORES)]
     theirs = json.loads(process.output(command, peers.IMPORT_SUITE))
-    own_seconds = {"whole process": own.whole.seconds, "without loading": own.parsing_seconds}
-    rows = {f"Parselens, {title}": seconds for title, seconds in own_seconds.items()}
+    our_seconds = {"whole process": our_speed.whole.seconds, "without loading": our_speed.parsing_seconds}
+    rows = {f"Parselens, {title}": seconds for title, seconds in our_seconds.items()}
     for size, seconds in theirs["seconds"].items():
         rows[f"PyTorch {theirs['version']}, batches of {int(size):,} subwords"] = seconds
     report.table(
@@ -40,13 +40,13 @@ def compare(bench: Bench, test: TestSet, own: Speed, rival: Rival) -> None:
     best = min(theirs["seconds"].values())
     report.figures(
         report.at_least(f"Speed against PyTorch's best, {title}", best / seconds, rival.aim, report.times)
-        for title, seconds in own_seconds.items()
+        for title, seconds in our_seconds.items()
     )
     report.note(
         "PyTorch is eager and in inference mode, with random float32 weights. It is timed for the encoder and all "
         "heads alone, once warm, on batches of the real subwords that were sorted by length and made beforehand. It "
         "labels each word's two best arcs and one span, and searches for no tree. Our time also includes reading the "
         "file, subwords, the search for both trees, lemmas and writing CoNLL-U, and our encoder multiplies 16-bit "
-        f"integers. Loading is the {report.seconds(own.loading_seconds)} that a file of one word takes. Every time is "
-        "a median."
+        f"integers. Loading is the {report.seconds(our_speed.loading_seconds)} that a file of one word takes. "
+        "Every time is a median."
     )

@@ -33,13 +33,15 @@ class Entry(NamedTuple):
     metrics: tuple[str, ...]
 
 
-def from_words(bench: Bench, test: TestSet, own: Speed) -> None:
-    entries = [*_ours(bench, test.words, own), *_spacy(bench, test.words), *_udpipe(bench, test.words)]
+def from_words(bench: Bench, test: TestSet, our_speed: Speed) -> None:
+    entries = [*_ours(bench, test.words, our_speed), *_spacy(bench, test.words), *_udpipe(bench, test.words)]
     _table(bench, test, "From gold words", entries, [metric for metric in HEADINGS if metric not in SPLITTING])
 
 
-def from_text(bench: Bench, test: TestSet, own: Speed) -> None:
-    _table(bench, test, "From raw text", [*_ours(bench, test.text, own), *_spacy(bench, test.text)], list(HEADINGS))
+def from_text(bench: Bench, test: TestSet, our_speed: Speed) -> None:
+    _table(
+        bench, test, "From raw text", [*_ours(bench, test.text, our_speed), *_spacy(bench, test.text)], list(HEADINGS)
+    )
     report.note(
         "Each parser is a process that reads a file and writes CoNLL-U. Loading is the time that it takes on one "
         "word. Speeds count gold's words, and scores are F1 under `parselens eval --preset ud`. Only Parselens also "
@@ -56,9 +58,9 @@ def from_text(bench: Bench, test: TestSet, own: Speed) -> None:
     )
 
 
-def _ours(bench: Bench, given: Input, own: Speed) -> list[Entry]:
+def _ours(bench: Bench, given: Input, our_speed: Speed) -> list[Entry]:
     """Also on one core, since the peers use no more."""
-    entries = [Entry("Parselens", ours.CORES, own, tuple(HEADINGS))]
+    entries = [Entry("Parselens", ours.CORES, our_speed, tuple(HEADINGS))]
     if ours.CORES > 1:
         entries.append(Entry("Parselens", 1, ours.timed(bench, given, cores=1), tuple(HEADINGS)))
     return entries

@@ -41,12 +41,14 @@ class Batch:
         is_subword = _padded([[1] * length(rows) for rows in sentences]).bool()
         self.attention_mask = None if is_subword.all() else is_subword[:, None, None]
         # Each row's first and last subword, counted through the whole padded batch.
-        firsts, lasts = [], []
+        firsts = []
+        lasts = []
         for index, rows in enumerate(sentences):
             starts = list(itertools.accumulate(map(len, rows), initial=index * self.subwords.shape[1]))
             firsts.append(starts[:-1])
             lasts.append([start - 1 for start in starts[1:]])
-        self.firsts, self.lasts = _padded(firsts), _padded(lasts)
+        self.firsts = _padded(firsts)
+        self.lasts = _padded(lasts)
 
 
 def batches(sentences: list[Rows], most_subwords: int) -> list[Batch]:

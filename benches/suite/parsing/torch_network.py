@@ -13,9 +13,12 @@ class Block(nn.Module):
     def __init__(self, width: int, inner: int, heads: int) -> None:
         super().__init__()
         self.heads = heads
-        self.projected, self.attended = nn.Linear(width, 3 * width), nn.Linear(width, width)
-        self.widened, self.narrowed = nn.Linear(width, inner), nn.Linear(inner, width)
-        self.attended_norm, self.narrowed_norm = nn.LayerNorm(width), nn.LayerNorm(width)
+        self.projected = nn.Linear(width, 3 * width)
+        self.attended = nn.Linear(width, width)
+        self.widened = nn.Linear(width, inner)
+        self.narrowed = nn.Linear(inner, width)
+        self.attended_norm = nn.LayerNorm(width)
+        self.narrowed_norm = nn.LayerNorm(width)
 
     def forward(self, vectors: Tensor, mask: Tensor | None) -> Tensor:
         queries, keys, values = self.projected(vectors).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
@@ -30,10 +33,14 @@ class PairScorer(nn.Module):
 
     def __init__(self, inputs: int, sizes: dict[str, int], labels: int, choices: int) -> None:
         super().__init__()
-        pair, label = sizes["pair_width"], sizes["label_width"]
+        pair = sizes["pair_width"]
+        label = sizes["label_width"]
         self.choices = choices
-        self.first, self.second, self.bilinear = nn.Linear(inputs, pair), nn.Linear(inputs, pair), nn.Linear(pair, pair)
-        self.first_for_label, self.second_for_label = nn.Linear(inputs, label), nn.Linear(inputs, label)
+        self.first = nn.Linear(inputs, pair)
+        self.second = nn.Linear(inputs, pair)
+        self.bilinear = nn.Linear(pair, pair)
+        self.first_for_label = nn.Linear(inputs, label)
+        self.second_for_label = nn.Linear(inputs, label)
         self.labels = nn.Linear(3 * label, labels)
 
     def forward(self, rows: Tensor) -> Tensor:
@@ -49,7 +56,8 @@ class Network(nn.Module):
     def __init__(self, encoder: dict[str, int], sizes: dict[str, int], classes: dict[str, int], subwords: int) -> None:
         super().__init__()
         width = encoder["hidden_size"]
-        self.subwords, self.kinds = nn.Embedding(subwords, width), nn.Embedding(KINDS, width)
+        self.subwords = nn.Embedding(subwords, width)
+        self.kinds = nn.Embedding(KINDS, width)
         self.positions = nn.Parameter(torch.randn(encoder["max_position_embeddings"], width))
         self.norm = nn.LayerNorm(width)
         self.blocks = nn.ModuleList(
@@ -70,4 +78,4 @@ class Network(nn.Module):
         rows = vectors[batch.firsts].add_(vectors[batch.lasts]).mul_(0.5)
         gaps = torch.cat([rows[:, :-1], rows[:, 1:]], 2)
         scores = [*(head(rows) for head in self.word_heads), self.arcs(rows), self.phrases(gaps)]
-        return [own.argmax(-1) for own in scores]
+        return [head_scores.argmax(-1) for head_scores in scores]

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-ID, FORM, UPOS = 0, 1, 3
+ID = 0
+FORM = 1
+UPOS = 3
 TEXT = "# text = "
 
 

@@ -17,7 +17,9 @@ AIM_SECONDS = 0.06
 
 def parse_each(client: Client, test: TestSet, **choices: str) -> list[Reply]:
     """Each wording is sent only once, so that no cache can answer."""
-    texts = sorted({own.text for own in test.sentences if len(own.words) == LENGTH and own.has_verb})
+    texts = sorted(
+        {sentence.text for sentence in test.sentences if len(sentence.words) == LENGTH and sentence.has_verb}
+    )
     bodies = [json.dumps({"text": text, **choices}).encode() for text in texts]
     replies = [client.expect("POST", ROUTE, [body], {"Content-Type": "application/json"}) for body in bodies]
     if not any(sentence["propositions"] for reply in replies for sentence in json.loads(reply.body)["sentences"]):

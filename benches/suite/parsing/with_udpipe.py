@@ -13,7 +13,8 @@ def main(model_file: str, path: Path) -> None:
     model = Model.load(model_file)
     if not model:
         sys.exit(f"{model_file} is not a UDPipe model")
-    pipeline, error = Pipeline(model, "conllu", Pipeline.NONE, Pipeline.DEFAULT, "conllu"), ProcessingError()
+    pipeline = Pipeline(model, "conllu", Pipeline.NONE, Pipeline.DEFAULT, "conllu")
+    error = ProcessingError()
     parsed = pipeline.process(path.read_text(encoding="utf-8"), error)
     if error.occurred():
         sys.exit(error.message)

@@ -7,8 +7,8 @@ use axum::body::Body;
 use axum::http::{HeaderMap, Request};
 use http_body_util::BodyExt;
 use parselens::app::{App, Config};
-use parselens_core::formats::{InputFile, Limits};
 use parselens::web::{Options, Site, router};
+use parselens_core::formats::{InputFile, Limits};
 use serde_json::Value;
 use tempfile::TempDir;
 use tower::ServiceExt;
@@ -86,9 +86,7 @@ impl TestApp {
 
     pub async fn start(folder: TempDir, options: Options, configure: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::new(folder.path());
-        {
-            config.hub = config.hub.offline();
-        }
+        config.hub = config.hub.offline();
         configure(&mut config);
         let site = Site::start(App::start(config).await.unwrap(), options);
         Self { router: router(&site), folder, site }

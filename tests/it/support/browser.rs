@@ -45,17 +45,21 @@ impl Drop for Window {
     }
 }
 
-/// One of chromedriver's own commands: its path within the session, and its body.
+/// One of chromedriver's own commands.
 #[derive(Debug)]
-struct Extension(&'static str, Value);
+struct Extension {
+    /// Within the session.
+    path: &'static str,
+    body: Value,
+}
 
 impl WebDriverCompatibleCommand for Extension {
     fn endpoint(&self, base: &url::Url, session: Option<&str>) -> Result<url::Url, url::ParseError> {
-        base.join(&format!("session/{}/{}", session.unwrap(), self.0))
+        base.join(&format!("session/{}/{}", session.unwrap(), self.path))
     }
 
     fn method_and_body(&self, _: &url::Url) -> (axum::http::Method, Option<String>) {
-        (axum::http::Method::POST, Some(self.1.to_string()))
+        (axum::http::Method::POST, Some(self.body.to_string()))
     }
 }
 
@@ -111,10 +115,10 @@ impl Window {
     pub async fn tap(&self, selector: &str) {
         self.find(selector).await;
         let place = format!(
-            "const own = document.querySelector({selector:?});
-             const middle = () => {{ const box = own.getBoundingClientRect(); return {{x: box.x + box.width / 2, y: box.y + box.height / 2}} }};
-             const isCovered = () => !own.contains(document.elementFromPoint(middle().x, middle().y));
-             if (isCovered()) own.scrollIntoView({{block: 'center', inline: 'center'}});
+            "const element = document.querySelector({selector:?});
+             const middle = () => {{ const box = element.getBoundingClientRect(); return {{x: box.x + box.width / 2, y: box.y + box.height / 2}} }};
+             const isCovered = () => !element.contains(document.elementFromPoint(middle().x, middle().y));
+             if (isCovered()) element.scrollIntoView({{block: 'center', inline: 'center'}});
              return middle()"
         );
         let point = self.script(&place).await;
@@ -146,7 +150,8 @@ impl Window {
     /// Waits until a JavaScript expression is true.
     pub async fn until(&self, expression: &str) {
         let holds = async || {
-            (self.client.execute(&format!("return {expression}"), Vec::new()).await.ok()? == true).then_some(())
+            let value = self.client.execute(&format!("return {expression}"), Vec::new()).await.ok()?;
+            (value == true).then_some(())
         };
         eventually(expression, holds).await;
     }
@@ -165,7 +170,9 @@ impl Window {
 
     pub async fn shows(&self, selector: &str, part: &str) {
         let has_text = async || {
-            self.client.find(Locator::Css(selector)).await.ok()?.text().await.ok()?.contains(part).then_some(())
+            let element = self.client.find(Locator::Css(selector)).await.ok()?;
+            let shown = element.text().await.ok()?;
+            shown.contains(part).then_some(())
         };
         eventually(&format!("'{part}' in {selector}"), has_text).await;
     }
@@ -203,7 +210,7 @@ impl Window {
     pub async fn download(&self, extension: &str) -> String {
         let find = async || {
             let mut paths = self.downloads.path().read_dir().ok()?.flatten().map(|entry| entry.path());
-            let path = paths.find(|path| path.extension().is_some_and(|own| own == extension))?;
+            let path = paths.find(|path| path.extension().is_some_and(|found| found == extension))?;
             std::fs::read_to_string(path).ok().filter(|text| !text.is_empty())
         };
         eventually("the download", find).await
@@ -211,13 +218,14 @@ impl Window {
 
     /// Sends a command of the DevTools protocol.
     pub async fn command(&self, name: &str, parameters: Value) -> Value {
-        let command = Extension("goog/cdp/execute", json!({"cmd": name, "params": parameters}));
+        let command = Extension { path: "goog/cdp/execute", body: json!({"cmd": name, "params": parameters}) };
         self.client.issue_cmd(command).await.unwrap()
     }
 
     /// What the console has shown as errors since the last call.
     pub async fn console_errors(&self) -> Vec<String> {
-        let entries = self.client.issue_cmd(Extension("se/log", json!({"type": "browser"}))).await.unwrap();
+        let command = Extension { path: "se/log", body: json!({"type": "browser"}) };
+        let entries = self.client.issue_cmd(command).await.unwrap();
         items(&entries).iter().map(|entry| entry["message"].as_str().unwrap().to_owned()).collect()
     }
 

@@ -12,9 +12,9 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 pub use app::{Reply, TestApp, form_data};
+use parselens::pipeline::{Error, Upload, ingest, query_limits};
 use parselens_core::eval::{Analysed, Comparison, Measure, Options, Report, Section};
 use parselens_core::formats::{InputFile, Limits};
-use parselens::pipeline::{Error, Upload, ingest, query_limits};
 use serde_json::Value;
 
 pub fn project(path: &str) -> PathBuf {
@@ -146,8 +146,11 @@ pub fn run_with(arguments: &[&str], input: &[u8], environment: &[(&str, &str)]) 
         .unwrap();
     child.stdin.take().unwrap().write_all(input).unwrap();
     let output = child.wait_with_output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Run { status: output.status.code().unwrap(), out, err }
+    Run {
+        status: output.status.code().unwrap(),
+        out: String::from_utf8(output.stdout).unwrap(),
+        err: String::from_utf8(output.stderr).unwrap(),
+    }
 }
 
 pub fn run_with_input(arguments: &[&str], input: &[u8]) -> Run {

@@ -34,7 +34,7 @@ pub fn tree(forms: Vec<String>, random: &mut impl Rng) -> Vec<Token> {
     let mut order: Vec<usize> = (1..=forms.len()).collect();
     order.shuffle(random);
     let token = |(id, form): (usize, String)| {
-        let earlier = &order[..order.iter().position(|&own| own == id).unwrap()];
+        let earlier = &order[..order.iter().position(|&placed| placed == id).unwrap()];
         let head = earlier.choose(random).copied().unwrap_or(0);
         let &(upos, xpos) = TAGS.choose(random).unwrap();
         Token { form, upos, xpos, head, label: if head == 0 { "root" } else { LABELS.choose(random).unwrap() } }
@@ -68,23 +68,32 @@ pub fn with_errors(gold: &Sentences, rate: f64, random: &mut impl Rng) -> Senten
     system
 }
 
+struct Letter {
+    character: char,
+    ends_word: bool,
+    in_last_word: bool,
+}
+
 /// The same text, with some words split or merged and some sentence breaks moved.
 pub fn retokenised(gold: &Sentences, random: &mut impl Rng) -> Sentences {
     let mut sentences = Vec::new();
     let mut forms = Vec::new();
     let mut form = String::new();
-    let letters = gold.iter().flat_map(|sentence| {
-        sentence.iter().enumerate().flat_map(move |(index, token)| {
-            token
-                .form
-                .char_indices()
-                .map(move |(at, c)| (c, at + c.len_utf8() == token.form.len(), index + 1 == sentence.len()))
-        })
-    });
-    let mut letters = letters.peekable();
-    while let Some((letter, ends_word, in_last_word)) = letters.next() {
-        form.push(letter);
-        let is_last = letters.peek().is_none();
+    let mut letters = Vec::new();
+    for sentence in gold {
+        for (index, token) in sentence.iter().enumerate() {
+            for (offset, character) in token.form.char_indices() {
+                letters.push(Letter {
+                    character,
+                    ends_word: offset + character.len_utf8() == token.form.len(),
+                    in_last_word: index + 1 == sentence.len(),
+                });
+            }
+        }
+    }
+    for (index, &Letter { character, ends_word, in_last_word }) in letters.iter().enumerate() {
+        form.push(character);
+        let is_last = index + 1 == letters.len();
         if is_last || random.random_bool(if ends_word { 0.9 } else { 0.03 }) {
             forms.push(std::mem::take(&mut form));
             if is_last || random.random_bool(if ends_word && in_last_word { 0.8 } else { 0.03 }) {

@@ -96,7 +96,7 @@ impl Server {
 pub fn read_reply(mut stream: TcpStream) -> io::Result<Reply> {
     let mut bytes = Vec::new();
     stream.read_to_end(&mut bytes)?;
-    let end = bytes.windows(4).position(|own| own == b"\r\n\r\n").ok_or(io::ErrorKind::UnexpectedEof)?;
+    let end = bytes.windows(4).position(|window| window == b"\r\n\r\n").ok_or(io::ErrorKind::UnexpectedEof)?;
     let head = str::from_utf8(&bytes[..end]).unwrap();
     let header = |line: &str| {
         line.split_once(": ").map(|(name, value)| (name.parse::<HeaderName>().unwrap(), value.parse().unwrap()))

@@ -1,7 +1,7 @@
 //! A request that succeeds, for every route of the router's own list.
 
-use parselens_core::formats::InputFile;
 use parselens::web::routes::Route;
+use parselens_core::formats::InputFile;
 use serde_json::json;
 
 use super::{Reply, TestApp, conllu, form_data};
@@ -30,7 +30,7 @@ impl Target {
     fn of(created: &Reply, prefix: &'static str) -> Self {
         let field = |name: &str| created.json()[name].as_str().unwrap().to_owned();
         let cookie =
-            created.headers.get("set-cookie").map_or("", |own| own.to_str().unwrap().split(';').next().unwrap());
+            created.headers.get("set-cookie").map_or("", |header| header.to_str().unwrap().split(';').next().unwrap());
         Self {
             id: field("id"),
             token: format!("Bearer {}", field("edit_token")),
@@ -53,14 +53,14 @@ impl Target {
             ("system", &two),
             ("system", &phrases),
         ];
-        let own =
+        let target =
             Self::of(&app.multipart(&format!("{prefix}/api/v1/comparisons"), &parts, &[]).await.expect(201), prefix);
-        let headers = [("content-type", "application/json"), ("authorization", &own.token)];
-        let path = format!("{prefix}/api/v1/comparisons/{}/tags", own.id);
+        let headers = [("content-type", "application/json"), ("authorization", &target.token)];
+        let path = format!("{prefix}/api/v1/comparisons/{}/tags", target.id);
         let tag = json!({"sentence": 1, "category": "odd"});
         Self {
             tag: app.send("POST", &path, &headers, tag.to_string()).await.expect(201).json()["id"].to_string(),
-            ..own
+            ..target
         }
     }
 
