@@ -4,6 +4,8 @@ from typing import final
 from typing_extensions import Self, TypeAlias
 
 __all__ = [
+    "READING",
+    "SETTINGS",
     "VERSION",
     "Comparison",
     "Figure",
@@ -24,6 +26,8 @@ _Options: TypeAlias = Sequence[tuple[str, str]]
 _Watcher: TypeAlias = Callable[[int, int], None]
 
 VERSION: str
+SETTINGS: list[str]
+READING: list[str]
 
 def command(arguments: Sequence[str]) -> int: ...
 def demo_files() -> list[tuple[str, bytes]]: ...

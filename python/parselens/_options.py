@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Union
 
+from . import _native
+
 Value = Union[str, Mapping[str, str], None]
 Options = list[tuple[str, str]]
 
-SETTINGS = ("preset", "labels", "words", "trees", "root_case", "map", "only")
-READING = ("columns", "encoding", "separator", "counting", "on_mismatch")
+SETTINGS = tuple(name.replace("-", "_") for name in _native.SETTINGS)
+READING = tuple(name.replace("-", "_") for name in _native.READING)
 
 
 def options(keywords: Mapping[str, Value], allowed: Sequence[str], files: Mapping[str, str] | None = None) -> Options:

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use parselens_core::formats::Limits;
 use parselens::pipeline::figures::{FigureFormat, figure};
+use parselens_core::formats::Limits;
 use parselens_core::render::Drawing;
 use pyo3::prelude::*;
 

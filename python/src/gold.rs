@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use parselens::pipeline::{self, FileReader, query_limits};
 use parselens_core::corpus::{Code, Head, Refusal, Symbol, Symbols, Treebank, Warning, counted, excerpt};
-use parselens_core::eval::{Analysed, ByMetric, Comparison, Settings, Source, System};
+use parselens_core::eval::{Analysed, ByMetric, Comparison, Options, Source, System};
 use parselens_core::formats::{self, Side};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -65,7 +65,7 @@ fn counting_warning(system: &Treebank) -> Option<Warning> {
     ))
 }
 
-fn score(gold: &Source, heads: &[i64], labels: Option<&str>, settings: Settings) -> Result<String> {
+fn score(gold: &Source, heads: &[i64], labels: Option<&str>, settings: Options) -> Result<String> {
     let mut treebank = gold.treebank.clone();
     let mut label_names = Symbols::default();
     let labels = match labels {

@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use parselens_core::eval::suite::Missing;
-use parselens_core::eval::{LabelMap, Measure, Options, PresetChoice, Settings};
-use parselens_core::formats::{Choices, InputFile, Limits};
 use parselens::pipeline::{self, FileChoices};
+use parselens_core::eval::suite::Missing;
+use parselens_core::eval::{Measure, Options};
+use parselens_core::formats::{Choices, InputFile, Limits};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
@@ -53,7 +53,7 @@ pub type NamedOptions = Vec<(String, String)>;
 
 #[derive(Default)]
 pub struct Asked {
-    pub settings: Settings,
+    pub settings: Options,
     pub measure: Measure,
     pub missing: Missing,
     pub choices: FileChoices,
@@ -62,17 +62,12 @@ pub struct Asked {
 impl Asked {
     pub fn parse(named: &NamedOptions) -> Result<Self> {
         let mut asked = Self::default();
-        let mut options = Options::default();
-        let mut preset = None;
+
         for (name, value) in named {
             match name.as_str() {
-                "preset" => preset = Some(chosen(name, value)?),
-                "labels" => options.labels = Some(chosen(name, value)?),
-                "words" => options.words = Some(chosen(name, value)?),
-                "trees" => options.trees = Some(chosen(name, value)?),
-                "root-case" => options.root_case = Some(chosen(name, value)?),
-                "map" => options.map = Some(LabelMap::parse(value).map_err(|why| invalid(name, why))?),
-                "only" => options.only = Some(value.clone()),
+                name if Options::NAMES.contains(&name) => {
+                    asked.settings.set(name, value).map_err(|why| invalid(name, why))?
+                }
                 "metric" => asked.measure = chosen(name, value)?,
                 "missing" => asked.missing = chosen(name, value)?,
                 _ => {
@@ -82,8 +77,7 @@ impl Asked {
                 }
             }
         }
-        options.preset = PresetChoice::resolve(preset, asked.measure.is_further());
-        Ok(Self { settings: options.resolve(), ..asked })
+        Ok(asked)
     }
 }
 

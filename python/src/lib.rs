@@ -32,6 +32,11 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pymodule_export]
+    const SETTINGS: &[&str] = parselens_core::eval::Options::NAMES;
+    #[pymodule_export]
+    const READING: &[&str] = &parselens_core::formats::Choices::NAMES;
+
+    #[pymodule_export]
     use super::{
         command,
         comparison::Comparison,

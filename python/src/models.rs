@@ -14,8 +14,7 @@ use parselens_core::corpus::{Treebank, Trust, Warning};
 use parselens_core::eval::view::roles::SentenceRoles;
 use parselens_core::eval::view::sentence::SentenceView;
 use parselens_core::formats::{self, Side};
-use parselens_models::nn::Device;
-use parselens_models::nn::folder::Folder;
+use parselens_models::nn::Host;
 use parselens_models::{parser, srl};
 use pyo3::prelude::*;
 use serde_json::json;
@@ -23,6 +22,7 @@ use serde_json::json;
 use crate::calls::{run, watched};
 use crate::errors::{chosen, invalid, to_python};
 use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
+use parselens::pipeline::models::Loadable;
 
 /// How much is done between two looks at whether the caller still waits.
 const BATCH_WORDS: usize = 8_000;
@@ -33,8 +33,8 @@ pub fn settle_threads() {
     parselens_models::nn::settle_threads();
 }
 
-fn open_device(name: &str) -> Result<Device> {
-    Device::open(chosen("device", name)?)
+fn open_host(device: &str) -> Result<Host> {
+    Host::open(chosen("device", device)?)
 }
 
 #[pyclass(frozen, from_py_object)]
@@ -60,8 +60,8 @@ impl RoleModel {
     #[new]
     fn new(py: Python<'_>, name: String, device: String) -> PyResult<Self> {
         run(py, move || {
-            let folder = Folder::find(&name, srl::SHIPPED).map_err(|why| invalid("model", why))?;
-            let model = Arc::new(srl::Model::load(&folder, &open_device(&device)?, None)?);
+            let folder = srl::Model::find(&name).map_err(|why| invalid("model", why))?;
+            let model = Arc::new(srl::Model::load(&folder, &open_host(&device)?, None)?);
             Ok(Self { name, model, trust: Trust::Follow })
         })
     }
@@ -105,8 +105,8 @@ impl Parser {
     #[new]
     fn new(py: Python<'_>, name: String, device: String) -> PyResult<Self> {
         run(py, move || {
-            let folder = Folder::find(&name, parser::SHIPPED).map_err(|why| invalid("parser", why))?;
-            Ok(Self { parser: Arc::new(parser::Parser::load(&folder, &open_device(&device)?)?), name })
+            let folder = parser::Parser::find(&name).map_err(|why| invalid("parser", why))?;
+            Ok(Self { parser: Arc::new(parser::Parser::load(&folder, &open_host(&device)?)?), name })
         })
     }
 

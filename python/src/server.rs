@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use parselens::app::{App, Config, NewComparison};
-use parselens_core::formats::Limits;
 use parselens::pipeline::Upload;
 use parselens::web::{self, Options, Site};
+use parselens_core::formats::Limits;
 use pyo3::prelude::*;
 use tokio::net::TcpListener;
 use tokio::runtime::Runtime;

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
+use parselens::pipeline::suite::{Plan, SuiteReader};
 use parselens_core::eval::suite::report::SuiteReport;
 use parselens_core::eval::suite::{self as scored, Groups, Question};
-use parselens::pipeline::suite::{Plan, Reading};
 use parselens_core::render::suite::{SuiteTable, SuiteView};
 use parselens_core::render::table::Table;
 use pyo3::prelude::*;
@@ -67,8 +67,8 @@ impl Suite {
                 None => Groups::new(),
             };
             progress.expect(plan.treebanks.len());
-            let reading = Reading { choices: &choices, limits: &limits, keeps_going, keep: &|_| Ok(()) };
-            let question = Question { settings, measure, missing };
+            let reading = SuiteReader { choices: &choices, limits: &limits, keeps_going, keep: &|_| Ok(()) };
+            let question = Question { options: settings, measure, missing };
             Ok(Self(Arc::new(reading.score(plan, question, &groups, || progress.advance(1))?)))
         })
     }

@@ -9,14 +9,14 @@ use moka::policy::EvictionPolicy;
 
 use parselens_core::eval::roles::study::ModelChoice;
 use parselens_core::eval::roles::study::report::StudyReport;
-use parselens_core::eval::{Analysed, Comparison, Evaluation, Settings};
+use parselens_core::eval::{Analysed, Comparison, Evaluation, Options};
 
 /// The settings under which one comparison stays judged.
 const SETTINGS_KEPT: usize = 6;
 
 #[derive(PartialEq, Eq, Hash)]
 pub struct StudyKey {
-    pub settings: Settings,
+    pub settings: Options,
     pub choice: ModelChoice,
     /// The last batch of labels that the report covers.
     pub last_batch: i64,
@@ -25,7 +25,7 @@ pub struct StudyKey {
 /// A comparison with what has been derived from it. They leave the cache together, so nothing outlives the budget.
 pub struct Loaded {
     pub comparison: Arc<Comparison>,
-    pub evaluations: Cache<Settings, Arc<Analysed>>,
+    pub evaluations: Cache<Options, Arc<Analysed>>,
     pub studies: Cache<StudyKey, Arc<StudyReport>>,
     /// What the evaluations' analyses held when they were last weighed.
     analyses: AtomicUsize,

@@ -11,8 +11,9 @@ use crate::pipeline::{Ingested, Upload, evaluate, ingest_keeping, names, query_l
 use crate::store::NewFile;
 use parselens_core::corpus::listed;
 use parselens_core::eval::query::selection::SelectedSpans;
-use parselens_core::eval::{Analysed, Comparison, Settings};
+use parselens_core::eval::{Analysed, Comparison, Options};
 use parselens_core::formats::InputFile;
+use parselens_models::nn::encoder::recent;
 
 #[derive(Default)]
 pub struct NewComparison {
@@ -126,7 +127,7 @@ impl App {
     }
 
     /// Judges an upload, and stores nothing.
-    pub async fn evaluate(&self, upload: Upload, settings: Settings) -> Result<Analysed> {
+    pub async fn evaluate(&self, upload: Upload, settings: Options) -> Result<Analysed> {
         let limits = self.limits;
         self.workers.read(move || Ok(evaluate(upload, settings, &limits)?)).await
     }
@@ -187,7 +188,7 @@ impl App {
         Err(Error::Busy)
     }
 
-    pub async fn open(&self, id: &str, settings: Settings) -> Result<Opened> {
+    pub async fn open(&self, id: &str, settings: Options) -> Result<Opened> {
         let (record, loaded) = self.load_latest(id).await?;
         let limits = query_limits(&self.limits);
         let comparison = Arc::clone(&loaded.comparison);
@@ -213,17 +214,24 @@ impl App {
             return Err(Error::NotFound("comparison"));
         }
         self.forget(id).await;
-        self.tasks.forget(id).await;
-        self.parsers.forget(id);
+
         Ok(())
     }
 
-    /// Drops what the caches hold of a comparison.
-    pub(super) async fn forget(&self, id: &str) {
+    /// Frees the memory of a comparison that has been changed. Nothing could be served from it, since its revision is old.
+    pub(super) async fn drop_old_revisions(&self, id: &str) {
         for (key, _) in self.comparisons.iter().filter(|(key, _)| key.0 == id) {
             self.comparisons.invalidate(&*key).await;
         }
         self.comparisons.run_pending_tasks().await;
-        self.roles.forget(id);
+    }
+
+    /// Takes a comparison, a task or a link that has been deleted out of every cache.
+    pub(super) async fn forget(&self, id: &str) {
+        self.drop_old_revisions(id).await;
+        self.tasks.forget(id).await;
+        self.role_queue.forget(id);
+        self.role_results.forget(id);
+        recent::clear();
     }
 }

@@ -3,9 +3,9 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{App, Error, NewComparison, Record, Result};
-use parselens_core::eval::{Analysed, Comparison, Settings};
-use parselens_core::formats::{InputFile, Limits};
 use crate::pipeline::{Upload, ingest, query_limits};
+use parselens_core::eval::{Analysed, Comparison, Options};
+use parselens_core::formats::{InputFile, Limits};
 
 macro_rules! demo_file {
     ($name:literal) => {
@@ -23,7 +23,7 @@ pub fn demo_upload() -> Upload {
 }
 
 /// The demo as it is compiled in, whatever has been done to the stored one.
-pub fn pristine_demo(settings: Settings) -> Result<Analysed> {
+pub fn pristine_demo(settings: Options) -> Result<Analysed> {
     static DEMO: LazyLock<Result<Arc<Comparison>>> =
         LazyLock::new(|| Ok(Arc::new(ingest(demo_upload(), &Limits::DEFAULT)?)));
     Ok(Analysed::new(DEMO.clone()?, settings, query_limits(&Limits::DEFAULT))?)

@@ -61,7 +61,7 @@ impl App {
         if !self.store.change(record, changes).await? {
             return Err(Error::Conflict);
         }
-        self.forget(&record.id).await;
+        self.drop_old_revisions(&record.id).await;
         self.find(&record.id).await
     }
 
@@ -107,18 +107,18 @@ impl App {
 
     /// Adds every system of the upload, or none.
     pub async fn add_systems(&self, id: &str, upload: Upload) -> Result<Record> {
-        self.add_timed_systems(id, upload, None).await
+        let record = self.find_changeable(id).await?;
+        self.apply(&record, &self.additions(&record, upload, None).await?).await
     }
 
-    /// Gives the parsers among them a speed, in words a second.
-    pub(super) async fn add_timed_systems(&self, id: &str, upload: Upload, speed: Option<f64>) -> Result<Record> {
+    /// The changes that add an upload's systems, whose parsers get a speed in words a second.
+    pub(super) async fn additions(&self, record: &Record, upload: Upload, speed: Option<f64>) -> Result<Vec<Change>> {
         if upload.gold.is_some() || upload.gold_phrases.is_some() || upload.gold_roles.is_some() {
             return Err(Error::Invalid(
                 "gold cannot be added among further systems; one that has none takes it at its own route, or under Files".to_owned(),
             ));
         }
-        let record = self.find_changeable(id).await?;
-        let loaded = self.load(&record).await?;
+        let loaded = self.load(record).await?;
         let limits = self.limits;
         let mut skipped: Vec<String> = serde_json::from_str(&record.skipped).map_err(Error::internal)?;
         let read = move || {
@@ -130,6 +130,6 @@ impl App {
             let skipped = Change::Skipped(serde_json::to_string(&skipped).map_err(Error::internal)?);
             Ok(files.into_iter().map(Change::AddFile).chain([skipped]).collect::<Vec<_>>())
         };
-        self.apply(&record, &self.workers.read(read).await?).await
+        self.workers.read(read).await
     }
 }

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use super::{Error, FileRecord, Record, Result};
-use parselens_core::corpus::Interrupt;
-use parselens_core::eval::Comparison;
-use parselens_core::formats::{self, InputFile};
 use crate::pipeline::Accepted;
 use crate::pipeline::assembly::{Reread, reassemble};
 use crate::store::NewFile;
+use parselens_core::corpus::Interrupt;
+use parselens_core::eval::Comparison;
+use parselens_core::formats::{self, InputFile};
 
 pub fn for_storing(Accepted { name, kind, file, settled }: Accepted<'_>) -> anyhow::Result<NewFile> {
     Ok(NewFile::new(kind, name, &file.name, serde_json::to_string(&settled)?, &file.bytes)?)

@@ -11,7 +11,7 @@ use parselens_core::corpus::{
     find_cycles, listed,
 };
 use parselens_core::eval::view::sentence::SentenceView;
-use parselens_core::eval::{Comparison, Evaluation, LabelDetail, Measure, QueryLimits, Settings, Source, System};
+use parselens_core::eval::{Comparison, Evaluation, LabelDetail, Measure, Options, QueryLimits, Source, System};
 use parselens_core::formats::write;
 
 choice! {
@@ -97,8 +97,8 @@ pub fn tree(arcs: &Arcs) -> DependencyTree {
 }
 
 /// Exercises ignore subtypes, which a student need not know.
-pub fn exercise_settings() -> Settings {
-    Settings { labels: LabelDetail::Universal, ..Settings::default() }
+pub fn exercise_options() -> Options {
+    Options { labels: Some(LabelDetail::Universal), ..Options::default() }
 }
 
 /// An exercise's trees as CoNLL-U. The first comment names the columns, which few heads or none would not show. The
@@ -193,7 +193,7 @@ impl Copied {
         &self,
         gold: Option<&DependencyTree>,
         trees: &[(&str, &DependencyTree)],
-        settings: Settings,
+        settings: Options,
     ) -> Option<Evaluation> {
         let source = |tree: &DependencyTree| {
             let mut source = Source::default();

@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 
 use super::access::{hash, keys, secret};
 use super::{App, Error, Result, pristine_demo};
-use crate::app::lesson::{Arcs, Copied, Purpose, exercise_settings};
+use crate::app::lesson::{Arcs, Copied, Purpose, exercise_options};
 use crate::pipeline::{FileChoices, FileReader};
 use crate::store::LinkRecord;
 use parselens_core::corpus::{excerpt, grouped};
 use parselens_core::eval::view::sentence::sentence_view;
-use parselens_core::eval::{Evaluation, Metric, Settings};
+use parselens_core::eval::{Evaluation, Metric, Options};
 use parselens_core::formats::{InputFile, Limits, Side, is_running_text};
 
 /// The most sentences in one exercise.
@@ -23,7 +23,7 @@ const LONGEST_CONTENT: usize = 1 << 20;
 pub const DEMO_PREFIX: &str = "demo-";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Lesson {
+pub struct LinkContent {
     pub purpose: Purpose,
     pub sentences: Vec<Copied>,
 }
@@ -55,7 +55,7 @@ fn tokens(text: &str) -> Vec<&str> {
     tokens
 }
 
-impl Lesson {
+impl LinkContent {
     /// Copies those of some sentences, by index, that suit the purpose. `system` names the tree to start from.
     pub fn copy(evaluation: &Evaluation, purpose: Purpose, sentences: &[usize], system: Option<&str>) -> Result<Self> {
         let comparison = &evaluation.comparison;
@@ -144,7 +144,7 @@ pub(super) fn check_playable(words: usize) -> Result<()> {
 fn with_fewest_errors(mut copied: Copied) -> Option<Copied> {
     let gold = crate::app::lesson::tree(copied.gold.as_ref()?);
     let errors = |arcs: &Arcs| {
-        let judged = copied.judge(Some(&gold), &[("parser", &crate::app::lesson::tree(arcs))], exercise_settings())?;
+        let judged = copied.judge(Some(&gold), &[("parser", &crate::app::lesson::tree(arcs))], exercise_options())?;
         NonZero::new(copied.words.len() - judged.systems[0].total.correct(judged.usable(Metric::Las)))
     };
     let faulty = copied.trees.iter().filter_map(|(_, arcs)| Some((errors(arcs)?, arcs)));
@@ -155,7 +155,12 @@ fn with_fewest_errors(mut copied: Copied) -> Option<Copied> {
 
 impl App {
     /// `comparison` is the one that it was copied from, which may then list it.
-    pub async fn add_link(&self, lesson: &Lesson, browser: Option<&str>, comparison: Option<&str>) -> Result<NewLink> {
+    pub async fn add_link(
+        &self,
+        lesson: &LinkContent,
+        browser: Option<&str>,
+        comparison: Option<&str>,
+    ) -> Result<NewLink> {
         let link = NewLink { id: secret()?, edit_token: secret()? };
         let content = serde_json::to_string(lesson).map_err(Error::internal)?;
         if content.len() > LONGEST_CONTENT {
@@ -172,7 +177,7 @@ impl App {
         comparison: Option<&str>,
         browser: Option<&str>,
         page: [usize; 2],
-    ) -> Result<Vec<(String, i64, Lesson)>> {
+    ) -> Result<Vec<(String, i64, LinkContent)>> {
         let records = self.store.links(comparison, browser.map(hash).as_deref(), page).await?;
         let read = |LinkRecord { id, created_at, content }: LinkRecord| {
             Ok((id, created_at, serde_json::from_str(&content).map_err(Error::internal)?))
@@ -181,12 +186,12 @@ impl App {
     }
 
     /// A link's lesson, and when it expires.
-    pub async fn link(&self, id: &str) -> Result<(Lesson, Option<jiff::Timestamp>)> {
+    pub async fn link(&self, id: &str) -> Result<(LinkContent, Option<jiff::Timestamp>)> {
         if let Some(number) = id.strip_prefix(DEMO_PREFIX).and_then(|number| number.parse::<usize>().ok()) {
-            let demo = pristine_demo(Settings::default())?;
+            let demo = pristine_demo(Options::default())?;
             let index = number.checked_sub(1).ok_or(Error::NotFound("link"))?;
             let lesson =
-                Lesson::copy(&demo, Purpose::Playground, &[index], None).map_err(|_| Error::NotFound("link"))?;
+                LinkContent::copy(&demo, Purpose::Playground, &[index], None).map_err(|_| Error::NotFound("link"))?;
             return Ok((lesson, None));
         }
         let LinkRecord { created_at, content, .. } = self.store.link(id).await?.ok_or(Error::NotFound("link"))?;

@@ -2,20 +2,20 @@
 
 pub mod access;
 mod cache;
+mod catalogue;
 mod comparisons;
 mod demo;
 mod edits;
-pub mod encoder;
 mod error_tags;
 mod files;
 mod gate;
 mod gold;
+pub mod jobs;
 pub mod lesson;
 pub mod links;
-mod models;
 pub mod parsing;
 mod rewording;
-pub mod roles;
+mod roles;
 mod settings;
 pub mod settings_query;
 pub mod study;
@@ -27,19 +27,28 @@ mod workers;
 use std::sync::Arc;
 
 use self::cache::Loaded;
+use self::catalogue::Catalogue;
 pub use self::comparisons::{Created, NewComparison, Opened};
 pub use self::demo::{demo_upload, pristine_demo};
 pub use self::edits::{Edit, SystemEdit};
 pub use self::gate::{Client, Gate};
 pub use self::gold::NewGold;
-pub use self::settings::{Spelt, StoredSettings};
+pub use self::settings::{ParsedSettings, StoredSettings};
 use self::workers::Workers;
+use crate::pipeline;
+use crate::pipeline::models::Loadable;
+use crate::pipeline::parse::card::ParserCard;
+use crate::pipeline::roles::card::ModelCard;
+use crate::store::{self, Store};
+pub use crate::store::{DATABASE_FILE, EntryRecord, ErrorTag, FileRecord, Record, backup, check_version};
 use parselens_core::corpus::Refusal;
 use parselens_core::eval::query::QueryError;
 use parselens_core::formats::Limits;
-use crate::pipeline;
-use crate::store::{self, Store};
-pub use crate::store::{DATABASE_FILE, EntryRecord, ErrorTag, FileRecord, Record, backup, check_version};
+use parselens_models::nn::encoder::recent;
+use parselens_models::nn::folder::Folder;
+use parselens_models::nn::{Device, Host};
+use parselens_models::parser::Parser;
+use parselens_models::srl::Model;
 
 #[derive(Debug, Clone, thiserror::Error)]
 pub enum Error {
@@ -132,9 +141,14 @@ pub struct App {
     comparisons: moka::future::Cache<(String, i64), Arc<Loaded>>,
     /// What marking needs of each task, which outlasts the changes that handing in makes to its comparison.
     tasks: tasks::Materials,
-    pub roles: roles::Roles,
-    parsers: parsing::Parsers,
-    download: encoder::Download,
+    host: Host,
+    parsers: Catalogue<Parser>,
+    role_models: Catalogue<Model>,
+    parse_queue: parsing::Queue,
+    role_queue: roles::Queue,
+    role_results: jobs::RoleResults,
+    /// Wakes the runners of jobs.
+    jobs_changed: tokio::sync::watch::Sender<()>,
     stopping: tokio::sync::watch::Sender<bool>,
 }
 
@@ -145,13 +159,11 @@ pub struct Config {
     pub cache_bytes: usize,
     pub quota_bytes: Option<u64>,
     pub expire_days: Option<u32>,
-    pub device: parselens_models::nn::Device,
+    pub host: Host,
     /// Model folders to offer beside the shipped models.
     pub models: Vec<std::path::PathBuf>,
     /// Folders or shipped names, to offer before the other shipped parsers.
     pub parsers: Vec<String>,
-    /// Where the encoder is downloaded from and to.
-    pub hub: parselens_models::nn::hub::Hub,
 }
 
 impl Config {
@@ -164,11 +176,28 @@ impl Config {
             cache_bytes: Self::DEFAULT_CACHE_MIB << 20,
             quota_bytes: None,
             expire_days: None,
-            device: parselens_models::nn::Device::CPU,
+            host: Host::from_environment(Device::CPU),
             models: Vec::new(),
             parsers: Vec::new(),
-            hub: parselens_models::nn::hub::Hub::from_environment(),
         }
+    }
+
+    fn parser_folders(&self) -> anyhow::Result<Vec<Folder>> {
+        let given = self.parsers.iter().map(|name| Parser::find(name));
+        given.chain(Parser::shipped().iter().map(|shipped| Ok(Folder::Shipped(shipped)))).collect()
+    }
+
+    fn model_folders(&self) -> anyhow::Result<Vec<Folder>> {
+        let mut folders: Vec<Folder> = Model::shipped().iter().map(Folder::Shipped).collect();
+        for path in &self.models {
+            let place = path.display();
+            anyhow::ensure!(
+                path.is_dir(),
+                "{place}:1: this is not a model's folder; the shipped models are always served"
+            );
+            folders.push(Folder::Disk(path.clone()));
+        }
+        Ok(folders)
     }
 }
 
@@ -176,6 +205,7 @@ impl App {
     /// Nothing runs in the background until [`Self::keep_up`] is polled.
     pub async fn start(config: Config) -> anyhow::Result<Self> {
         let for_roles = config.cache_bytes / 4;
+        recent::limit(for_roles / 8 * 3);
         // A task keeps only gold, which is quick to read again.
         let for_tasks = config.cache_bytes / 32;
         let comparison_bytes = config.cache_bytes - for_roles - for_tasks;
@@ -188,12 +218,24 @@ impl App {
             comparison_bytes,
             tasks: tasks::Materials::new(for_tasks),
             comparisons: cache::within(comparison_bytes, |_, loaded| Loaded::heap_size(Arc::as_ref(loaded))),
-            // The roles come first, since they set the size of the cache that a parser's encoder uses too.
-            roles: roles::Roles::start(config.device.clone(), &config.models, for_roles)?,
-            parsers: parsing::Parsers::start(config.device, &config.parsers)?,
-            download: encoder::Download::new(config.hub),
+            parsers: Catalogue::new(&config.host, config.parser_folders()?)?,
+            role_models: Catalogue::new(&config.host, config.model_folders()?)?,
+            parse_queue: parsing::Queue::new()?,
+            role_queue: roles::Queue::start(for_roles / 8)?,
+            role_results: jobs::RoleResults::new(for_roles / 2)?,
+            host: config.host,
+            jobs_changed: tokio::sync::watch::Sender::new(()),
             stopping: tokio::sync::watch::Sender::new(false),
         })
+    }
+
+    /// The default is first.
+    pub fn parsers(&self) -> Vec<ParserCard> {
+        self.parsers.cards()
+    }
+
+    pub fn models(&self) -> Vec<ModelCard> {
+        self.role_models.cards()
     }
 
     /// Runs work that is too heavy for the async threads, or says at once that there is no room for it.

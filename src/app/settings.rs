@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::lesson::{Purpose, exercise_settings};
+use super::lesson::{Purpose, exercise_options};
+use super::settings_query::SettingsQuery;
 use super::{App, Error, Record, Result};
+use crate::pipeline::{self, query_limits};
 use parselens_core::corpus::{Choice, excerpt};
 use parselens_core::eval::query::names_system;
-use parselens_core::eval::{Analysed, Comparison, Measure, Options, Preset, Settings};
+use parselens_core::eval::{Analysed, Comparison, Measure, Options, Preset, PresetChoice};
 use parselens_core::formats::Limits;
-use crate::pipeline::{self, query_limits};
 
 #[derive(Debug, Clone, Default)]
 pub enum StoredSettings {
@@ -16,41 +17,63 @@ pub enum StoredSettings {
     None,
     /// UD's scorer's where gold is a UD treebank, and otherwise none. With either, an exercise's gold file gets its own.
     Official,
-    Given(Box<Spelt>),
+    Given(Box<ParsedSettings>),
 }
 
 /// A query string, and what it says.
 #[derive(Debug, Clone, Default)]
-pub struct Spelt {
+pub struct ParsedSettings {
     pub query: String,
-    pub settings: Settings,
+    pub options: Options,
     pub measure: Measure,
+}
+
+impl ParsedSettings {
+    pub(super) fn of_stored(query: &str) -> Result<Self> {
+        let parsed: SettingsQuery = serde_urlencoded::from_str(query).map_err(Error::internal)?;
+        Ok(Self { query: query.to_owned(), measure: parsed.measure(), options: parsed.options })
+    }
+
+    /// The query string, with what the default preset means for this gold spelt out.
+    pub(super) fn pinned(self, is_ud: bool) -> String {
+        if self.options.preset.unwrap_or_default() != PresetChoice::Auto {
+            return self.query;
+        }
+        let mut query = form_urlencoded::Serializer::new(String::new());
+        query.append_pair("preset", if is_ud { "ud" } else { "none" });
+        if is_ud && self.options.root_case.is_none() {
+            query.append_pair("root-case", "fold");
+        }
+        query.extend_pairs(form_urlencoded::parse(self.query.as_bytes()).filter(|(name, _)| name != "preset")).finish()
+    }
 }
 
 impl StoredSettings {
     /// What to store. It is refused if the comparison cannot be opened under it.
-    pub(super) fn checked(&self, comparison: &Arc<Comparison>, limits: &Limits) -> pipeline::Result<Spelt> {
+    pub(super) fn checked(&self, comparison: &Arc<Comparison>, limits: &Limits) -> pipeline::Result<ParsedSettings> {
         let exercise = comparison.gold().attribute(0, "exercise").filter(|_| comparison.has_gold);
         match self {
             Self::None | Self::Official if let Some(purpose) = exercise.and_then(|name| Purpose::parse(name).ok()) => {
-                let settings = exercise_settings();
+                let options = exercise_options();
                 let measure = purpose.measure();
-                Ok(Spelt { query: format!("labels=universal&metric={}", measure.name()), settings, measure })
+                Ok(ParsedSettings { query: format!("labels=universal&metric={}", measure.name()), options, measure })
             }
             Self::Official if comparison.has_gold && comparison.source.is_ud() => {
-                let settings = Options { preset: Some(Preset::Ud), ..Options::default() }.resolve();
-                Ok(Spelt { query: "preset=ud".to_owned(), settings, ..Spelt::default() })
+                let options = Options::under(PresetChoice::Scorer(Preset::Ud));
+                Ok(ParsedSettings { query: "preset=ud".to_owned(), options, ..ParsedSettings::default() })
             }
-            Self::None | Self::Official => Ok(Spelt::default()),
-            Self::Given(spelt) if spelt.query.len() > limits.address_bytes => Err(pipeline::Error::TooLarge(format!(
-                "the settings are longer than {} bytes, which --max-address-bytes allows",
-                limits.address_bytes
-            ))),
-            Self::Given(spelt) => {
-                if spelt.settings.only.is_some() {
-                    Analysed::new(Arc::clone(comparison), spelt.settings.clone(), query_limits(limits))?;
+            Self::None | Self::Official => Ok(ParsedSettings::default()),
+            Self::Given(parsed) if parsed.query.len() > limits.address_bytes => {
+                Err(pipeline::Error::TooLarge(format!(
+                    "the settings are longer than {} bytes, which --max-address-bytes allows",
+                    limits.address_bytes
+                )))
+            }
+            Self::Given(parsed) => {
+                if parsed.options.only.is_some() {
+                    Analysed::new(Arc::clone(comparison), parsed.options.clone(), query_limits(limits))?;
                 }
-                Ok(Spelt::clone(spelt))
+                Ok(ParsedSettings::clone(parsed))
             }
         }
     }
@@ -66,7 +89,7 @@ impl App {
         let only = only.into_owned();
         let system = system.to_owned();
         self.compute(move || {
-            let evaluation = Analysed::new(Arc::clone(&loaded.comparison), Settings::default(), query_limits(&limits))
+            let evaluation = Analysed::new(Arc::clone(&loaded.comparison), Options::default(), query_limits(&limits))
                 .map_err(pipeline::Error::from)?;
             if names_system(&evaluation, &only, &system) {
                 let system = excerpt(&system);

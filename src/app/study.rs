@@ -6,25 +6,14 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::cache::StudyKey;
+use super::jobs::JobState;
 use super::{App, Error, Opened, Result};
 use crate::pipeline::roles::report;
-use parselens_core::corpus::{choice, excerpt};
+use parselens_core::corpus::excerpt;
 use parselens_core::eval::query::selection::{SelectedSpans, Selection};
 use parselens_core::eval::roles::study::report::StudyReport;
 use parselens_core::eval::roles::study::{ModelChoice, Predictions, Study};
 use parselens_core::eval::spans::brackets;
-
-choice! {
-    pub enum JobState {
-        /// It has not been started.
-        None = "none",
-        Queued = "queued",
-        Running = "running",
-        Cancelled = "cancelled",
-        Failed = "failed",
-        Done = "done",
-    }
-}
 
 #[derive(Debug, Clone, Copy, Default, Serialize, ToSchema)]
 pub struct JobStatus {
@@ -51,7 +40,7 @@ impl JobStatus {
     }
 
     pub fn is_active(&self) -> bool {
-        matches!(self.state, JobState::Queued | JobState::Running)
+        self.state.is_active()
     }
 }
 
@@ -61,7 +50,7 @@ impl App {
         let JobResults { status, last_batch, labels } = self.job_results(opened, choice).await?;
         let evaluation = Arc::clone(&opened.evaluation);
         let choice = choice.clone();
-        let key = StudyKey { settings: evaluation.settings.clone(), choice: choice.clone(), last_batch };
+        let key = StudyKey { settings: evaluation.options.clone(), choice: choice.clone(), last_batch };
         let count = self.compute(move || Ok(Arc::new(report(&Study::new(evaluation, choice, labels)))));
         let report = self.load(&opened.record).await?.studies.try_get_with(key, count).await;
         Ok((status, report.map_err(Arc::unwrap_or_clone)?))

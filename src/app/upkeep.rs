@@ -5,6 +5,7 @@ use std::time::Duration;
 use moka::ops::compute::Op;
 
 use super::{App, Result};
+use parselens_models::nn::encoder::recent;
 
 const DAY: i64 = 24 * 60 * 60;
 const SWEEP_EVERY: Duration = Duration::from_secs(60);
@@ -30,7 +31,6 @@ impl App {
         let ids = self.store.expire(now.as_second() - i64::from(days) * DAY).await?;
         for id in &ids {
             self.forget(id).await;
-            self.tasks.forget(id).await;
         }
         Ok(ids.len())
     }
@@ -79,9 +79,6 @@ impl App {
 
     /// Runs until [`Self::stop`].
     pub async fn keep_up(&self) {
-        let jobs = async {
-            tokio::join!(self.run_role_jobs(), self.run_parse_jobs());
-        };
         let mut stopping = self.stopping.subscribe();
         let stopped = async {
             let _ = stopping.wait_for(|&is_stopping| is_stopping).await;
@@ -89,14 +86,15 @@ impl App {
         let chores = async {
             tokio::join!(self.sweep(), self.tidy(), self.probe_workers());
         };
-        tokio::select! { () = stopped => {}, () = chores => {}, () = jobs => {} }
+        tokio::select! { () = stopped => {}, () = chores => {}, () = self.run_jobs() => {} }
     }
 
     pub async fn usage(&self) -> Result<Usage> {
         let (comparisons, stored_bytes) = self.store.usage().await?;
         self.weigh_cache().await;
         let cached_bytes = (self.comparisons.weighted_size() << 10) + self.tasks.cached_bytes();
-        let cached_bytes = cached_bytes + self.roles.cached_bytes();
+        let cached_bytes =
+            cached_bytes + self.role_queue.cached_bytes() + self.role_results.cached_bytes() + recent::bytes();
         Ok(Usage { comparisons, stored_bytes, cached_bytes })
     }
 

@@ -27,8 +27,25 @@ pub(super) async fn within<T>(deadline: Option<Duration>, work: impl Future<Outp
     }
 }
 
+/// Pages go first, and yet these threads still move on a machine that is busy with other work.
+pub(super) fn background_pool(name: &'static str) -> anyhow::Result<Arc<rayon::ThreadPool>> {
+    let lower_priority = |_| {
+        // SAFETY: `nice` takes no pointer. On Linux it affects only the calling thread.
+        #[cfg(target_os = "linux")]
+        unsafe {
+            libc::nice(6);
+        }
+    };
+    let pool = rayon::ThreadPoolBuilder::new()
+        .thread_name(move |index| format!("{name}-{index}"))
+        .start_handler(lower_priority);
+    Ok(Arc::new(pool.build()?))
+}
+
 pub struct Workers {
     gate: Gate,
+    /// Reading files has a gate of its own, so that uploads cannot keep a page waiting.
+    reading_gate: Gate,
     readers: Arc<rayon::ThreadPool>,
     /// When a probe last came back.
     answered: Mutex<Instant>,
@@ -37,28 +54,33 @@ pub struct Workers {
 impl Workers {
     pub fn new() -> anyhow::Result<Self> {
         let readers = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("reader-{index}")).build()?;
-        // More than the cores, so that a few long uploads cannot keep every page waiting.
-        let gate = Gate::new(4 * rayon::current_num_threads().max(2), WAITING);
-        Ok(Self { gate, readers: Arc::new(readers), answered: Mutex::new(Instant::now()) })
+        // More than the cores, so that a few long pieces of work cannot hold up all the short ones.
+        let gate = || Gate::new(4 * rayon::current_num_threads().max(2), WAITING);
+        Ok(Self {
+            gate: gate(),
+            reading_gate: gate(),
+            readers: Arc::new(readers),
+            answered: Mutex::new(Instant::now()),
+        })
     }
 
     /// For reading whole files. It has threads of its own, so that no page's parallel work queues behind it.
     pub async fn read<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let readers = Arc::clone(&self.readers);
         let deadline = Client::current().deadline.map(|usual| usual * READING_DEADLINES);
-        self.start(deadline, move |interrupt| readers.install(|| interrupt.run(work))).await
+        Self::start(&self.reading_gate, deadline, move |interrupt| readers.install(|| interrupt.run(work))).await
     }
 
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-        self.start(Client::current().deadline, |interrupt| interrupt.run(work)).await
+        Self::start(&self.gate, Client::current().deadline, |interrupt| interrupt.run(work)).await
     }
 
     async fn start<T: Send + 'static>(
-        &self,
+        gate: &Gate,
         deadline: Option<Duration>,
         work: impl FnOnce(Interrupt) -> Option<Result<T>> + Send + 'static,
     ) -> Result<T> {
-        let place = self.gate.enter().await?;
+        let place = gate.enter().await?;
         let guard = InterruptOnDrop(Interrupt::default());
         let interrupt = guard.0.clone();
         // The place goes with the work, which runs on until its next look at the interrupt.
@@ -103,6 +125,14 @@ mod tests {
         };
         let (first, second) = tokio::join!(biased; workers.run(move || Ok(wait.recv().is_err())), second);
         assert!(matches!((first, second), (Ok(true), Err(Error::Busy))));
+        assert!(workers.run(|| Ok(())).await.is_ok());
+    }
+
+    #[tokio::test]
+    async fn a_page_does_not_wait_for_files_that_are_being_read() {
+        let workers = Workers { gate: Gate::new(1, 0), reading_gate: Gate::new(1, 0), ..Workers::new().unwrap() };
+        let _reading = workers.reading_gate.enter().await.unwrap();
+        assert!(matches!(workers.read(|| Ok(())).await, Err(Error::Busy)));
         assert!(workers.run(|| Ok(())).await.is_ok());
     }
 

@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::inputs::Reading;
+use super::inputs::ReadingArguments;
 use super::spans::Output;
 use super::warn;
 use parselens_core::corpus::{Kind, Refusal};
-use parselens_core::eval::Settings;
+use parselens_core::eval::Options;
 use parselens_core::eval::spans::brackets;
 use parselens_core::render::spans::{Brackets, SpanTable};
 
@@ -22,12 +22,12 @@ pub struct Arguments {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let evaluation =
-        arguments.reading.evaluate(&[(Kind::Phrases, &arguments.gold)], &arguments.systems, Settings::default())?;
+        arguments.reading.evaluate(&[(Kind::Phrases, &arguments.gold)], &arguments.systems, Options::default())?;
     let comparison = &evaluation.comparison;
     let layers = comparison.layers.iter().filter(|layer| !layer.source.has_phrases()).map(|layer| &layer.source.file);
     let refuse = |file: &str, cause: &str| {

@@ -6,24 +6,25 @@ use anyhow::Result;
 
 use super::inputs::Inputs;
 use super::{Usage, emit, warn};
+use crate::cli::settings::named;
+use crate::pipeline::figures::{FigureFormat, figure};
 use parselens_core::eval::Measure;
 use parselens_core::eval::analysis::breakdown::Facet;
-use crate::pipeline::figures::{FigureFormat, figure};
 use parselens_core::render::chart::{ChartKind, chart};
 use parselens_core::render::tables::{Figures, Focus};
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// Which chart [default: breakdown with --by, and otherwise intervals]
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = named::<ChartKind>())]
     chart: Option<ChartKind>,
     /// What a breakdown is by [default: label]
-    #[arg(long, value_name = "FACET")]
+    #[arg(long, value_name = "FACET", value_parser = named::<Facet>())]
     by: Option<Facet>,
-    #[arg(long, default_value = "las")]
+    #[arg(long, default_value = "las", value_parser = named::<Measure>())]
     metric: Measure,
     /// [default: what the output's name ends in, or else svg]
-    #[arg(long)]
+    #[arg(long, value_parser = named::<FigureFormat>())]
     format: Option<FigureFormat>,
     /// Write to this file
     #[arg(long, short, value_name = "FILE")]
@@ -41,7 +42,7 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let kind =
         arguments.chart.unwrap_or(if arguments.by.is_some() { ChartKind::Breakdown } else { ChartKind::Intervals });
-    let evaluation = arguments.inputs.evaluate_for(arguments.metric.is_further())?;
+    let evaluation = arguments.inputs.evaluate()?;
     warn(evaluation.warnings());
     let facet = arguments.by.unwrap_or_default();
     let focus = Focus { facet, figures: Figures::F1, ..Focus::new(&evaluation, arguments.metric) };

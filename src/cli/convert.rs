@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::inputs::Reading;
+use super::inputs::ReadingArguments;
 use super::{emit, tell, warn};
-use parselens_core::formats::{self, Side};
 use crate::pipeline::FileReader;
+use parselens_core::formats::{self, Side};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -18,7 +18,7 @@ pub struct Arguments {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

@@ -6,9 +6,10 @@ use anyhow::Result;
 
 use super::inputs::{Inputs, optional};
 use super::{emit, json, tell, warn};
-use parselens_core::corpus::Choice;
+use crate::cli::settings::named;
 use crate::pipeline;
 use crate::pipeline::figures::{FigureFormat, diff_figure};
+use parselens_core::corpus::Choice;
 use parselens_core::render::diff::{self, Diff, Style, View};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,7 +33,7 @@ pub struct Arguments {
     #[arg(long, default_value = "table")]
     format: Format,
     /// How a figure sets out the trees
-    #[arg(long, default_value = "stacked")]
+    #[arg(long, default_value = "stacked", value_parser = named::<View>())]
     view: View,
     /// In a figure, fold each run of words on which all agree into one column
     #[arg(long)]

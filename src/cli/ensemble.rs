@@ -4,11 +4,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::inputs::Reading;
+use super::inputs::ReadingArguments;
 use super::{Usage, emit, warn};
+use crate::pipeline::{FileReader, skipped_warning, source};
 use parselens_core::eval::judge::ensemble::vote;
 use parselens_core::formats::{self, Side};
-use crate::pipeline::{FileReader, skipped_warning, source};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -19,7 +19,7 @@ pub struct Arguments {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::gates::{Gates, Scored};
 use super::inputs::Inputs;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
+use crate::cli::settings::named;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::analysis::breakdown::Facet;
 use parselens_core::eval::{Measure, Report, Section};
@@ -34,19 +35,19 @@ pub struct Arguments {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Further sections, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "SECTION")]
+    #[arg(long, value_delimiter = ',', value_name = "SECTION", value_parser = named::<Section>())]
     include: Vec<Section>,
     /// Also break the scores down by these properties, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "FACET")]
+    #[arg(long, value_delimiter = ',', value_name = "FACET", value_parser = named::<Facet>())]
     by: Vec<Facet>,
     /// What a breakdown by label, distance or root shows
-    #[arg(long, default_value = "precision-recall", hide_short_help = true)]
+    #[arg(long, default_value = "precision-recall", hide_short_help = true, value_parser = named::<Figures>())]
     figures: Figures,
     /// Print only these tables, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "NAME", conflicts_with = "include", hide_short_help = true)]
+    #[arg(long, value_delimiter = ',', value_name = "NAME", conflicts_with = "include", hide_short_help = true, value_parser = named::<TableKind>())]
     table: Vec<TableKind>,
-    /// The metric that systems are ranked, tested and broken down by. One of UD's further metrics implies --preset ud, and leaves breakdowns on LAS
-    #[arg(long, default_value = "las")]
+    /// The metric that systems are ranked, tested and broken down by. One of UD's further metrics leaves breakdowns on LAS
+    #[arg(long, default_value = "las", value_parser = named::<Measure>())]
     metric: Measure,
     /// The baseline of the head-to-head tables [default: the runner-up]
     #[arg(long, value_name = "SYSTEM", requires = "second", hide_short_help = true)]
@@ -126,8 +127,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         )
         .into());
     }
-    let evaluation =
-        arguments.inputs.evaluate_for(arguments.metric.is_further() || arguments.gates.name_further_metric())?;
+    let evaluation = arguments.inputs.evaluate()?;
     let mut focus = Focus { is_complete: arguments.format == Format::Csv, ..Focus::new(&evaluation, arguments.metric) };
     focus.figures = arguments.figures;
     if let (Some(first), Some(second)) = (&arguments.first, &arguments.second) {

@@ -70,10 +70,6 @@ impl Scored for Analysed {
 }
 
 impl Gates {
-    pub fn name_further_metric(&self) -> bool {
-        self.fail_below.iter().any(|threshold| threshold.metric.is_some_and(Measure::is_further))
-    }
-
     /// A check that cannot be made, for want of labels or words, fails.
     pub fn failures(&self, scored: &impl Scored, metric: Measure) -> Result<Vec<String>, Usage> {
         let names = scored.names();

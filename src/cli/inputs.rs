@@ -11,12 +11,12 @@ use super::{Usage, tell};
 use crate::pipeline::names::stem;
 use crate::pipeline::{self, FileChoices, Upload};
 use parselens_core::corpus::Kind;
-use parselens_core::eval::{Analysed, Judged, Settings};
+use parselens_core::eval::{Analysed, Judged, Options};
 use parselens_core::formats::{Choices, InputFile, Limits};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading (each is detected unless given; FILE is gold, system or a file's name)")]
-pub struct Reading {
+pub struct ReadingArguments {
     /// The columns in order, such as id,form,_,head,deprel, or a format, such as conll2009
     #[arg(long, value_name = "[FILE=]COLUMNS")]
     columns: Vec<String>,
@@ -36,7 +36,7 @@ pub struct Reading {
     limits: LimitArguments,
 }
 
-impl Reading {
+impl ReadingArguments {
     pub fn limits(&self) -> Limits {
         self.limits.limits()
     }
@@ -46,8 +46,9 @@ impl Reading {
         [&self.columns, &self.encoding, &self.separator, &self.counting, &self.on_mismatch]
     }
 
-    pub fn has_choices(&self) -> bool {
-        self.given().iter().any(|values| !values.is_empty())
+    /// Whether something is given that only a table has.
+    pub fn has_layout(&self) -> bool {
+        [&self.columns, &self.separator, &self.counting, &self.on_mismatch].iter().any(|values| !values.is_empty())
     }
 
     pub fn choices(&self) -> Result<FileChoices> {
@@ -63,7 +64,7 @@ impl Reading {
 
     fn upload(&self, gold: &[(Kind, &PathBuf)], systems: &[PathBuf]) -> Result<Upload> {
         let mut upload = Upload { choices: self.choices()?, ..Upload::default() };
-        let systems: Vec<(Option<&str>, &Path)> = systems.iter().map(|argument| named(argument)).collect();
+        let systems: Vec<(Option<&str>, &Path)> = systems.iter().map(|argument| named_path(argument)).collect();
         let paths = gold.iter().map(|(_, path)| path.as_path()).chain(systems.iter().map(|&(_, path)| path));
         upload.systems = self.open(&paths.collect::<Vec<_>>())?;
         for (&(kind, _), file) in gold.iter().zip(upload.systems.drain(..gold.len())) {
@@ -82,11 +83,11 @@ impl Reading {
         Ok(upload)
     }
 
-    pub fn evaluate(&self, gold: &[(Kind, &PathBuf)], systems: &[PathBuf], settings: Settings) -> Result<Analysed> {
+    pub fn evaluate(&self, gold: &[(Kind, &PathBuf)], systems: &[PathBuf], settings: Options) -> Result<Analysed> {
         self.judge(self.upload(gold, systems)?, settings)
     }
 
-    fn judge(&self, upload: Upload, settings: Settings) -> Result<Analysed> {
+    fn judge(&self, upload: Upload, settings: Options) -> Result<Analysed> {
         let has_names = !upload.names.is_empty();
         let evaluation = pipeline::evaluate(upload, settings, &self.limits())?;
         let is_numbered = |judged: &&Judged| {
@@ -114,7 +115,7 @@ impl Reading {
 }
 
 /// An argument that is `PATH` or `NAME=PATH`. A path that exists is never split.
-pub fn named(argument: &Path) -> (Option<&str>, &Path) {
+pub fn named_path(argument: &Path) -> (Option<&str>, &Path) {
     match argument.to_str().and_then(|text| text.split_once('=')) {
         Some((name, path)) if !argument.exists() && !name.contains(['/', '\\']) => (Some(name), Path::new(path)),
         _ => (None, argument),
@@ -145,7 +146,7 @@ pub struct Inputs {
     #[command(flatten)]
     options: SettingArguments,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 impl Inputs {
@@ -155,12 +156,7 @@ impl Inputs {
 
     /// Every file must hold dependency trees.
     pub fn evaluate(&self) -> Result<Analysed> {
-        self.evaluate_for(false)
-    }
-
-    /// `wants_further` says that one of UD's further metrics was asked for.
-    pub fn evaluate_for(&self, wants_further: bool) -> Result<Analysed> {
-        let settings = self.options.resolve_for(wants_further);
+        let settings = self.options.0.clone();
         let mut upload = self.reading.upload(&[(Kind::Dependencies, &self.gold)], &self.systems)?;
         upload.speeds.clone_from(&self.speed);
         let evaluation = if self.systems.is_empty() {

@@ -10,6 +10,7 @@ mod ensemble;
 mod eval;
 mod fetch;
 mod gates;
+mod help;
 mod inputs;
 mod limits;
 mod parse;
@@ -28,10 +29,10 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use parselens_core::corpus::Warning;
 use crate::pipeline;
+use parselens_core::corpus::Warning;
 use parselens_core::render::export::printable;
 
 const DONE: u8 = 0;
@@ -42,6 +43,7 @@ const GATE_FAILED: u8 = 3;
 /// Compare dependency parsers: official scores, significance, tree diffs and semantic roles.
 #[derive(Parser)]
 #[command(
+    name = "parselens",
     version,
     max_term_width = 110,
     after_help = "Exit status: 0 for a result, 1 for refused input, 2 for wrong usage, 3 for a failed check."
@@ -95,7 +97,8 @@ struct Usage(String);
 /// Runs the command with these arguments, the first of which is its own name. Returns its exit status.
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let done = |result: Result<()>| result.map(|()| DONE);
-    let command = Arguments::parse_from(arguments).command;
+    let Arguments { command } =
+        Arguments::from_arg_matches(&command().get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
     if !matches!(command, Command::Serve(_)) {
         let log = tracing_subscriber::fmt().with_env_filter("parselens=warn").with_writer(io::stderr);
         let _ = log.with_ansi(false).with_target(false).without_time().try_init();
@@ -123,6 +126,10 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
             || matches!(error.downcast_ref(), Some(pipeline::Error::Invalid(_) | pipeline::Error::Query(_)));
         if is_usage { WRONG_USAGE } else { REFUSED }
     })
+}
+
+fn command() -> clap::Command {
+    help::with_help(Arguments::command())
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {

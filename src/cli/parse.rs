@@ -9,17 +9,19 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::inputs::Reading;
+use super::inputs::ReadingArguments;
 use super::srl::model::ModelArguments;
 use super::{Usage, print, tell, warn};
+use crate::cli::settings::named;
+use crate::pipeline::models::Loadable;
 use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
+use crate::pipeline::shipped::DEFAULT_PARSER;
 use parselens_core::corpus::{Trust, Warning, counted};
 use parselens_core::formats::{self, write};
-use parselens_models::nn::folder::Folder;
-use parselens_models::nn::{Device, DeviceChoice};
-use parselens_models::parser::{DEFAULT_PARSER, Parser, SHIPPED};
+use parselens_models::nn::{DeviceChoice, Host};
+use parselens_models::parser::Parser;
 use parselens_models::srl::Model;
 
 /// Large enough to keep every core busy, and small enough that output starts at once.
@@ -38,12 +40,11 @@ enum Format {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Example: echo \"The heron caught a fish.\" | parselens parse -")]
 pub struct Arguments {
-    /// Text in UTF-8, perhaps gzipped; - is standard input
+    /// Text, perhaps gzipped; - is standard input
     file: PathBuf,
     /// What the file holds
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = named::<ParseFrom>())]
     from: ParseFrom,
     /// A shipped parser, or a folder that `parser train` wrote
     #[arg(long, default_value = DEFAULT_PARSER, value_name = "NAME|DIR")]
@@ -54,13 +55,13 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME|DIR")]
     model: Option<String>,
     /// How far the role model relies on the tree
-    #[arg(long, default_value = "follow")]
+    #[arg(long, default_value = "follow", value_parser = named::<Trust>())]
     trust: Trust,
     /// Where the models run
-    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
+    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
     device: DeviceChoice,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 impl Arguments {
@@ -88,11 +89,8 @@ impl Arguments {
             let file = formats::single(self.reading.open(&[&self.file])?.remove(0), &limits)?;
             choices.check(&[&file], &[])?;
             return Ok(Parsing::of_file(parser, file, self.from, &choices, &limits)?);
-        } else if self.reading.has_choices() {
-            return Err(Usage(
-                "--columns, --encoding and --separator need --from words; text is read as UTF-8".to_owned(),
-            )
-            .into());
+        } else if self.reading.has_layout() {
+            return Err(Usage("--columns and --separator need --from words".to_owned()).into());
         }
         let (name, bytes): (String, Box<dyn Read + Send>) = if self.file == Path::new("-") {
             ("stdin".to_owned(), Box::new(io::stdin()))
@@ -103,7 +101,13 @@ impl Arguments {
             bar.set_style(ProgressStyle::with_template("{wide_bar} {msg}, {eta} left")?);
             (name, Box::new(bar.wrap_read(file)))
         };
-        Ok(Parsing::of_text(parser, &name, Box::new(BufReader::new(bytes)), self.from == ParseFrom::Lines)?)
+        Ok(Parsing::of_text(
+            parser,
+            &name,
+            Box::new(BufReader::new(bytes)),
+            self.reading.choices()?.for_file(&name, true).encoding.as_deref(),
+            self.from == ParseFrom::Lines,
+        )?)
     }
 
     /// In JSON, each sentence is a line of its own, after the comma that parts it from the one before.
@@ -126,8 +130,8 @@ impl Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     /// Seconds between lines of a log, which cannot show a bar.
     const LOG_INTERVAL: u64 = 10;
-    let device = Device::open(arguments.device)?;
-    let parser = Arc::new(Parser::load(&Folder::find(&arguments.parser, SHIPPED)?, &device)?);
+    let host = Host::open(arguments.device)?;
+    let parser = Arc::new(Parser::load(&Parser::find(&arguments.parser)?, &host)?);
     if arguments.format == Format::Brackets && !parser.has_phrases() {
         return Err(
             Usage(format!("the parser {} learnt from no phrase trees, and gives none", arguments.parser)).into()
@@ -142,7 +146,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut parsing = arguments.open(parser, &bar)?;
     let mut words = 0;
     let mut logged = Instant::now();
-    while let Some(batch) = parsing.next_batch(device.batch(BATCH_WORDS))? {
+    while let Some(batch) = parsing.next_batch(host.device.batch(BATCH_WORDS))? {
         let mut text = arguments.written(&batch, labelling)?;
         if arguments.format == Format::Json && words == 0 {
             text.replace_range(..1, "{\"sentences\": [");

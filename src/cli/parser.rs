@@ -5,14 +5,16 @@ use anyhow::Result;
 use super::fetch::fetch;
 use super::training::{self, progress};
 use super::{emit, json, tell, warn};
+use crate::pipeline::models::Loadable;
 use crate::pipeline::parse::card::{ParserCard, ParserList};
+use crate::pipeline::shipped::ROLE_MODELS;
 use parselens_core::corpus::{counted, grouped};
 use parselens_core::render::export::printable;
-use parselens_models::nn::Device;
-use parselens_models::nn::folder::Folder;
+use parselens_models::joint::{self, ROLES_FOLDER};
+use parselens_models::nn::Host;
 use parselens_models::nn::hub::Hub;
-use parselens_models::parser::train::{ROLES_FOLDER, Recipe, Stage, Trainer};
-use parselens_models::parser::{Figures, SHIPPED};
+use parselens_models::parser::train::{Recipe, SentenceCounts, Stage, Trainer};
+use parselens_models::parser::{Figures, Parser};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -53,12 +55,12 @@ fn describe(figures: &Figures) -> String {
 }
 
 fn list(arguments: &ListArguments) -> Result<()> {
+    let hub = Hub::from_environment();
     if arguments.fetch {
-        fetch(&Hub::from_environment())?;
+        fetch(&hub)?;
     }
-    let names = SHIPPED.iter().map(|parser| parser.name).chain(arguments.folders.iter().map(String::as_str));
-    let parsers =
-        names.map(|name| ParserCard::read(name, &Folder::find(name, SHIPPED)?)).collect::<Result<Vec<_>>>()?;
+    let names = Parser::shipped().iter().map(|parser| parser.name).chain(arguments.folders.iter().map(String::as_str));
+    let parsers = names.map(|name| Parser::describe(name, &hub)).collect::<Result<Vec<_>>>()?;
     let paragraph = |card: &ParserCard| {
         let name = printable(&card.name);
         let description = printable(&card.description);
@@ -73,18 +75,19 @@ fn list(arguments: &ListArguments) -> Result<()> {
 }
 
 fn train(arguments: &training::Arguments) -> Result<()> {
-    let recipe = Recipe::load(&arguments.recipe)?;
-    let device = Device::open(arguments.device)?;
+    let recipe = Recipe::load(&arguments.recipe, Parser::shipped())?;
+    let host = Host::open(arguments.device)?;
     let folder = recipe.base.clone();
     let has_roles = recipe.roles.is_some();
-    let mut trainer = Trainer::new(recipe, &device)?;
+    let companion = joint::companion(&recipe, ROLE_MODELS, &host)?;
+    let mut trainer = Trainer::new(recipe, companion, &host)?;
     warn(&trainer.warnings);
-    let [all, short_enough, with_phrases] = trainer.sentence_counts;
+    let SentenceCounts { all, short_enough, with_phrases } = trainer.sentence_counts;
     tell(&format!("The treebank has {}, {} with a phrase tree", counted(all, "sentence"), grouped(with_phrases)));
     if short_enough < all {
         tell(&format!("Left out of the trees' training as too long: {}", counted(all - short_enough, "sentence")));
     }
-    let places = arguments.begin(&folder, &device)?;
+    let places = arguments.begin(&folder, &host.device)?;
     for (number, stage) in (1..).zip(Stage::ALL) {
         tell(&format!("Stage {number} of {}: {}", Stage::ALL.len(), stage.name()));
         trainer.run(stage, &places.checkpoint, &mut progress(describe)?)?;

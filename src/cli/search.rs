@@ -5,13 +5,14 @@ use serde_json::json;
 
 use super::inputs::{Inputs, optional};
 use super::{emit, json, tell, warn};
+use crate::cli::settings::named;
+use crate::pipeline;
 use parselens_core::corpus::counted;
 use parselens_core::eval::Metric;
 use parselens_core::eval::query::search::{Filter, Sort, search};
 use parselens_core::eval::query::suggestions;
-use parselens_core::render::export::printable;
 use parselens_core::formats;
-use crate::pipeline;
+use parselens_core::render::export::printable;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Format {
@@ -26,12 +27,12 @@ enum Format {
 #[command(mut_arg("systems", optional))]
 pub struct Arguments {
     /// The words to find, such as 'bank' or 'label=nmod and wrong(all)'; docs/search.md describes the language
-    #[arg(long, short, alias = "q")]
+    #[arg(long, short)]
     query: String,
-    #[arg(long, default_value = "number", allow_hyphen_values = true)]
+    #[arg(long, default_value = "number", allow_hyphen_values = true, value_parser = named::<Sort>())]
     sort: Sort,
     /// The metric to sort by
-    #[arg(long, default_value = "las")]
+    #[arg(long, default_value = "las", value_parser = named::<Metric>())]
     metric: Metric,
     #[arg(long, default_value = "table")]
     format: Format,

@@ -13,8 +13,10 @@ use ipnet::IpNet;
 use super::Usage;
 use super::limits::LimitArguments;
 use crate::app::{App, Config};
+use crate::cli::settings::named;
 use crate::web::{self, Options, Site};
 use parselens_core::formats::MIB;
+use parselens_models::nn::{DeviceChoice, Host};
 
 /// A hosted server takes uploads from strangers, so it has a quota unless told otherwise.
 const HOSTED_QUOTA_MIB: u64 = 10 * 1024;
@@ -94,8 +96,8 @@ pub struct Arguments {
     #[arg(long, env = "PARSELENS_ALLOW_HOST", value_name = "HOST", value_delimiter = ',')]
     allow_host: Vec<String>,
     /// Where the parser and the role labeller run
-    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
-    device: parselens_models::nn::DeviceChoice,
+    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
+    device: DeviceChoice,
     /// Folders that `srl train` wrote, with commas between, to offer under their names beside the shipped models
     #[arg(long, env = "PARSELENS_MODEL", value_name = "DIR", value_delimiter = ',')]
     model: Vec<PathBuf>,
@@ -168,10 +170,9 @@ impl Arguments {
             cache_bytes: self.cache_mib.max(1).saturating_mul(MIB),
             quota_bytes: quota.map(|quota| quota.saturating_mul(MIB as u64)),
             expire_days: self.hosting.expire_days,
-            device: parselens_models::nn::Device::open(self.device)?,
+            host: Host::open(self.device)?,
             models: self.model.clone(),
             parsers: self.parser.clone(),
-            hub: parselens_models::nn::hub::Hub::from_environment(),
         })
     }
 
@@ -215,7 +216,7 @@ fn most_connections() -> Result<usize> {
 
 async fn serve(arguments: &Arguments) -> Result<()> {
     let config = arguments.config()?;
-    tracing::info!("Roles are labelled on the device {}", config.device.name());
+    tracing::info!("Roles are labelled on the device {}", config.host.device.name());
     let listener = tokio::net::TcpListener::bind(arguments.addr)
         .await
         .with_context(|| format!("cannot listen on {}; choose another address with --addr", arguments.addr))?;

@@ -1,95 +1,61 @@
 //! The settings as options, and how clap reads any value that is chosen by name.
 
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
+use clap::{Arg, ArgMatches, Command};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::Options;
 
-use parselens_core::corpus::{Choice, Trust};
-use parselens_core::eval::analysis::breakdown::Facet;
-use parselens_core::eval::query::search::Sort;
-use parselens_core::eval::suite::Missing;
-use parselens_core::eval::{
-    LabelDetail, LabelMap, Measure, Metric, Options, PresetChoice, RootCase, Section, Settings, Trees, Words,
-};
-use crate::pipeline::figures::FigureFormat;
-use parselens_core::render::chart::ChartKind;
-use parselens_core::render::diff::View;
-use parselens_core::render::spans::SpanTable;
-use parselens_core::render::suite::SuiteTable;
-use parselens_core::render::tables::{Figures, TableKind};
+/// A value that is chosen by its name.
+pub fn named<Value: Choice + Send + Sync>() -> impl TypedValueParser<Value = Value> {
+    let values = Value::ALL.iter().map(|value| possible(value.name(), value.help()));
+    PossibleValuesParser::new(values).try_map(|name| Value::parse(&name))
+}
 
-macro_rules! offer {
-    ($($name:ty),*) => {$(
-        impl clap::ValueEnum for $name {
-            fn value_variants<'a>() -> &'a [Self] {
-                Self::ALL
-            }
+fn possible(name: &'static str, help: &'static str) -> PossibleValue {
+    let value = PossibleValue::new(name);
+    if help.is_empty() { value } else { value.help(help.trim_end_matches('.')) }
+}
 
-            fn to_possible_value(&self) -> Option<PossibleValue> {
-                let value = PossibleValue::new(self.name());
-                let help = self.help().trim_end_matches('.');
-                Some(if help.is_empty() { value } else { value.help(help) })
-            }
+/// An option for each setting.
+#[derive(Default)]
+pub struct SettingArguments(pub Options);
+
+impl clap::Args for SettingArguments {
+    fn augment_args(mut command: Command) -> Command {
+        for setting in Options::descriptions() {
+            let name = setting.name;
+            let option = Arg::new(name).long(name).help(setting.help).help_heading("Settings");
+            command = command.arg(if setting.values.is_empty() {
+                option
+                    .value_name("TEXT")
+                    .value_parser(move |text: &str| Options::default().set(name, text).map(|()| text.to_owned()))
+            } else {
+                let values = setting.values.iter().map(|value| possible(value.name, value.help));
+                option.value_name("CHOICE").value_parser(PossibleValuesParser::new(values))
+            });
         }
-    )*};
-}
-
-offer!(
-    ChartKind,
-    FigureFormat,
-    Figures,
-    View,
-    Missing,
-    SuiteTable,
-    Facet,
-    LabelDetail,
-    Measure,
-    Metric,
-    PresetChoice,
-    RootCase,
-    Section,
-    Sort,
-    SpanTable,
-    TableKind,
-    Trees,
-    Trust,
-    Words
-);
-offer!(parselens_models::nn::DeviceChoice, crate::pipeline::parse::ParseFrom);
-
-#[derive(clap::Args)]
-#[command(next_help_heading = "Settings")]
-pub struct SettingArguments {
-    /// Use the settings that reproduce this scorer; any other setting overrides them
-    #[arg(long)]
-    preset: Option<PresetChoice>,
-    /// How much of a label to compare [default: full]
-    #[arg(long)]
-    labels: Option<LabelDetail>,
-    /// Which gold words count [default: all]
-    #[arg(long)]
-    words: Option<Words>,
-    /// Which sentences to score, by the shape of their gold tree [default: all]
-    #[arg(long)]
-    trees: Option<Trees>,
-    /// Whether ROOT equals root [default: fold]
-    #[arg(long)]
-    root_case: Option<RootCase>,
-    /// Rename the systems' labels: FROM=TO pairs or clearnlp-ud, with commas between
-    #[arg(long, value_parser = LabelMap::parse)]
-    map: Option<LabelMap>,
-    /// Count only the words that match this query
-    #[arg(long, value_name = "QUERY")]
-    only: Option<String>,
-}
-
-impl SettingArguments {
-    pub fn resolve(&self) -> Settings {
-        self.resolve_for(false)
+        command
     }
 
-    /// `wants_further` says that one of UD's further metrics was asked for.
-    pub fn resolve_for(&self, wants_further: bool) -> Settings {
-        let Self { labels, words, trees, root_case, .. } = *self;
-        let preset = PresetChoice::resolve(self.preset, wants_further);
-        Options { preset, labels, words, trees, root_case, map: self.map.clone(), only: self.only.clone() }.resolve()
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for SettingArguments {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut settings = Self::default();
+        settings.update_from_arg_matches(matches)?;
+        Ok(settings)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for name in Options::NAMES {
+            if let Some(text) = matches.get_one::<String>(name) {
+                self.0.set(name, text).map_err(|fault| clap::Error::raw(ErrorKind::InvalidValue, fault))?;
+            }
+        }
+        Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::{emit, json, tell};
+use crate::cli::settings::named;
 use parselens_core::corpus::Choice;
 use parselens_core::render::answer::Answer;
 use parselens_core::render::export::{self, printable};
@@ -28,7 +29,7 @@ pub struct Output {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print these tables in place of the usual ones, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "NAME")]
+    #[arg(long, value_delimiter = ',', value_name = "NAME", value_parser = named::<SpanTable>())]
     pub table: Vec<SpanTable>,
 }
 

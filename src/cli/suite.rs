@@ -7,9 +7,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::eval::Format;
 use super::gates::{Gates, Scored};
-use super::inputs::{Reading, named};
+use super::inputs::{ReadingArguments, named_path};
 use super::settings::SettingArguments;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
+use crate::cli::settings::named;
 use crate::pipeline::suite::{self, Plan};
 use parselens_core::corpus::{Choice, counted, listed};
 use parselens_core::eval::Measure;
@@ -33,19 +34,19 @@ pub struct Arguments {
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// The metric that systems are ranked and tested by. One of UD's further metrics implies --preset ud
-    #[arg(long, default_value = "las", hide_possible_values = true)]
+    #[arg(long, default_value = "las", hide_possible_values = true, value_parser = named::<Measure>())]
     metric: Measure,
     /// A file with a treebank and its group on each line
     #[arg(long, value_name = "FILE")]
     groups: Option<PathBuf>,
     /// What happens where a run has no output for a treebank
-    #[arg(long, default_value = "zero")]
+    #[arg(long, default_value = "zero", value_parser = named::<Missing>())]
     missing: Missing,
     /// Count an output that is refused as missing
     #[arg(long)]
     keep_going: bool,
     /// Print only these tables, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "NAME")]
+    #[arg(long, value_delimiter = ',', value_name = "NAME", value_parser = named::<SuiteTable>())]
     table: Vec<SuiteTable>,
     /// Show the main table as differences from this system
     #[arg(long, value_name = "SYSTEM")]
@@ -64,7 +65,7 @@ pub struct Arguments {
     #[command(flatten)]
     options: SettingArguments,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 fn tell_pairs(plan: &Plan, is_complete: bool) {
@@ -92,19 +93,18 @@ impl Arguments {
     fn score(&self) -> Result<Suite> {
         let limits = self.reading.limits();
         let choices = self.reading.choices()?;
-        let systems: Vec<_> = self.systems.iter().map(|argument| named(argument)).collect();
+        let systems: Vec<_> = self.systems.iter().map(|argument| named_path(argument)).collect();
         let mut plan = Plan::of_paths(&self.gold, &systems, &limits)?;
         tell_pairs(&plan, self.show_pairs);
         let groups = match &self.groups {
             Some(path) => plan.groups(&InputFile::open(path, &limits)?, &limits)?,
             None => Groups::new(),
         };
-        let settings = self.options.resolve_for(self.metric.is_further() || self.gates.name_further_metric());
-        let question = Question { settings, measure: self.metric, missing: self.missing };
+        let question = Question { options: self.options.0.clone(), measure: self.metric, missing: self.missing };
         let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} treebanks, {eta} left")?;
         let bar = ProgressBar::new(plan.treebanks.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
         let reading =
-            suite::Reading { choices: &choices, limits: &limits, keeps_going: self.keep_going, keep: &|_| Ok(()) };
+            suite::SuiteReader { choices: &choices, limits: &limits, keeps_going: self.keep_going, keep: &|_| Ok(()) };
         Ok(reading.score(plan, question, &groups, || bar.inc(1))?)
     }
 

@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::tell;
+use crate::cli::settings::named;
 use parselens_models::nn::train::Event;
 use parselens_models::nn::{Device, DeviceChoice};
 
@@ -22,7 +23,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
     /// Where the model is trained
-    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
+    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
     pub device: DeviceChoice,
 }
 

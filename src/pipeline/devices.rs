@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 
+use super::models::Loadable;
 use super::parse::{ParseFrom, Parsing};
 use super::roles::DEFAULT_MODEL;
 use super::roles::file::{check_lengths, label, sentences_of, with_predicates};
+use super::shipped::DEFAULT_PARSER;
 use parselens_core::corpus::{RoleSentence, Treebank, Trust};
 use parselens_core::formats::Limits;
-use parselens_models::nn::Device;
-use parselens_models::nn::folder::Folder;
-use parselens_models::parser::{self, DEFAULT_PARSER, Parser};
-use parselens_models::srl::{self, Manifest, Model, Tree, trial};
+use parselens_models::nn::Host;
+use parselens_models::parser::Parser;
+use parselens_models::srl::{Manifest, Model, Tree, trial};
 
 /// Sums round differently on each device, which can tip a near tie. Percentages, but for the confidence.
 const MOST_OTHER_ARGUMENTS: f64 = 0.2;
@@ -71,9 +72,10 @@ fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, Duration)> {
 }
 
 /// The training steps learn the roles of `first`, if another device has been tried, so that both learn the same.
-pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Option<&Outcome>) -> Result<Outcome> {
-    let folder = Folder::find(DEFAULT_MODEL, srl::SHIPPED)?;
-    let model = Model::load(&folder, device, None)?;
+pub fn try_device(host: &Host, file: &str, treebank: &Treebank, first: Option<&Outcome>) -> Result<Outcome> {
+    let device = &host.device;
+    let folder = Model::find(DEFAULT_MODEL)?;
+    let model = Model::load(&folder, host, None)?;
     let manifest = Manifest::read(&folder)?;
     check_lengths(file, &sentences_of(treebank), Limits::DEFAULT.role_words)?;
     let all = Vec::from_iter(0..treebank.sentence_count());
@@ -85,7 +87,7 @@ pub fn try_device(device: &Device, file: &str, treebank: &Treebank, first: Optio
     );
     let ((), labelling) = timed(|| label(&model, &mut sentences, trees.clone(), Trust::Follow))?;
 
-    let parser = Arc::new(Parser::load(&Folder::find(DEFAULT_PARSER, parser::SHIPPED)?, device)?);
+    let parser = Arc::new(Parser::load(&Parser::find(DEFAULT_PARSER)?, host)?);
     let (words, parsing) = timed(|| {
         let mut parsing = Parsing::of_treebank(Arc::clone(&parser), file, treebank, ParseFrom::Text)?;
         let mut words = BTreeMap::new();
@@ -175,7 +177,9 @@ mod tests {
     fn each_kind_of_difference_is_caught() {
         let file = InputFile::new("gold", include_str!("../../demo/gold.conllu"));
         let gold = read_treebank(&file, &Default::default(), Side::Gold, &Limits::DEFAULT).unwrap().treebank;
-        let right = try_device(&Device::CPU, "gold", &gold.select(0..3), None).unwrap();
+        let right =
+            try_device(&Host::from_environment(parselens_models::nn::Device::CPU), "gold", &gold.select(0..3), None)
+                .unwrap();
         assert!(right.losses.is_sorted_by(|before, after| after < &(before * 0.99)), "{:?}", right.losses);
         let faults: [fn(&mut Outcome); 4] = [
             |outcome| outcome.sentences[0].propositions[0].arguments[0].role.push('x'),

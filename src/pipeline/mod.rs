@@ -11,9 +11,11 @@ mod faults;
 pub mod figures;
 mod ingest;
 mod members;
+pub mod models;
 pub mod names;
 pub mod parse;
 pub mod roles;
+pub mod shipped;
 pub mod suite;
 
 use std::sync::Arc;
@@ -26,7 +28,7 @@ pub use self::members::{Fate, Members};
 use parselens_core::corpus::{Refusal, counted, excerpt, grouped};
 use parselens_core::eval::query::QueryError;
 use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
-use parselens_core::eval::{Analysed, Evaluation, QueryLimits, Settings};
+use parselens_core::eval::{Analysed, Evaluation, Options, QueryLimits};
 use parselens_core::formats::Limits;
 
 #[derive(Debug, thiserror::Error)]
@@ -115,12 +117,12 @@ pub fn require_trees(evaluation: &Evaluation) -> Result<()> {
 }
 
 /// Reads an upload to look at, which may be a treebank alone.
-pub fn browse(upload: Upload, settings: Settings, limits: &Limits) -> Result<Analysed> {
+pub fn browse(upload: Upload, settings: Options, limits: &Limits) -> Result<Analysed> {
     Ok(Analysed::new(Arc::new(ingest(upload, limits)?), settings, query_limits(limits))?)
 }
 
 /// Reads an upload and judges it.
-pub fn evaluate(upload: Upload, settings: Settings, limits: &Limits) -> Result<Analysed> {
+pub fn evaluate(upload: Upload, settings: Options, limits: &Limits) -> Result<Analysed> {
     let comparison = ingest(upload, limits)?;
     if comparison.members().iter().all(|member| member.is_gold) {
         return Err(Error::Invalid(NO_SYSTEM.to_owned()));

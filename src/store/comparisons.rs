@@ -139,8 +139,17 @@ pub enum Change {
     Settings(String),
     Skipped(String),
     AddFile(NewFile),
-    EditFile { id: i64, name: String, words_per_second: Option<f64> },
+    EditFile {
+        id: i64,
+        name: String,
+        words_per_second: Option<f64>,
+    },
     RemoveFile(i64),
+    /// The job that makes these changes. They are not made if it has been cancelled.
+    FinishJob {
+        id: i64,
+        progress: String,
+    },
 }
 
 impl Store {
@@ -200,6 +209,14 @@ impl Store {
                         .bind(id)
                 }
                 Change::RemoveFile(id) => sqlx::query("DELETE FROM files WHERE id = ?").bind(id),
+                Change::FinishJob { id, progress } => {
+                    let finish =
+                        sqlx::query("UPDATE jobs SET state = 'done', progress = ? WHERE id = ? AND state = 'running'");
+                    if finish.bind(progress).bind(id).execute(&mut *transaction).await?.rows_affected() == 0 {
+                        return Ok(false);
+                    }
+                    continue;
+                }
                 Change::AddFile(file) => {
                     file.insert(&mut transaction, &record.id).await?;
                     continue;
@@ -210,7 +227,7 @@ impl Store {
         let adds = changes.iter().any(|change| matches!(change, Change::AddFile(_)));
         let removes = changes.iter().any(|change| matches!(change, Change::RemoveFile(_)));
         if adds || removes {
-            sqlx::query("DELETE FROM role_jobs WHERE comparison = ?")
+            sqlx::query("DELETE FROM jobs WHERE kind = 'roles' AND comparison = ?")
                 .bind(&record.id)
                 .execute(&mut *transaction)
                 .await?;

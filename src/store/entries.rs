@@ -194,7 +194,7 @@ async fn sync_systems(
     if has_changed {
         for statement in [
             "UPDATE comparisons SET revision = revision + 1 WHERE id = ?",
-            "DELETE FROM role_jobs WHERE comparison = ?",
+            "DELETE FROM jobs WHERE kind = 'roles' AND comparison = ?",
         ] {
             sqlx::query(statement).bind(&task.comparison).execute(&mut *connection).await?;
         }

@@ -4,9 +4,9 @@ mod comparisons;
 mod entries;
 mod erasing;
 mod error_tags;
+mod jobs;
 mod links;
 mod owners;
-mod role_jobs;
 mod suites;
 mod tasks;
 mod upkeep;
@@ -24,9 +24,9 @@ pub use self::comparisons::{Change, FileRecord, NewFile, Record};
 pub use self::entries::{EntryDetails, EntryRecord, HandedIn, NewEntry, Room};
 use self::erasing::Eraser;
 pub use self::error_tags::ErrorTag;
+pub use self::jobs::{JobKey, JobRecord};
 pub use self::links::LinkRecord;
 pub use self::owners::Keys;
-pub use self::role_jobs::JobRecord;
 pub use self::suites::{SuiteRecord, SuiteWriter};
 pub use self::tasks::TaskRecord;
 pub use self::upkeep::backup;
@@ -34,7 +34,7 @@ pub use self::upkeep::backup;
 pub const DATABASE_FILE: &str = "parselens.sqlite";
 
 /// A released migration is never edited: sqlx checks each against the checksum that it stored.
-const MIGRATIONS: [(&str, &str); 8] = [
+const MIGRATIONS: &[(&str, &str)] = &[
     ("comparisons", include_str!("../../migrations/0001_comparisons.sql")),
     ("owners", include_str!("../../migrations/0002_owners.sql")),
     ("role jobs", include_str!("../../migrations/0003_role_jobs.sql")),
@@ -43,6 +43,8 @@ const MIGRATIONS: [(&str, &str); 8] = [
     ("suites", include_str!("../../migrations/0006_suites.sql")),
     ("tag systems", include_str!("../../migrations/0007_tag_systems.sql")),
     ("tasks", include_str!("../../migrations/0008_tasks.sql")),
+    ("jobs", include_str!("../../migrations/0009_jobs.sql")),
+    ("presets", include_str!("../../migrations/0010_presets.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -86,7 +88,7 @@ fn capped(limit: usize) -> i64 {
 
 /// The migrations with these line ends, whichever the checkout had.
 fn migrations(line_end: &str) -> impl Iterator<Item = Migration> {
-    (1..).zip(MIGRATIONS).map(move |(version, (name, sql))| {
+    (1..).zip(MIGRATIONS).map(move |(version, &(name, sql))| {
         let sql = sql.replace("\r\n", "\n").replace('\n', line_end);
         Migration::new(version, name.into(), MigrationType::Simple, AssertSqlSafe(sql).into_sql_str(), false)
     })

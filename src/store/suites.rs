@@ -62,7 +62,7 @@ impl SuiteWriter<'_> {
     pub async fn reopen(&mut self, comparison: &str) -> Result<()> {
         for statement in [
             "UPDATE comparisons SET revision = revision + 1 WHERE id = ?",
-            "DELETE FROM role_jobs WHERE comparison = ?",
+            "DELETE FROM jobs WHERE kind = 'roles' AND comparison = ?",
             "DELETE FROM treebank_counts WHERE comparison = ?",
         ] {
             sqlx::query(statement).bind(comparison).execute(&mut *self.transaction).await?;

@@ -7,9 +7,9 @@ use super::problem::{Problem, Reply};
 use super::throttle::Arrival;
 use super::upload::{add_choice, broken, file, text, text_within};
 use crate::app::tasks::{BlindTask, HandIn, MOST_SENTENCES, Work};
+use crate::pipeline::FileChoices;
 use parselens_core::corpus::excerpt;
 use parselens_core::formats::{Choices, InputFile, Limits};
-use crate::pipeline::FileChoices;
 
 /// The edits to one sentence of 150 words.
 const LONGEST_STATE: usize = 64 * 1024;

@@ -19,7 +19,7 @@ fn faulty_parameter(problem: &Problem, params: &Params) -> Option<String> {
     let is_blamed = |(name, value): &&(String, String)| {
         let is_that_query =
             matches!(name.as_str(), "only" | "q") && query.is_some_and(|faulty| value.trim().starts_with(faulty));
-        is_that_query || problem.0.detail.starts_with(&format!("{name}: "))
+        is_that_query || problem.0.parameter.as_ref() == Some(name)
     };
     params.pairs().iter().find(is_blamed).map(|(name, _)| name.clone())
 }

@@ -6,12 +6,12 @@ use super::problem::{Problem, Reply};
 use super::query::{FilterQuery, ModelQuery, RolesQuery, SettingsQuery};
 use super::trees_query::TreesQuery;
 use crate::app::{Error, Opened};
+use crate::pipeline;
 use parselens_core::eval::Evaluation;
 use parselens_core::eval::query::names_ensemble;
 use parselens_core::eval::view::roles::SentenceRoles;
 use parselens_core::eval::view::sentence::SentenceView;
 use parselens_core::formats::Limits;
-use crate::pipeline;
 
 /// Refuses what needs gold's dependency trees and a parser's, where one of them is missing.
 pub fn require_scores(opened: &Opened) -> Reply<()> {
@@ -34,7 +34,7 @@ fn numbered(evaluation: &Evaluation, number: &str, with_ensemble: bool, limits: 
 
 impl Site {
     pub(super) async fn open(&self, id: &str, settings: &SettingsQuery) -> Reply<Opened> {
-        Ok(self.app.open(id, settings.resolve()).await?)
+        Ok(self.app.open(id, settings.options.clone()).await?)
     }
 
     /// A comparison with the spans that a filter selects.
@@ -113,5 +113,4 @@ impl Site {
     ) -> Reply<SentenceRoles> {
         Ok(self.app.roles(id, evaluation, sentence, &asked.options()?).await?)
     }
-
 }

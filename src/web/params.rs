@@ -138,7 +138,10 @@ impl Params {
         }
         let text = form_urlencoded::Serializer::new(String::new()).extend_pairs(values).finish();
         serde_path_to_error::deserialize(serde_urlencoded::Deserializer::new(form_urlencoded::parse(text.as_bytes())))
-            .map_err(|fault| Problem::invalid(fault.to_string()))
+            .map_err(|fault| match fault.path().iter().next() {
+                Some(name) => Problem::of_parameter(&name.to_string(), fault.inner()),
+                None => Problem::invalid(fault.to_string()),
+            })
     }
 
     pub fn pairs(&self) -> &[(String, String)] {
@@ -160,6 +163,12 @@ impl Params {
         params
     }
 
+    /// Of a name that both have, the later counts.
+    pub fn followed_by(mut self, later: Self) -> Self {
+        self.pairs.extend(later.pairs);
+        self
+    }
+
     pub fn without(&self, names: &[&str]) -> Self {
         self.keeping(|name| !names.contains(&name))
     }
@@ -174,9 +183,7 @@ impl Params {
     }
 
     pub fn read<T>(&self, name: &str, parse: impl FnOnce(&str) -> Result<T, String>) -> Result<Option<T>, Problem> {
-        self.get(name)
-            .map(|value| parse(value.trim()).map_err(|fault| Problem::invalid(format!("{name}: {fault}"))))
-            .transpose()
+        self.get(name).map(|value| parse(value.trim()).map_err(|fault| Problem::of_parameter(name, fault))).transpose()
     }
 
     pub fn choice<T: Choice>(&self, name: &str) -> Result<Option<T>, Problem> {
@@ -261,6 +268,6 @@ mod tests {
         assert_eq!([names::<FocusQuery>(), names::<ModelQuery>()].concat(), FOCUS);
         assert_eq!(names::<crate::web::trees_query::TreesQuery>(), TREES);
         assert_eq!(names::<RolesQuery>(), [&ROLES[..], &["causes"]].concat());
-        assert_eq!(names::<SettingsQuery>(), [&Options::NAMES[..], &["metric"]].concat());
+        assert_eq!(names::<SettingsQuery>(), [Options::NAMES, &["metric"]].concat());
     }
 }

@@ -15,6 +15,9 @@ pub struct Details {
     pub status: u16,
     /// The cause.
     pub detail: String,
+    /// The parameter or field at fault, if it is one's value.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parameter: Option<String>,
     /// What to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
@@ -63,6 +66,12 @@ impl Problem {
 
     pub fn invalid(detail: impl Into<String>) -> Self {
         Self::new(StatusCode::UNPROCESSABLE_ENTITY, detail)
+    }
+
+    pub fn of_parameter(name: &str, fault: impl std::fmt::Display) -> Self {
+        let mut problem = Self::invalid(format!("{name}: {fault}"));
+        problem.0.parameter = Some(name.to_owned());
+        problem
     }
 
     pub fn advising(mut self, advice: &str) -> Self {

@@ -1,5 +1,6 @@
 //! The groups of query parameters that pages and the API share. Each struct both parses and describes its group.
 
+use std::fmt::Display;
 use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer};
@@ -7,15 +8,24 @@ use utoipa::IntoParams;
 
 use super::problem::{Problem, Reply};
 use crate::app::Opened;
-pub use crate::app::settings_query::{SettingsQuery, parsed};
+pub use crate::app::settings_query::SettingsQuery;
+use crate::pipeline::roles::{DEFAULT_MODEL, usual_trust};
 use parselens_core::corpus::{Trust, excerpt};
 use parselens_core::eval::analysis::breakdown::Facet;
 use parselens_core::eval::query::search::{Filter, Sort};
 use parselens_core::eval::query::selection::{Selection, SpanFilter};
 use parselens_core::eval::roles::study::ModelChoice;
 use parselens_core::eval::{Analysed, Evaluation, Judged, Measure, Metric};
-use crate::pipeline::roles::{DEFAULT_MODEL, usual_trust};
 use parselens_core::render::tables::{Figures, Focus};
+use serde::de::Error as _;
+
+/// Reads a parameter with a parser of its own, whose message is the user's.
+pub fn parsed<'de, D: Deserializer<'de>, T, E: Display>(
+    value: D,
+    parse: impl Fn(&str) -> Result<T, E>,
+) -> Result<Option<T>, D::Error> {
+    parse(&String::deserialize(value)?).map(Some).map_err(D::Error::custom)
+}
 
 /// Refuses `NaN` and `inf`, which have no digit.
 pub fn parse_number<T: FromStr>(text: &str) -> Result<T, String> {
@@ -44,7 +54,7 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
 
 /// The system that a parameter names, if it is given.
 fn system<'a>(parameter: &str, name: Option<&str>, evaluation: &'a Evaluation) -> Reply<Option<&'a Judged>> {
-    let unknown = |name: &str| Problem::invalid(format!("{parameter}: no system is called '{}'", excerpt(name)));
+    let unknown = |name: &str| Problem::of_parameter(parameter, format!("no system is called '{}'", excerpt(name)));
     name.map(|name| evaluation.system(name).ok_or_else(|| unknown(name))).transpose()
 }
 
@@ -231,7 +241,7 @@ impl RolesQuery {
         let by_word = |name: &str, list: Option<&str>, example: &str| {
             let choice = |item: &str| match item.split_once(':') {
                 Some((word, choice)) => Ok((id(word)?, choice.to_owned())),
-                None => Err(Problem::invalid(format!("{name}: expected a word's id and its {example}"))),
+                None => Err(Problem::of_parameter(name, format!("expected a word's id and its {example}"))),
             };
             items(list.unwrap_or_default()).map(choice).collect::<Result<_, _>>()
         };

@@ -1,4 +1,4 @@
-//! A comparison's or a suite's stored settings: reading them from a user, and starting its pages from them.
+//! A comparison's or a suite's stored settings: reading them from a user, and starting its requests from them.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ use super::State;
 use super::params::Params;
 use super::problem::{Problem, Reply};
 use super::query::SettingsQuery;
-use crate::app::{Spelt, StoredSettings};
+use crate::app::{ParsedSettings, StoredSettings};
 use parselens_core::corpus::excerpt;
 use parselens_core::eval::Options;
 
@@ -23,21 +23,18 @@ pub fn parse(text: &str) -> Reply<StoredSettings> {
     let is_setting = |name: &str| name == "metric" || Options::NAMES.contains(&name);
     if let Some((name, _)) = form_urlencoded::parse(text.as_bytes()).find(|(name, _)| !is_setting(name)) {
         let known = Options::NAMES.join(", ");
-        return Err(Problem::invalid(format!(
-            "settings: '{}' is not a setting; use {known} or metric",
-            excerpt(&name)
-        )));
+        return Err(Problem::of_parameter(
+            "settings",
+            format!("'{}' is not a setting; use {known} or metric", excerpt(&name)),
+        ));
     }
-    let mut params = Params::parse(text.as_bytes());
-    let settings = params.typed::<SettingsQuery>()?.resolve();
-    if params.get("preset") == Some("none") && !params.measure()?.is_further() {
-        params = params.without(&["preset"]);
-    }
+    let params = Params::parse(text.as_bytes());
+    let options = params.typed::<SettingsQuery>()?.options;
     let query = params.to_string().trim_start_matches('?').to_owned();
-    Ok(StoredSettings::Given(Box::new(Spelt { query, settings, measure: params.measure()? })))
+    Ok(StoredSettings::Given(Box::new(ParsedSettings { query, options, measure: params.measure()? })))
 }
 
-/// Where a page's address names no setting, the handler sees it with the stored ones added.
+/// Where an address names no setting, the handler sees it with the stored ones added.
 pub async fn start_from(
     site: State,
     Path(path): Path<HashMap<String, String>>,

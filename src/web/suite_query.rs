@@ -22,7 +22,7 @@ pub struct MissingQuery {
 impl MissingQuery {
     pub fn question(&self, settings: &SettingsQuery) -> Question {
         Question {
-            settings: settings.resolve(),
+            options: settings.options.clone(),
             measure: settings.measure(),
             missing: self.missing.unwrap_or_default(),
         }
@@ -47,7 +47,7 @@ impl ViewQuery {
     pub fn resolve<'a>(&self, suite: &'a Suite) -> Reply<SuiteView<'a>> {
         let find = |parameter: &str, name: &Option<String>| {
             let unknown =
-                |name: &str| Problem::invalid(format!("{parameter}: no system is called '{}'", excerpt(name)));
+                |name: &str| Problem::of_parameter(parameter, format!("no system is called '{}'", excerpt(name)));
             name.as_deref().map(|name| suite.system(name).ok_or_else(|| unknown(name))).transpose()
         };
         let mut view = SuiteView::new(suite);

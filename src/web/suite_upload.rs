@@ -75,14 +75,14 @@ pub async fn read(mut multipart: Multipart, app: &App) -> Reply<SuiteUpload> {
             "grid" => {
                 let text = text_within(field, LONGEST_GRID).await?;
                 let grid = (!text.is_empty()).then(|| serde_json::from_str(&text)).transpose();
-                upload.grid = grid.map_err(|fault| Problem::invalid(format!("grid: {fault}")))?;
+                upload.grid = grid.map_err(|fault| Problem::of_parameter("grid", fault))?;
             }
             "gold-folder" => upload.gold_folder = optional_text(field).await?,
             "name" => upload.name = optional_text(field).await?,
             "settings" => upload.settings = stored::parse(&text(field).await?)?,
             "keep-going" => {
                 upload.keeps_going = parse_flag(optional_text(field).await?.as_deref().unwrap_or("false").trim())
-                    .map_err(|fault| Problem::invalid(format!("keep-going: {fault}")))?;
+                    .map_err(|fault| Problem::of_parameter("keep-going", fault))?;
             }
             _ => {
                 let Some(choice) = Choices::NAMES.into_iter().find(|name| *name == part) else {

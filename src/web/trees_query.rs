@@ -41,7 +41,7 @@ impl TreesQuery {
     pub fn narrowed(&self, sentence: SentenceView, comparison: &Comparison) -> Reply<SentenceView> {
         let is_known = |item: &&str| sentence.trees.iter().any(|tree| items(&tree.name).any(|part| part == *item));
         if let Some(item) = items(self.show.as_deref().unwrap_or_default()).find(|item| !is_known(item)) {
-            return Err(Problem::invalid(format!("show: no system is called '{}'", excerpt(item))));
+            return Err(Problem::of_parameter("show", format!("no system is called '{}'", excerpt(item))));
         }
         Ok(sentence.keeping(|name| self.shows(name) || comparison.member(name).is_none()))
     }
@@ -52,7 +52,7 @@ impl TreesQuery {
             differences_only: self.differences == Some(true),
             view: self.view,
             folds: self.fold,
-            opened: opened.map_err(|fault| Problem::invalid(format!("unfold: {fault}")))?,
+            opened: opened.map_err(|fault| Problem::of_parameter("unfold", fault))?,
             ..Style::default()
         })
     }

@@ -100,7 +100,7 @@ pub async fn text_within(mut field: Field<'_>, longest: usize) -> Result<String,
 /// Reads a part that is one of [`Choices::NAMES`].
 pub async fn add_choice(choices: &mut FileChoices, name: &'static str, field: Field<'_>) -> Result<(), Problem> {
     let Some(value) = optional_text(field).await? else { return Ok(()) };
-    choices.add(name, value.trim()).map_err(|fault| Problem::invalid(format!("{name}: {fault}")))
+    choices.add(name, value.trim()).map_err(|fault| Problem::of_parameter(name, fault))
 }
 
 /// `None` for a form's file input or paste box that was left empty.
@@ -170,7 +170,7 @@ pub async fn read(mut multipart: Multipart, limits: &Limits) -> Result<Form, Pro
             ("from-system", _) => form.from_system = optional_text(field).await?,
             ("member", _) => {
                 if let Some(member) = optional_text(field).await? {
-                    form.upload.members.add(&member).map_err(|fault| Problem::invalid(format!("member: {fault}")))?;
+                    form.upload.members.add(&member).map_err(|fault| Problem::of_parameter("member", fault))?;
                 }
             }
             ("name", _) => form.name = optional_text(field).await?,

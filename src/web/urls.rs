@@ -5,7 +5,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use super::assets;
 use super::params::Params;
 use crate::app::lesson::Purpose;
-use parselens_core::render::glossary::Entry;
+use parselens_core::render::glossary::Definition;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
 
@@ -65,7 +65,7 @@ impl Urls {
         self.path(&format!("/{place}/{}", segment(id)))
     }
 
-    pub fn term(&self, entry: &Entry) -> String {
+    pub fn term(&self, entry: &Definition) -> String {
         self.path(&format!("/glossary#{}", entry.anchor))
     }
 

@@ -6,6 +6,7 @@ use parselens_core::render::answer::answer;
 use serde_json::{Value, json};
 
 use crate::support::{self, Run, TestApp, demo, evaluate, judge, named, real_set, report, run, text, try_compare};
+use parselens_core::eval::PresetChoice;
 
 fn repeated(name: &str, sentence: &str) -> InputFile {
     support::conllu(name, &[sentence; 30].join(" | "))
@@ -159,7 +160,7 @@ async fn every_metric_of_ud_ranks_has_intervals_and_gates() {
 #[test]
 fn aligned_accuracy_leaves_out_the_words_that_do_not_align() {
     let comparison = try_compare(&with_other_words()).unwrap();
-    let report = report(&judge(&comparison, &Options { preset: Some(Preset::Ud), ..Options::default() }), &[]);
+    let report = report(&judge(&comparison, &Options::under(PresetChoice::Scorer(Preset::Ud))), &[]);
     let scores = &report["systems"][0]["scores"];
     assert_eq!(json!([scores["las"]["aligned"], scores["las"]["aligned_accuracy"]]), json!([60, 100.0]));
     assert_eq!(scores["words"]["aligned"], Value::Null);
@@ -171,7 +172,6 @@ fn on_pud_the_official_leader_is_lattice_without_a_significant_lead() {
     let comparison = try_compare(&real_set("conll18-en-pud-same-tokens").0).unwrap();
     let plain = answer(&judge(&comparison, &Options::default()), Measure::Las);
     assert!(plain.headline.starts_with("hit-scir leads") && plain.headline.ends_with("puts lattice first."));
-    let official =
-        answer(&judge(&comparison, &Options { preset: Some(Preset::Ud), ..Options::default() }), Measure::Las);
+    let official = answer(&judge(&comparison, &Options::under(PresetChoice::Scorer(Preset::Ud))), Measure::Las);
     assert!(official.headline.starts_with("lattice leads") && official.evidence.contains("not significant"));
 }

@@ -3,15 +3,17 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use parselens::web::Options;
 use parselens_models::nn::Device;
 use parselens_models::parser::train::{Event, Recipe, Stage, Trainer};
-use parselens::web::Options;
 use rand::{Rng, SeedableRng};
 use safetensors::tensor::{Dtype, TensorView};
 use serde_json::json;
 use tempfile::TempDir;
 
 use crate::support::{TestApp, project, run, run_with_input, text};
+use parselens::pipeline::shipped::PARSERS;
+use parselens_models::nn::Host;
 
 const RECIPE: &str = r#"
 description = "A <b>made-up</b> language"
@@ -163,7 +165,8 @@ fn a_resumed_run_equals_an_unbroken_one() {
             .replace("dropout = 0.0", "dropout = 0.1"),
     );
     let train = |name: &str, stop: usize| {
-        let mut trainer = Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU).unwrap();
+        let mut trainer =
+            Trainer::new(Recipe::load(&recipe, PARSERS).unwrap(), None, &Host::from_environment(Device::CPU)).unwrap();
         let output = folder.path().join(name);
         let mut watch = |event| match event {
             Event::Batch { done, .. } if done == stop => ControlFlow::Break(()),
@@ -200,7 +203,7 @@ fn a_faulty_recipe_is_refused_before_any_training() {
 #[test]
 fn the_shipped_parser_is_listed_and_fits_its_budget() {
     assert_eq!(run(&["parser", "models", "--format", "json"]).json()["parsers"][0]["name"], "small");
-    let size: usize = parselens_models::parser::SHIPPED[0].files.iter().map(|(_, bytes)| bytes.len()).sum();
+    let size: usize = PARSERS[0].files.iter().map(|(_, bytes)| bytes.len()).sum();
     assert!(size <= 24_000_000, "{size}");
     assert!(
         run(&["parser", "models", text(&project("models/compact"))]).err.contains("is not that of a Parselens parser")

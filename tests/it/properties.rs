@@ -12,11 +12,12 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::support::random::{Sentences, conllu, for_seeds, retokenised, treebank, with_errors};
 use crate::support::{codes, evaluate, judge, report, try_compare};
+use parselens_core::eval::PresetChoice;
 
 fn any_settings(random: &mut impl Rng) -> Options {
     let preset = Preset::ALL.choose(random).copied().filter(|_| random.random());
     Options {
-        preset,
+        preset: Some(preset.map_or(PresetChoice::None, PresetChoice::Scorer)),
         labels: LabelDetail::ALL.choose(random).copied(),
         words: Words::ALL.choose(random).copied(),
         trees: Trees::ALL.choose(random).copied(),
@@ -102,8 +103,8 @@ fn retokenised_text_aligns_by_spans() {
         let gold = treebank(8, random);
         let system = retokenised(&gold, random);
         let comparison = try_compare(&[conllu("gold", &gold), conllu("system", &system)]).unwrap();
-        let scores = &report(&judge(&comparison, &Options { preset: Some(Preset::Ud), ..Options::default() }), &[])["systems"]
-            [0]["scores"];
+        let scores = &report(&judge(&comparison, &Options::under(PresetChoice::Scorer(Preset::Ud))), &[])["systems"][0]
+            ["scores"];
         let gold_arcs = arcs(&gold);
         let system_arcs = arcs(&system);
         let spans = |arcs: &HashSet<(Span, Option<Span>)>| arcs.iter().map(|&(word, _)| word).collect::<HashSet<_>>();

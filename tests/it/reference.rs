@@ -5,6 +5,7 @@ use parselens_core::eval::{LabelDetail, Options, Preset, RootCase, Section, Tree
 use serde_json::{Value, json};
 
 use crate::support::{data, file, items, json_file, judge, named, real_set, report, try_compare};
+use parselens_core::eval::PresetChoice;
 
 const SAME_WORDS: [&str; 3] = ["conll18-en-pud-same-tokens", "conll18-pt-bosque-same-tokens", "ewt-dev-gold-tokens"];
 const RAW_TEXT: [&str; 4] = ["conll18-fa-seraji", "conll18-pt-bosque", "conll18-vi-vtb", "ewt-dev-raw-text"];
@@ -32,7 +33,7 @@ fn variant(name: &str, preset: Option<Preset>) -> Options {
     let words = Words::parse(&parts[1]).unwrap();
     let trees = Trees::parse(&parts[2]).unwrap();
     Options {
-        preset,
+        preset: Some(preset.map_or(PresetChoice::None, PresetChoice::Scorer)),
         labels: Some(labels),
         words: Some(words),
         trees: Some(trees),
@@ -143,7 +144,13 @@ fn the_two_perl_scripts() {
             ("eval_pl", Preset::Conllx, None, "without_punctuation"),
             ("eval_pl", Preset::Conllx, Some(Words::All), "with_punctuation"),
         ] {
-            let ours = report(&judge(&comparison, &Options { preset: Some(preset), words, ..Options::default() }), &[]);
+            let ours = report(
+                &judge(
+                    &comparison,
+                    &Options { preset: Some(PresetChoice::Scorer(preset)), words, ..Options::default() },
+                ),
+                &[],
+            );
             for (system, theirs) in entries(&expected[block]["systems"]) {
                 for (score, metric) in metrics(&theirs[punctuation], &[system]) {
                     let our_score = &named(&ours["systems"], "name", system)["scores"][metric];
@@ -181,7 +188,7 @@ fn ud_differences(ours: &Value, theirs: &Value, context: &str) -> Vec<String> {
 #[test]
 #[ignore = "needs the real treebanks in PARSELENS_TEST_DATA"]
 fn the_ud_scorer_on_every_set() {
-    let options = Options { preset: Some(Preset::Ud), ..Options::default() };
+    let options = Options::under(PresetChoice::Scorer(Preset::Ud));
     let mut differences = Vec::new();
     for set in SAME_WORDS.into_iter().chain(RAW_TEXT) {
         let (files, expected) = real_set(set);

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use parselens_core::formats::InputFile;
 use parselens::store::DATABASE_FILE;
+use parselens_core::formats::InputFile;
 use rand::{Rng, SeedableRng};
 use sqlx::migrate::{Migration, MigrationType};
 use sqlx::sqlite::SqliteConnectOptions;

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 use crate::support::{TestApp, demo, items, named, project, run, text};
+use parselens::pipeline::shipped::{PARSERS, ROLE_MODELS};
+use parselens_models::nn::Host;
 
 const RECIPE: &str = r#"
 vectors = "compact"
@@ -96,7 +98,7 @@ fn a_resumed_run_equals_an_unbroken_one() {
             Event::Batch { done, .. } if *first.get_or_insert(done) <= stop && done == stop => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };
-        Trainer::new(Recipe::load(&recipe).unwrap(), &Device::CPU, &|_, _| {})
+        Trainer::new(Recipe::load(&recipe, ROLE_MODELS).unwrap(), &Host::from_environment(Device::CPU), &|_, _| {})
             .unwrap()
             .run(&checkpoint, &mut watch)
             .map(|()| Trained { first_batch: first, checkpoint: std::fs::read(checkpoint).unwrap() })
@@ -315,9 +317,9 @@ fn every_recipe_in_the_project_is_valid() {
     assert!(recipes.len() >= 20);
     for path in recipes {
         if path.starts_with(project("models/small")) || path.ends_with("large/recipe.toml") {
-            parselens_models::parser::train::Recipe::load(&path).unwrap();
+            parselens_models::parser::train::Recipe::load(&path, PARSERS).unwrap();
         } else {
-            Recipe::load(&path).unwrap();
+            Recipe::load(&path, ROLE_MODELS).unwrap();
         }
     }
 }

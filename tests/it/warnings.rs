@@ -5,6 +5,7 @@ use parselens_core::formats::InputFile;
 use serde_json::{Value, json};
 
 use crate::support::{codes, conllu, judge, report, try_compare};
+use parselens_core::eval::PresetChoice;
 
 const GOLD: &str = "We/2/nsubj/PRON saw/0/root/VERB it/2/obj/PRON today/2/obl:tmod/NOUN !/2/punct/PUNCT";
 
@@ -78,7 +79,7 @@ fn copies_idle_filters_and_swaps() {
 fn what_the_ud_scorer_would_reject_is_scored_with_a_warning() {
     let files = [conllu("gold", GOLD), conllu("system", &GOLD.replace("it/2", "it/0"))];
     assert_eq!(
-        codes(&reported(&files, Options { preset: Some(Preset::Ud), ..Options::default() })),
+        codes(&reported(&files, Options::under(PresetChoice::Scorer(Preset::Ud)))),
         ["multiple-roots", "ud-would-reject"]
     );
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::{Mutex, Semaphore, SemaphorePermit};
 
-use crate::app::models::lower_priority;
+use crate::app::workers::background_pool;
 use crate::app::{Error, Result};
 use crate::pipeline;
 use crate::pipeline::parse::{Batch, Parsing};
@@ -24,6 +24,8 @@ pub struct Queue {
 
 pub struct Finished<T> {
     pub gathered: T,
+    /// What is left of the file.
+    pub rest: Parsing,
     /// The time that the parser itself took.
     pub spent: Duration,
 }
@@ -38,10 +40,7 @@ struct AfterBatch<T> {
 
 impl Queue {
     pub fn new() -> anyhow::Result<Self> {
-        let pool = rayon::ThreadPoolBuilder::new()
-            .thread_name(|index| format!("parser-{index}"))
-            .start_handler(lower_priority);
-        Ok(Self { places: Semaphore::new(PLACES), turn: Arc::default(), pool: Arc::new(pool.build()?) })
+        Ok(Self { places: Semaphore::new(PLACES), turn: Arc::default(), pool: background_pool("parser")? })
     }
 
     /// A request's place, which it holds until it has all its batches.
@@ -78,7 +77,7 @@ impl Queue {
             gathered = after.gathered;
             spent += after.took;
             if after.flow.is_break() {
-                return Ok(Finished { gathered, spent });
+                return Ok(Finished { gathered, rest: parsing, spent });
             }
         }
     }

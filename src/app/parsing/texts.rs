@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::app::catalogue::Named;
 use crate::app::gate::Client;
 use crate::app::lesson::{Copied, Purpose};
-use crate::app::links::{Lesson, MOST_SENTENCES, check_playable};
+use crate::app::links::{LinkContent, MOST_SENTENCES, check_playable};
 use crate::app::workers::{READING_DEADLINES, within};
 use crate::app::{App, Error, Result};
 use crate::pipeline::parse::card::usual_model;
@@ -71,11 +72,11 @@ impl App {
     }
 
     pub async fn parse(&self, request: ParseRequest) -> Result<Parsed> {
-        let _place = self.parsers.queue.admit()?;
-        let (name, parser) = self.parsers.catalogue.parser(request.parser.as_deref()).await?;
+        let _place = self.parse_queue.admit()?;
+        let Named { name, model: parser } = self.parsers.load(request.parser.as_deref()).await?;
         let model_name = request.model.or_else(|| parser.is_english.then(|| usual_model(name).to_owned()));
         let model = match &model_name {
-            Some(name) => Some(self.model(name).await?),
+            Some(name) => Some(self.role_models.load(Some(name)).await?.model),
             None => None,
         };
         let parsed = Parsed { parser: name.to_owned(), model: model_name, ..Parsed::default() };
@@ -83,21 +84,21 @@ impl App {
             Gathered { parsed, model, trust: request.trust.unwrap_or_default(), longest: self.limits.role_words };
         let parsing =
             self.parsing(parser, InputFile::new("text", request.text), request.from.unwrap_or_default()).await?;
-        let work = self.parsers.queue.parse(parsing, gathered, Gathered::add);
+        let work = self.parse_queue.parse(parsing, gathered, Gathered::add);
         let finished = within(Client::current().deadline, work).await??;
         Ok(finished.gathered.parsed)
     }
 
     /// A playground for each sentence of a typed text, starting from the parser's trees.
-    pub async fn parse_lesson(&self, text: &str, parser: Option<&str>) -> Result<Lesson> {
-        let _place = self.parsers.queue.admit()?;
-        let (name, parser) = self.parsers.catalogue.parser(parser).await?;
+    pub async fn parse_lesson(&self, text: &str, parser: Option<&str>) -> Result<LinkContent> {
+        let _place = self.parse_queue.admit()?;
+        let Named { name, model: parser } = self.parsers.load(parser).await?;
         let parsing = self.parsing(parser, InputFile::new("your text", text), ParseFrom::Text).await?;
         let add = |all: &mut Vec<ParsedSentence>, batch: Batch| {
             all.extend(batch.sentences);
             Ok(if all.len() > MOST_SENTENCES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         };
-        let work = self.parsers.queue.parse(parsing, Vec::new(), add);
+        let work = self.parse_queue.parse(parsing, Vec::new(), add);
         let finished = within(Client::current().deadline, work).await??;
         let parsed = finished.gathered;
         if parsed.len() > MOST_SENTENCES {
@@ -107,7 +108,7 @@ impl App {
             return Err(Error::TooLarge(why));
         }
         parsed.iter().try_for_each(|sentence| check_playable(sentence.parse.words.len()))?;
-        Ok(Lesson {
+        Ok(LinkContent {
             purpose: Purpose::Playground,
             sentences: parsed.into_iter().map(|sentence| Copied::parsed(name, sentence)).collect(),
         })
@@ -115,7 +116,7 @@ impl App {
 
     /// An uploaded text as a file of trees, named after the text.
     pub(in crate::app) async fn parse_upload(&self, text: InputFile, parser: Option<&str>) -> Result<InputFile> {
-        let _place = self.parsers.queue.admit()?;
+        let _place = self.parse_queue.admit()?;
         let limit = self.limits.text_bytes;
         let measure = move || Ok((text.unpacked_size(limit), text));
         let (size, text) = self.compute(measure).await?;
@@ -125,14 +126,14 @@ impl App {
             return Err(Refusal::new(&text.name, 1, cause, advice).of_kind(RefusalKind::TooLarge).into());
         }
         let name = format!("{}.conllu", names::stem(&text.name));
-        let (_, parser) = self.parsers.catalogue.parser(parser).await?;
+        let parser = self.parsers.load(parser).await?.model;
         let add = |conllu: &mut String, batch: Batch| {
             conllu.push_str(&batch.conllu());
             Ok(ControlFlow::Continue(()))
         };
         let parsing = self.parsing(parser, text, ParseFrom::Text).await?;
         let deadline = Client::current().deadline.map(|usual| usual * READING_DEADLINES);
-        let finished = within(deadline, self.parsers.queue.parse(parsing, String::new(), add)).await??;
+        let finished = within(deadline, self.parse_queue.parse(parsing, String::new(), add)).await??;
         Ok(InputFile::new(&name, finished.gathered))
     }
 }

@@ -91,7 +91,7 @@ impl App {
             if trials.is_empty() {
                 break;
             }
-            let labelled = self.roles.queue.label(asker, plan.requests.into()).await?;
+            let labelled = self.role_queue.label(asker, plan.requests.into()).await?;
             for group in trials.chunk_by(|a, b| (a.tree, a.proposition) == (b.tree, b.proposition)) {
                 let found = &mut roles.trees[group[0].tree].propositions[group[0].proposition];
                 for (argument, is_there) in differences(found).filter(|(argument, _)| lacks_cause(argument)) {

@@ -13,7 +13,7 @@ const QUEUE_LENGTH: usize = 32;
 /// A batch takes waiting jobs until it has this many words, counted for each predicate and tree.
 const BATCH_WORDS: usize = 10_000;
 
-struct Job {
+struct Waiting {
     model: Arc<Model>,
     requests: Arc<[Request]>,
     reply: oneshot::Sender<Result<Vec<Labelled>>>,
@@ -36,14 +36,14 @@ pub struct Asker<'a> {
 }
 
 pub struct Queue {
-    sender: SyncSender<Job>,
+    sender: SyncSender<Waiting>,
     cache: moka::future::Cache<Key, Arc<Vec<Labelled>>>,
     /// Each waiting request holds a reading lock, so taking the writing lock is to wait until none is left.
     waiting: tokio::sync::RwLock<()>,
 }
 
 /// Labels jobs that are all for one model.
-fn run(batch: Vec<Job>, pool: &rayon::ThreadPool) {
+fn run(batch: Vec<Waiting>, pool: &rayon::ThreadPool) {
     let requests: Vec<Request> = batch.iter().flat_map(|job| job.requests.iter().cloned()).collect();
     let label = || pool.install(|| batch[0].model.labeller.label(&requests));
     // A panic fails this batch, by dropping its replies, and the thread lives on.
@@ -58,7 +58,7 @@ fn run(batch: Vec<Job>, pool: &rayon::ThreadPool) {
     }
 }
 
-fn work(jobs: &Receiver<Job>, pool: &rayon::ThreadPool) {
+fn work(jobs: &Receiver<Waiting>, pool: &rayon::ThreadPool) {
     while let Ok(first) = jobs.recv() {
         let mut words = full_cost(&first.model, &first.requests);
         let mut waiting = vec![first];
@@ -83,7 +83,7 @@ impl Queue {
         Ok(Self::with_sender(sender, cache_bytes))
     }
 
-    fn with_sender(sender: SyncSender<Job>, cache_bytes: usize) -> Self {
+    fn with_sender(sender: SyncSender<Waiting>, cache_bytes: usize) -> Self {
         let size = |key: &Key, _: &_| {
             let requests = &key.requests;
             let words: usize = requests.iter().map(|request| request.words.len() * (1 + request.trees.len())).sum();
@@ -113,7 +113,7 @@ impl Queue {
             let _waiting = self.waiting.read().await;
             let (reply, answer) = oneshot::channel();
             self.sender
-                .try_send(Job { model: Arc::clone(model), requests: Arc::clone(&requests), reply })
+                .try_send(Waiting { model: Arc::clone(model), requests: Arc::clone(&requests), reply })
                 .map_err(|_| Error::Busy)?;
             answer.await.map_err(Error::internal)?.map(Arc::new)
         };
@@ -125,15 +125,15 @@ impl Queue {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::pipeline::models::Loadable;
     use parselens_models::nn::Device;
-    use parselens_models::nn::folder::Folder;
+    use parselens_models::nn::Host;
     use parselens_models::srl::Predicate;
-    use parselens_models::srl::SHIPPED;
     use parselens_models::srl::Tree;
     use parselens_models::srl::Trust;
 
     fn asker(name: &str) -> Asker<'_> {
-        let model = Model::load(&Folder::find(name, SHIPPED).unwrap(), &Device::CPU, None).unwrap();
+        let model = Model::open(&Model::find(name).unwrap(), &Host::from_environment(Device::CPU)).unwrap();
         Asker { id: "id", name, model: Arc::new(model) }
     }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::queue::Asker;
+use crate::app::catalogue::Named;
 use crate::app::{App, Error, Result};
 use crate::pipeline::roles::plan;
 use crate::pipeline::roles::sentence::{Question, RoleOptions, align};
@@ -45,8 +46,8 @@ impl App {
     }
 
     async fn asker<'a>(&'a self, id: &'a str, name: Option<&str>) -> Result<Asker<'a>> {
-        let entry = self.roles.catalogue.entry(name)?;
-        Ok(Asker { id, name: &entry.name, model: self.roles.catalogue.model(entry).await? })
+        let Named { name, model } = self.role_models.load(name).await?;
+        Ok(Asker { id, name, model })
     }
 
     /// Only a model that runs an encoder for this is slow enough to need a worker.
@@ -68,9 +69,9 @@ impl App {
         options: &RoleOptions,
     ) -> Result<SentenceRoles> {
         let question = Question::new(&asker.model, sentence, &self.survey(&asker.model, sentence).await?, options)?;
-        let labelled = self.roles.queue.label(asker, question.plan.requests.as_slice().into()).await?;
+        let labelled = self.role_queue.label(asker, question.plan.requests.as_slice().into()).await?;
         let mut roles = question.answer(asker.name, evaluation.gold(), &labelled);
-        self.roles.catalogue.device.name().clone_into(&mut roles.device);
+        self.host.device.name().clone_into(&mut roles.device);
         if options.causes {
             self.find_causes(asker, sentence, options.trust, &mut roles).await?;
         }

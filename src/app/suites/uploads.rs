@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::{StoredSuite, basis, from_json, to_json};
 use crate::app::access::{keys, secret};
 use crate::app::files::for_storing;
-use crate::app::{App, Error, Result, Spelt, StoredSettings};
+use crate::app::{App, Error, ParsedSettings, Result, StoredSettings};
 use crate::pipeline::names::{checked, system_name};
-use crate::pipeline::suite::{self, Gold, Grid, Plan, ReadTreebank, Reading};
+use crate::pipeline::suite::{self, Gold, Grid, Plan, ReadTreebank, SuiteReader};
 use crate::pipeline::{self, Accepted, FileChoices, gather};
 use crate::store::{NewFile, SuiteRecord, SuiteWriter};
 use parselens_core::corpus::{Warning, counted, listed};
 use parselens_core::eval::suite::{Groups, Question, Run};
-use parselens_core::formats::listing::{Entry, Lister, Listing, Spool, Spooled};
+use parselens_core::formats::listing::{ListedFile, Lister, Listing, Spool, Spooled};
 use parselens_core::formats::{InputFile, Limits, is_hidden, is_never_data};
 
 /// An uploaded file's name and its bytes.
@@ -66,7 +66,7 @@ impl SuiteUpload {
     }
 
     /// Each of `files`, with an archive as a folder of its name.
-    fn entries(&self, limits: &Limits) -> Result<Vec<Entry>> {
+    fn entries(&self, limits: &Limits) -> Result<Vec<ListedFile>> {
         let mut entries = Vec::new();
         for listing in Self::list(&mut Lister::new(limits, Some(Arc::clone(&self.spool))), &self.files)? {
             let parent = listing.name.rsplit_once('/').map_or(String::new(), |(parent, _)| format!("{parent}/"));
@@ -81,7 +81,7 @@ impl SuiteUpload {
         Ok(entries)
     }
 
-    fn guess(&self, entries: &[Entry], limits: &Limits) -> Result<Grid> {
+    fn guess(&self, entries: &[ListedFile], limits: &Limits) -> Result<Grid> {
         Ok(Grid::guess(entries.iter().map(|entry| entry.path.clone()).collect(), self.gold_folder.as_deref(), limits)?)
     }
 
@@ -107,7 +107,7 @@ impl SuiteUpload {
 
     fn groups(&self, plan: &mut Plan, limits: &Limits) -> Result<Groups> {
         let Some((name, bytes)) = &self.groups else { return Ok(Groups::new()) };
-        Ok(plan.groups(&Entry::spooled(name, bytes.clone()).open(limits)?, limits)?)
+        Ok(plan.groups(&ListedFile::spooled(name, bytes.clone()).open(limits)?, limits)?)
     }
 
     /// Reads and checks every file. `count` may give a treebank's counts while it is in memory.
@@ -122,7 +122,7 @@ impl SuiteUpload {
             let bytes = self.spool.append(&std::mem::take(&mut file.compressed))?;
             Ok((file, bytes))
         };
-        let reading = Reading { choices: &self.choices, limits, keeps_going: self.keeps_going, keep: &keep };
+        let reading = SuiteReader { choices: &self.choices, limits, keeps_going: self.keeps_going, keep: &keep };
         let mut prepared = Vec::new();
         let warnings = reading.each_treebank(plan, |read| {
             prepared.push(Prepared { counts: count(&read)?, name: read.name, files: read.files });
@@ -185,32 +185,32 @@ impl App {
             let name = upload.name.as_deref().map(|name| checked("suite's name", name)).transpose()?;
             let mut plan = upload.plan(&limits)?;
             let groups = upload.groups(&mut plan, &limits)?;
-            let mut settled = None::<Spelt>;
-            let question = |spelt: &Spelt| Question {
-                settings: spelt.settings.clone(),
-                measure: spelt.measure,
+            let mut settled = None::<ParsedSettings>;
+            let question = |parsed: &ParsedSettings| Question {
+                options: parsed.options.clone(),
+                measure: parsed.measure,
                 ..Question::default()
             };
             let (prepared, warnings) = upload.prepare(&plan, &limits, |read| {
-                let spelt = match settled.take() {
-                    Some(spelt) => spelt,
+                let parsed = match settled.take() {
+                    Some(parsed) => parsed,
                     None => upload.settings.checked(&read.comparison, &limits)?,
                 };
-                let counts = suite::count(Arc::clone(&read.comparison), &question(settled.insert(spelt)), &limits)?;
+                let counts = suite::count(Arc::clone(&read.comparison), &question(settled.insert(parsed)), &limits)?;
                 Ok(serde_json::to_string(&counts).ok())
             })?;
-            let spelt = settled.unwrap_or_default();
+            let parsed = settled.unwrap_or_default();
             let record = SuiteRecord {
                 id: secret()?,
                 name: name.unwrap_or_else(|| default_name(&plan.runs, &prepared)),
                 created_at: now.as_second(),
-                settings: spelt.query.clone(),
+                settings: parsed.query.clone(),
                 groups: to_json(&groups)?,
                 runs: to_json(&plan.runs)?,
                 warnings: to_json(&warnings)?,
                 ..SuiteRecord::default()
             };
-            Ok(PreparedSuite { record, treebanks: prepared, basis: basis(&question(&spelt), plan.runs.len()) })
+            Ok(PreparedSuite { record, treebanks: prepared, basis: basis(&question(&parsed), plan.runs.len()) })
         };
         let PreparedSuite { record, treebanks, basis } = self.workers.read(read).await?;
         let mut writer = self.store.create_suite(&record, &keys(Some(&edit_token), browser)).await?;
@@ -234,7 +234,7 @@ impl App {
                 self.find(comparison).await?.files.into_iter().find(|file| file.is_gold).ok_or(Error::Conflict)?;
             let InputFile { name, bytes } = self.download(comparison, &file.name).await?;
             let spool = Arc::clone(spool);
-            let entry = self.compute(move || Ok(Entry::spooled(&name, spool.append(&bytes)?))).await?;
+            let entry = self.compute(move || Ok(ListedFile::spooled(&name, spool.append(&bytes)?))).await?;
             all.push(Gold { treebank: treebank.clone(), entry, settled: Some(from_json(&file.layout)?) });
         }
         Ok(all)
@@ -271,7 +271,7 @@ impl App {
         }
         writer.commit().await?;
         for (_, comparison) in &record.treebanks {
-            self.forget(comparison).await;
+            self.drop_old_revisions(comparison).await;
         }
         self.find_suite(id).await
     }

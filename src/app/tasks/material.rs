@@ -87,7 +87,7 @@ pub(super) fn judge(gold: &Source, answer: Source, rules: &Rules, limits: &Limit
     let system = System::new(YOURS, answer, &gold.treebank).map_err(unaligned)?;
     let comparison = Arc::new(Comparison::new(gold.clone(), true, vec![system], Vec::new()));
     let unscored = |_| Error::Invalid("the task's settings cannot be applied to this file".to_owned());
-    Analysed::new(comparison, rules.resolved()?, query_limits(limits)).map_err(unscored)
+    Analysed::new(comparison, rules.options()?, query_limits(limits)).map_err(unscored)
 }
 
 /// Of the parsers' trees on gold's words, the one with the fewest errors, and yet some if any has.
@@ -139,7 +139,7 @@ fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Lim
 impl App {
     /// As JSON.
     pub(super) async fn checked_starts(&self, comparison: &str, rules: &Rules) -> Result<String> {
-        let opened = self.open(comparison, rules.resolved()?).await?;
+        let opened = self.open(comparison, rules.options()?).await?;
         let rules = rules.clone();
         let limits = self.limits;
         let entries: Vec<String> =

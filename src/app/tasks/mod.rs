@@ -13,9 +13,11 @@ pub use self::material::{Blind, MOST_SENTENCES, Materials, YOURS};
 pub use self::participant::{BlindTask, HandIn, Rank, Standing, Work};
 pub use self::rules::{AnswerKind, Feedback, InputKind, Leaderboard, RuleChanges, Rules, TaskState};
 pub use self::selection::{from_sentences, from_trees};
+use super::ParsedSettings;
 use super::access::{hash, secret};
 use super::{App, Error, Result, StoredSettings};
 use crate::store::{Room, TaskRecord};
+use std::sync::Arc;
 
 /// A task as its owner sees it.
 pub struct Task {
@@ -39,10 +41,11 @@ impl App {
         Room { systems: limits.systems, bytes: limits.comparison_bytes, labels: limits.labels, entries: limits.entries }
     }
 
+    /// A task's settings name their preset, so that its marks rest on no default.
     async fn settings_query(&self, comparison: &str, settings: StoredSettings) -> Result<String> {
-        let opened = self.open(comparison, parselens_core::eval::Settings::default()).await?;
+        let comparison = Arc::clone(&self.load(&self.find(comparison).await?).await?.comparison);
         let limits = self.limits;
-        self.compute(move || Ok(settings.checked(&opened.evaluation.comparison, &limits)?.query)).await
+        self.compute(move || Ok(settings.checked(&comparison, &limits)?.pinned(comparison.is_ud()))).await
     }
 
     /// `settings` are those of `changes`, once read.
@@ -53,10 +56,11 @@ impl App {
         settings: Option<StoredSettings>,
     ) -> Result<Task> {
         let record = self.find_changeable(comparison).await?;
-        changes.settings = Some(match settings {
-            Some(settings) => self.settings_query(comparison, settings).await?,
-            None => record.settings,
-        });
+        let settings = match settings {
+            Some(settings) => settings,
+            None => StoredSettings::Given(Box::new(ParsedSettings::of_stored(&record.settings)?)),
+        };
+        changes.settings = Some(self.settings_query(comparison, settings).await?);
         let id = secret()?;
         let rules = Rules::default().changed(changes)?;
         let starts = self.checked_starts(comparison, &rules).await?;
@@ -116,7 +120,7 @@ impl App {
         if !self.store.delete_task(id).await? {
             return Err(Error::NotFound("task"));
         }
-        self.tasks.forget(id).await;
+        self.forget(id).await;
         Ok(())
     }
 }

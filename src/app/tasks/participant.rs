@@ -18,7 +18,7 @@ use crate::pipeline::assembly::source;
 use crate::pipeline::{Accepted, FileChoices, names, query_limits};
 use crate::store::{EntryDetails, EntryRecord, HandedIn, NewEntry};
 use parselens_core::corpus::{DependencyTree, Kind, Refusal, Warning, counted, excerpt};
-use parselens_core::eval::{Analysed, Comparison, Settings};
+use parselens_core::eval::{Analysed, Comparison, Options};
 use parselens_core::formats::{InputFile, Limits};
 
 /// A task as its link shows it.
@@ -263,7 +263,7 @@ impl App {
                 }
             }
         }
-        self.forget(&task.record.comparison).await;
+        self.drop_old_revisions(&task.record.comparison).await;
         Ok(token)
     }
 
@@ -291,7 +291,7 @@ impl App {
             ),
             None => {
                 let alone = Comparison::new(material.gold.clone(), true, Vec::new(), Vec::new());
-                Ok(Analysed::new(Arc::new(alone), Settings::default(), query_limits(&limits))?)
+                Ok(Analysed::new(Arc::new(alone), Options::default(), query_limits(&limits))?)
             }
         };
         self.workers.read(read).await

@@ -50,7 +50,7 @@ impl App {
     pub async fn remove_entry(&self, task: &Task, name: &str) -> Result<()> {
         let (entry, _) = self.entry(task, name).await?;
         self.store.remove_entry(&task.record, entry.id, self.room()).await?;
-        self.forget(&task.record.comparison).await;
+        self.drop_old_revisions(&task.record.comparison).await;
         Ok(())
     }
 
@@ -65,7 +65,7 @@ impl App {
         self.store
             .choose_entries(&task.record, &serde_json::to_string(ids).map_err(Error::internal)?, self.room())
             .await?;
-        self.forget(&task.record.comparison).await;
+        self.drop_old_revisions(&task.record.comparison).await;
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use crate::app::settings_query::SettingsQuery;
 use crate::app::{Error, Result};
 use crate::pipeline::names;
 use parselens_core::corpus::{Choice, choice, excerpt};
-use parselens_core::eval::{Measure, Settings};
+use parselens_core::eval::{Measure, Options};
 
 const LONGEST_INSTRUCTIONS: usize = 10_000;
 
@@ -196,13 +196,13 @@ impl Rules {
         format!("{}&metric={}", self.settings, self.metric.name()).trim_start_matches('&').to_owned()
     }
 
-    pub fn resolved(&self) -> Result<Settings> {
-        Ok(serde_urlencoded::from_str::<SettingsQuery>(&self.query()).map_err(Error::internal)?.resolve())
+    pub fn options(&self) -> Result<Options> {
+        Ok(serde_urlencoded::from_str::<SettingsQuery>(&self.query()).map_err(Error::internal)?.options)
     }
 
     /// Whether both give an entry the same mark.
     pub(super) fn marks_like(&self, other: &Self) -> Result<bool> {
-        let basis = |rules: &Self| Ok::<_, Error>((rules.answer, rules.input, rules.metric, rules.resolved()?));
+        let basis = |rules: &Self| Ok::<_, Error>((rules.answer, rules.input, rules.metric, rules.options()?));
         Ok(basis(self)? == basis(other)?)
     }
 

@@ -2,7 +2,7 @@
 
 use super::material::MOST_SENTENCES;
 use crate::app::lesson::{Copied, Purpose, tree};
-use crate::app::links::Lesson;
+use crate::app::links::LinkContent;
 use crate::app::{Error, NewComparison, Opened, Result, StoredSettings};
 use crate::pipeline::Upload;
 use parselens_core::corpus::{DependencyTree, Treebank, counted, grouped, is_well_formed};
@@ -23,7 +23,7 @@ fn treebank<'a>(sentences: impl Iterator<Item = (&'a Copied, DependencyTree)>) -
 
 fn named(name: &str, gold: InputFile, systems: Vec<InputFile>) -> NewComparison {
     let upload = Upload { gold: Some(gold), systems, ..Upload::default() };
-    NewComparison { name: Some(name.chars().take(100).collect()), upload, settings: StoredSettings::Official }
+    NewComparison { name: Some(name.chars().take(100).collect()), upload, settings: StoredSettings::None }
 }
 
 /// Gold's sentences with these indices. `with_errors` keeps those that a parser has wrong, and adds its trees.
@@ -34,7 +34,7 @@ pub fn from_sentences(opened: &Opened, sentences: &[usize], with_errors: bool) -
     if !evaluation.comparison.has_gold || sentences.is_empty() {
         return Err(Error::Invalid("a task needs at least one sentence with a gold tree".to_owned()));
     } else if with_errors {
-        let copies = Lesson::copy(evaluation, Purpose::FindError, sentences, None)?.sentences;
+        let copies = LinkContent::copy(evaluation, Purpose::FindError, sentences, None)?.sentences;
         let gold = treebank(copies.iter().filter_map(|copied| Some((copied, tree(copied.gold.as_ref()?)))));
         let parsed = treebank(copies.iter().map(|copied| (copied, copied.start(Purpose::FindError))));
         return Ok(named(&name(copies.len()), file("gold.conllu", &gold), vec![file("parser.conllu", &parsed)]));

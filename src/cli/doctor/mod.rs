@@ -35,12 +35,11 @@ impl Findings {
 }
 
 fn build() -> String {
-    let features = [("srl", cfg!(feature = "srl")), ("cuda", cfg!(feature = "cuda"))];
-    let features = features.map(|(name, is_on)| format!("{} {name}", if is_on { "with" } else { "without" }));
+    let cuda = if cfg!(feature = "cuda") { "with" } else { "without" };
     let version = env!("CARGO_PKG_VERSION");
     let system = std::env::consts::OS;
     let processor = std::env::consts::ARCH;
-    format!("{version} for {system} on {processor}, {}; {} threads", features.join(", "), rayon::current_num_threads())
+    format!("{version} for {system} on {processor}, {cuda} cuda; {} threads", rayon::current_num_threads())
 }
 
 /// It changes nothing in the folder.

@@ -6,15 +6,14 @@ use anyhow::{Result, anyhow};
 
 use super::Findings;
 use crate::app::demo_upload;
+use crate::cli::settings::named;
 use crate::pipeline::devices::try_device;
-use crate::pipeline::roles::card::ModelCard;
+use crate::pipeline::models::Loadable;
 use parselens_core::corpus::counted;
 use parselens_core::formats::{self, InputFile, Limits, Side};
-use parselens_models::nn::folder::Folder;
-use parselens_models::nn::hub::Hub;
-use parselens_models::nn::{Device, DeviceChoice};
-use parselens_models::srl::{Manifest, Model};
-use parselens_models::{parser, srl};
+use parselens_models::nn::{Device, DeviceChoice, Host};
+use parselens_models::parser::Parser;
+use parselens_models::srl::Model;
 
 #[derive(clap::Args)]
 #[group(id = "models")]
@@ -22,23 +21,16 @@ pub struct Arguments {
     /// An English treebank to try the device on; a large one gives truer times [default: the demo's]
     file: Option<PathBuf>,
     /// The device to hold against the CPU
-    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
+    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
     device: DeviceChoice,
 }
 
-fn shipped_parser(name: &str) -> Result<String> {
-    let folder = Folder::find(name, parser::SHIPPED)?;
-    match parser::Manifest::read(&folder)?.why_unusable(&Hub::from_environment()) {
+fn readiness<Model: Loadable>(name: &str) -> Result<String> {
+    let folder = Model::find(name)?;
+    let host = Host::from_environment(Device::CPU);
+    match Model::why_unusable(&Model::manifest(&folder)?, &host.hub) {
         Some(reason) => Ok(format!("not ready: {reason}")),
-        None => parser::Parser::load(&folder, &Device::CPU).map(|_| "ready".to_owned()),
-    }
-}
-
-fn role_model(name: &str) -> Result<String> {
-    let folder = Folder::find(name, srl::SHIPPED)?;
-    match ModelCard::new(name, &folder, &Manifest::read(&folder)?, &Hub::from_environment()).why_unusable {
-        Some(reason) => Ok(format!("not ready: {reason}")),
-        None => Model::load(&folder, &Device::CPU, None).map(|_| "ready".to_owned()),
+        None => Model::open(&folder, &host).map(|_| "ready".to_owned()),
     }
 }
 
@@ -49,11 +41,11 @@ pub fn check(arguments: &Arguments, findings: &mut Findings) -> Result<()> {
         None => demo_upload().gold.ok_or_else(|| anyhow!("the demo has no gold"))?,
     };
     let treebank = formats::read_treebank(&file, &Default::default(), Side::Gold, &limits)?.treebank;
-    for shipped in parser::SHIPPED {
-        findings.say(&format!("Parser {}", shipped.name), shipped_parser(shipped.name))?;
+    for shipped in Parser::shipped() {
+        findings.say(&format!("Parser {}", shipped.name), readiness::<Parser>(shipped.name))?;
     }
-    for shipped in srl::SHIPPED {
-        findings.say(&format!("Role model {}", shipped.name), role_model(shipped.name))?;
+    for shipped in Model::shipped() {
+        findings.say(&format!("Role model {}", shipped.name), readiness::<Model>(shipped.name))?;
     }
 
     let gpu = (arguments.device != DeviceChoice::Cpu).then(Device::gpu);
@@ -67,7 +59,7 @@ pub fn check(arguments: &Arguments, findings: &mut Findings) -> Result<()> {
     let mut outcomes = Vec::new();
     for device in [Device::CPU].into_iter().chain(gpu.and_then(Result::ok)) {
         let topic = format!("On the {}, with {}", device.name(), counted(treebank.word_count(), "word"));
-        match try_device(&device, &file.name, &treebank, outcomes.first()) {
+        match try_device(&Host::from_environment(device), &file.name, &treebank, outcomes.first()) {
             Ok(outcome) => {
                 let times = format!(
                     "labelling {} ms, parsing {} ms, a training step {} ms",

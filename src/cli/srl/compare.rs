@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use crate::cli::inputs::Reading;
+use crate::cli::inputs::ReadingArguments;
 use crate::cli::settings::SettingArguments;
+use crate::cli::settings::named;
 use crate::cli::spans::Output;
 use crate::cli::{tell, warn};
 use crate::pipeline::roles::{self, DEFAULT_MODEL};
@@ -14,6 +15,7 @@ use parselens_core::corpus::{Kind, Trust};
 use parselens_core::eval::Evaluation;
 use parselens_core::eval::roles::study::{ModelChoice, Predictions, Study};
 use parselens_core::render::spans::{Roles, SpanTable};
+use parselens_models::nn::DeviceChoice;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,17 +43,17 @@ pub struct Arguments {
     #[arg(long, default_value = DEFAULT_MODEL, value_name = "NAME|DIR")]
     model: String,
     /// How far to rely on the trees [default: doubt against gold roles, and otherwise follow]
-    #[arg(long)]
+    #[arg(long, value_parser = named::<Trust>())]
     trust: Option<Trust>,
     /// Where the model runs
-    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
-    device: parselens_models::nn::DeviceChoice,
+    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
+    device: DeviceChoice,
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
     options: SettingArguments,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result<Predictions> {
@@ -66,7 +68,7 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
     let mut bulk = bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
     let plain = Evaluation::new(
         Arc::clone(&evaluation.comparison),
-        parselens_core::eval::Settings::default(),
+        parselens_core::eval::Options::default(),
         evaluation.limits,
     );
     let shows_errors =
@@ -76,7 +78,7 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
         ProgressBar::new(total as u64).with_style(ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?);
     let mut predictions = Predictions::default();
     while predictions.readings.len() + predictions.repairs.len() < total {
-        bulk.next(&plain, trust, [predictions.readings.len(), predictions.repairs.len()])?.add_to(&mut predictions);
+        bulk.next(&plain, trust, predictions.readings.len(), predictions.repairs.len())?.add_to(&mut predictions);
         bar.set_position((predictions.readings.len() + predictions.repairs.len()) as u64);
     }
     bar.finish_and_clear();
@@ -91,7 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = &arguments.gold_roles {
         gold.push((Kind::Roles, path));
     }
-    let evaluation = Arc::new(arguments.reading.evaluate(&gold, &arguments.systems, arguments.options.resolve())?);
+    let evaluation = Arc::new(arguments.reading.evaluate(&gold, &arguments.systems, arguments.options.0.clone())?);
     let comparison = Arc::clone(&evaluation.comparison);
     if let Some(name) = arguments.system.as_ref().filter(|name| comparison.member(name).is_none()) {
         return Err(crate::cli::Usage(format!("no system is called '{name}'")).into());

@@ -7,14 +7,14 @@ use serde::Serialize;
 
 use super::model::{ModelArguments, corpus_trees};
 use super::score::{Format, counts_table, table};
-use crate::cli::inputs::Reading;
+use crate::cli::inputs::ReadingArguments;
 use crate::cli::{emit, json, tell, warn};
+use crate::pipeline::roles::file::check_lengths;
 use parselens_core::corpus::Refusal;
 use parselens_core::eval::percent;
 use parselens_core::eval::roles::score::RoleReport;
 use parselens_core::eval::spans::SpanCounts;
 use parselens_core::formats::{self, InputFile};
-use crate::pipeline::roles::file::check_lengths;
 use parselens_models::srl::Tree;
 use parselens_models::srl::evaluate::{self, SurveyScores, evaluate, evaluate_surveys};
 
@@ -33,7 +33,7 @@ pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 /// How well the model would have found the predicates that it was given.

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::model::{ModelArguments, corpus_trees};
-use crate::cli::inputs::Reading;
+use crate::cli::inputs::ReadingArguments;
 use crate::cli::{Usage, emit, json, warn};
 use crate::pipeline::FileReader;
 use crate::pipeline::roles::file::{
@@ -38,7 +38,7 @@ pub struct Arguments {
     #[command(flatten)]
     model: ModelArguments,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadingArguments,
 }
 
 fn as_text(model: &Model, sentence: &RoleSentence) -> String {

@@ -4,16 +4,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use crate::cli::inputs::Reading;
+use crate::cli::inputs::ReadingArguments;
+use crate::cli::settings::named;
 use crate::cli::{tell, warn};
+use crate::pipeline::FileReader;
+use crate::pipeline::models::Loadable;
+use crate::pipeline::roles::DEFAULT_MODEL;
 use parselens_core::corpus::{Choice, RoleSentence};
 use parselens_core::formats::{Content, InputFile, Side};
-use parselens_models::nn::folder::Folder;
-use parselens_models::nn::{Device, DeviceChoice};
-use crate::pipeline::FileReader;
-use crate::pipeline::roles::DEFAULT_MODEL;
+use parselens_models::nn::{DeviceChoice, Host};
 use parselens_models::srl::trees::{own_trees, trees_from};
-use parselens_models::srl::{Model, SHIPPED, Tree, Trust};
+use parselens_models::srl::{Model, Tree, Trust};
 
 const FRAMENET_CREDIT: &str = "Frames are from the Berkeley FrameNet project, http://framenet.icsi.berkeley.edu; \
     see Fillmore and Baker (2010) in The Oxford Handbook of Linguistic Analysis";
@@ -27,18 +28,23 @@ pub struct ModelArguments {
     #[arg(long, value_name = "FILE")]
     pub layers: Option<PathBuf>,
     /// How far to rely on the tree
-    #[arg(long, default_value = "follow")]
+    #[arg(long, default_value = "follow", value_parser = named::<Trust>())]
     pub trust: Trust,
     /// Where the model runs
-    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto")]
+    #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
     pub device: DeviceChoice,
 }
 
 impl ModelArguments {
     pub fn load(&self) -> Result<Model> {
-        let device = Device::open(self.device)?;
-        let model = Model::load(&Folder::find(&self.model, SHIPPED)?, &device, self.layers.as_deref())?;
-        tell(&format!("Labelling with {} on the device {}, trust {}", self.model, device.name(), self.trust.name()));
+        let host = Host::open(self.device)?;
+        let model = Model::load(&Model::find(&self.model)?, &host, self.layers.as_deref())?;
+        tell(&format!(
+            "Labelling with {} on the device {}, trust {}",
+            self.model,
+            host.device.name(),
+            self.trust.name()
+        ));
         if model.lexicon.frames().is_some() {
             tell(FRAMENET_CREDIT);
         }
@@ -47,7 +53,12 @@ impl ModelArguments {
 }
 
 /// The corpus's own phrase trees, or else the trees of the file `trees`.
-pub fn corpus_trees(file: &str, corpus: &[RoleSentence], trees: Option<&Path>, reading: &Reading) -> Result<Vec<Tree>> {
+pub fn corpus_trees(
+    file: &str,
+    corpus: &[RoleSentence],
+    trees: Option<&Path>,
+    reading: &ReadingArguments,
+) -> Result<Vec<Tree>> {
     let Some(path) = trees else { return Ok(own_trees(corpus)) };
     let limits = reading.limits();
     let choices = reading.choices()?;

@@ -1,16 +1,16 @@
 //! `parselens srl models`
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::score::Format;
 use crate::cli::fetch::fetch;
 use crate::cli::{emit, json};
+use crate::pipeline::models::Loadable;
 use crate::pipeline::roles::card::{ModelCard, ModelList};
 use parselens_core::corpus::Choice;
 use parselens_core::render::export::printable;
-use parselens_models::nn::folder::Folder;
 use parselens_models::nn::hub::Hub;
-use parselens_models::srl::{Manifest, SHIPPED};
+use parselens_models::srl::Model;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -42,13 +42,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if arguments.fetch {
         fetch(&hub)?;
     }
-    let card = |name: &str| {
-        let folder = Folder::find(name, SHIPPED)?;
-        let manifest = Manifest::read(&folder).with_context(|| format!("{folder}:1: this model cannot be used"))?;
-        Ok(ModelCard::new(name, &folder, &manifest, &hub))
-    };
-    let names = SHIPPED.iter().map(|model| model.name).chain(arguments.folders.iter().map(String::as_str));
-    let models: Vec<ModelCard> = names.map(card).collect::<Result<_>>()?;
+    let names = Model::shipped().iter().map(|model| model.name).chain(arguments.folders.iter().map(String::as_str));
+    let models: Vec<ModelCard> = names.map(|name| Model::describe(name, &hub)).collect::<Result<_>>()?;
     match arguments.format {
         Format::Json => emit(None, json(&ModelList { models })?),
         Format::Table => emit(None, models.iter().map(describe).collect::<Vec<_>>().join("\n")),

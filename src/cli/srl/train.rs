@@ -4,8 +4,9 @@ use anyhow::Result;
 
 use crate::cli::tell;
 use crate::cli::training::{Arguments, progress};
+use crate::pipeline::shipped::ROLE_MODELS;
 use parselens_core::corpus::{Choice, DevScore};
-use parselens_models::nn::Device;
+use parselens_models::nn::Host;
 use parselens_models::srl::train::{Recipe, Trainer};
 
 fn describe(scores: &[DevScore]) -> String {
@@ -17,16 +18,16 @@ fn describe(scores: &[DevScore]) -> String {
 pub fn run(arguments: &Arguments) -> Result<()> {
     /// Sentences between lines of progress.
     const ENCODED: usize = 1_000;
-    let recipe = Recipe::load(&arguments.recipe)?;
-    let device = Device::open(arguments.device)?;
+    let recipe = Recipe::load(&arguments.recipe, ROLE_MODELS)?;
+    let host = Host::open(arguments.device)?;
     let encoding = |done: usize, total: usize| {
         if done == total || done.is_multiple_of(ENCODED) {
             tell(&format!("encoded {done} of {total} sentences"));
         }
     };
     let folder = recipe.base.clone();
-    let mut trainer = Trainer::new(recipe, &device, &encoding)?;
-    let places = arguments.begin(&folder, &device)?;
+    let mut trainer = Trainer::new(recipe, &host, &encoding)?;
+    let places = arguments.begin(&folder, &host.device)?;
     trainer.run(&places.checkpoint, &mut progress(|scores: &Vec<DevScore>| describe(scores))?)?;
     trainer.export(&places.output)?;
     tell(&format!("The model is in {}", places.output.display()));

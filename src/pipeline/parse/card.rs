@@ -5,6 +5,8 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::pipeline::roles::DEFAULT_MODEL;
+use parselens_models::nn::folder::Folder;
+use parselens_models::parser::Manifest;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct ParserCard {
@@ -38,23 +40,16 @@ pub fn usual_model(parser: &str) -> &'static str {
 }
 
 impl ParserCard {
-    pub fn read(name: &str, folder: &parselens_models::nn::folder::Folder) -> anyhow::Result<Self> {
-        use anyhow::Context;
-
-        use parselens_models::nn::folder::Folder;
-        use parselens_models::nn::hub::Hub;
-        use parselens_models::parser::Manifest;
-
-        let manifest = Manifest::read(folder).with_context(|| format!("{folder}:1: this parser cannot be used"))?;
-        Ok(Self {
+    pub fn new(name: &str, folder: &Folder, manifest: &Manifest, why_unusable: Option<String>) -> Self {
+        Self {
             name: name.to_owned(),
             encoder: manifest.download().map(str::to_owned),
-            why_unusable: manifest.why_unusable(&Hub::from_environment()),
-            description: manifest.description,
+            why_unusable,
+            description: manifest.description.clone(),
             shipped: matches!(folder, Folder::Shipped(_)),
             english: manifest.is_english,
             phrases: manifest.has_phrases,
-            scores: manifest.scores,
-        })
+            scores: manifest.scores.clone(),
+        }
     }
 }

@@ -15,7 +15,7 @@ use parselens_models::parser::Parser;
 /// In characters. No word or address is longer, so what is must be something other than text.
 const LONGEST_TOKEN: usize = 4_000;
 
-enum Source {
+enum Unread {
     Text {
         reader: Box<TextReader>,
         by_line: bool,
@@ -30,7 +30,7 @@ enum Source {
 pub struct Parsing {
     parser: Arc<Parser>,
     file: String,
-    source: Source,
+    source: Unread,
     /// Sentences that have been read and not yet parsed.
     waiting: VecDeque<SplitSentence>,
     parsed: usize,
@@ -69,26 +69,42 @@ fn check_tokens(file: &str, sentences: &[SplitSentence]) -> std::result::Result<
 }
 
 impl Parsing {
-    fn new(parser: Arc<Parser>, file: &str, source: Source) -> Self {
+    fn new(parser: Arc<Parser>, file: &str, source: Unread) -> Self {
         Self { parser, file: file.to_owned(), source, waiting: VecDeque::new(), parsed: 0 }
     }
 
     /// With `by_line`, each line is one sentence.
-    pub fn of_text(parser: Arc<Parser>, file: &str, bytes: Bytes, by_line: bool) -> Result<Self> {
-        Ok(Self::new(parser, file, Source::Text { reader: Box::new(TextReader::new(file, bytes, by_line)?), by_line }))
+    pub fn of_text(
+        parser: Arc<Parser>,
+        file: &str,
+        bytes: Bytes,
+        encoding: Option<&str>,
+        by_line: bool,
+    ) -> Result<Self> {
+        Ok(Self::new(
+            parser,
+            file,
+            Unread::Text { reader: Box::new(TextReader::new(file, bytes, encoding, by_line)?), by_line },
+        ))
     }
 
     /// A treebank's words, or the text that they spell.
     pub fn of_treebank(parser: Arc<Parser>, file: &str, treebank: &Treebank, from: ParseFrom) -> Result<Self> {
         if from == ParseFrom::Words {
-            return Ok(Self::new(parser, file, Source::Words { treebank: Box::new(treebank.clone()), next: 0 }));
+            return Ok(Self::new(parser, file, Unread::Words { treebank: Box::new(treebank.clone()), next: 0 }));
         }
         let mut text = String::new();
         for sentence in (0..treebank.sentence_count()).map(|index| SplitSentence::of(treebank, index)) {
             text.push_str(if sentence.starts_paragraph { "\n\n" } else { "\n" });
             text.push_str(&sentence.text());
         }
-        Self::of_text(parser, file, Box::new(BufReader::new(Cursor::new(text))), from == ParseFrom::Lines)
+        Self::of_text(
+            parser,
+            file,
+            Box::new(BufReader::new(Cursor::new(text))),
+            Some("utf-8"),
+            from == ParseFrom::Lines,
+        )
     }
 
     pub fn of_file(
@@ -100,7 +116,13 @@ impl Parsing {
     ) -> Result<Self> {
         if from != ParseFrom::Words {
             let bytes = Box::new(BufReader::new(Cursor::new(file.bytes)));
-            return Self::of_text(parser, &file.name, bytes, from == ParseFrom::Lines);
+            return Self::of_text(
+                parser,
+                &file.name,
+                bytes,
+                choices.for_file(&file.name, true).encoding.as_deref(),
+                from == ParseFrom::Lines,
+            );
         }
         let treebank = match FileReader::new(choices, limits, 0).read_any(&file, Side::Words)? {
             Content::Trees(read) => read.treebank,
@@ -111,18 +133,18 @@ impl Parsing {
                 return Err(Refusal::new(&file.name, 1, "the file has no words", "Give a file that has them.").into());
             }
         };
-        Ok(Self::new(parser, &file.name, Source::Words { treebank: Box::new(treebank), next: 0 }))
+        Ok(Self::new(parser, &file.name, Unread::Words { treebank: Box::new(treebank), next: 0 }))
     }
 
     /// Adds to the sentences that are waiting. Returns false at the end of the file.
     fn read(&mut self) -> Result<bool> {
         match &mut self.source {
-            Source::Words { treebank, next } if *next == treebank.sentence_count() => return Ok(false),
-            Source::Words { treebank, next } => {
+            Unread::Words { treebank, next } if *next == treebank.sentence_count() => return Ok(false),
+            Unread::Words { treebank, next } => {
                 self.waiting.push_back(SplitSentence::of(treebank, *next).without_spacing());
                 *next += 1;
             }
-            Source::Text { reader, by_line } => {
+            Unread::Text { reader, by_line } => {
                 let Stretch { paragraphs, is_cut } = reader.read()?;
                 let Some(last) = paragraphs.last() else { return Ok(false) };
                 if self.parsed == 0 {
@@ -159,7 +181,11 @@ impl Parsing {
             (count, before) => {
                 self.parsed += count;
                 let parsed = self.parser.parse(sentences).map_err(Error::Internal)?;
-                Ok(Some(Batch::new(&self.file, parsed, before, self.parser.is_english)))
+                let mut batch = Batch::new(&self.file, parsed, before, self.parser.is_english);
+                if let Unread::Text { reader, .. } = &mut self.source {
+                    batch.warnings.extend(reader.warning.take());
+                }
+                Ok(Some(batch))
             }
         }
     }

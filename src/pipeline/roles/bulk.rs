@@ -204,7 +204,7 @@ impl Bulk {
     }
 
     /// The batch that follows so many sentences labelled and analysed. `evaluation` has the default settings.
-    pub fn next(&mut self, evaluation: &Evaluation, trust: Trust, [labelled, analysed]: [usize; 2]) -> Result<Batch> {
+    pub fn next(&mut self, evaluation: &Evaluation, trust: Trust, labelled: usize, analysed: usize) -> Result<Batch> {
         let total = evaluation.gold().sentence_count();
         let is_repairing = labelled == total;
         let mut planned = Vec::new();

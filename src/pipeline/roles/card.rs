@@ -5,7 +5,6 @@ use utoipa::ToSchema;
 
 use parselens_core::corpus::{DevScore, Inventory};
 use parselens_models::nn::folder::Folder;
-use parselens_models::nn::hub::Hub;
 use parselens_models::srl::Manifest;
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -40,7 +39,7 @@ fn description<'a>(folder: &Folder, manifest: &'a Manifest) -> &'a str {
 }
 
 impl ModelCard {
-    pub fn new(name: &str, folder: &Folder, manifest: &Manifest, hub: &Hub) -> Self {
+    pub fn new(name: &str, folder: &Folder, manifest: &Manifest, why_unusable: Option<String>) -> Self {
         Self {
             name: name.to_owned(),
             description: description(folder, manifest).to_owned(),
@@ -48,7 +47,7 @@ impl ModelCard {
             shipped: matches!(folder, Folder::Shipped(_)),
             encoder: manifest.encoder().map(str::to_owned),
             predicts_senses: manifest.predicts_senses(),
-            why_unusable: manifest.why_unusable(hub),
+            why_unusable,
             scores: manifest.scores.clone(),
         }
     }

@@ -13,7 +13,7 @@ use crate::pipeline::names::{checked, stem};
 use crate::pipeline::{Error, Result};
 use parselens_core::corpus::excerpt;
 use parselens_core::formats::Limits;
-use parselens_core::formats::listing::Entry;
+use parselens_core::formats::listing::ListedFile;
 
 /// Files by their paths. Where a list has more than one, the user must choose.
 #[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -156,8 +156,8 @@ impl Grid {
     }
 
     /// The plan that it stands for, among the files that were sent.
-    pub fn plan(&self, entries: &[Entry], limits: &Limits) -> Result<Plan> {
-        let by_path: HashMap<&str, &Entry> = entries.iter().map(|entry| (entry.path.as_str(), entry)).collect();
+    pub fn plan(&self, entries: &[ListedFile], limits: &Limits) -> Result<Plan> {
+        let by_path: HashMap<&str, &ListedFile> = entries.iter().map(|entry| (entry.path.as_str(), entry)).collect();
         let find = |paths: &[String], what: String| match paths {
             [] => Ok(None),
             [path] => match by_path.get(path.as_str()) {

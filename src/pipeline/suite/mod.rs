@@ -19,11 +19,11 @@ use super::{Accepted, Error, FileChoices, FileReader, Result, gather, query_limi
 use parselens_core::corpus::{Code, Kind, Refusal, RefusalKind, Warning};
 use parselens_core::eval::suite::{Groups, Question, Suite, TreebankCounts};
 use parselens_core::eval::{Analysed, Comparison, Source, System};
-use parselens_core::formats::listing::Entry;
+use parselens_core::formats::listing::ListedFile;
 use parselens_core::formats::{self, InputFile, Limits, Read, Settled, Side};
 
 /// How a suite's files are read.
-pub struct Reading<'a, Kept> {
+pub struct SuiteReader<'a, Kept> {
     pub choices: &'a FileChoices,
     pub limits: &'a Limits,
     /// Whether an output that is refused counts as missing.
@@ -42,12 +42,12 @@ pub struct ReadTreebank<Kept> {
 
 pub fn count(comparison: Arc<Comparison>, question: &Question, limits: &Limits) -> Result<TreebankCounts> {
     Ok(TreebankCounts::new(
-        &Analysed::new(comparison, question.settings.clone(), query_limits(limits))?,
+        &Analysed::new(comparison, question.options.clone(), query_limits(limits))?,
         question.measure,
     ))
 }
 
-impl<Kept: Send> Reading<'_, Kept> {
+impl<Kept: Send> SuiteReader<'_, Kept> {
     fn accept(&self, name: &str, file: &InputFile, read: &Read) -> Result<Kept> {
         let settled = Settled::Trees(read.layout.clone());
         (self.keep)(Accepted { name, kind: Kind::Dependencies, file, settled }).map_err(Error::Internal)
@@ -64,7 +64,7 @@ impl<Kept: Send> Reading<'_, Kept> {
         Ok((source(&file.name, read), Some(kept)))
     }
 
-    fn output(&self, reader: &FileReader<'_>, gold: &Source, name: &str, entry: &Entry) -> Result<(System, Kept)> {
+    fn output(&self, reader: &FileReader<'_>, gold: &Source, name: &str, entry: &ListedFile) -> Result<(System, Kept)> {
         let file = entry.open(self.limits)?;
         let read = reader.read(&file, Side::System { gold: Some(&gold.treebank) })?;
         let kept = self.accept(name, &file, &read)?;
@@ -116,7 +116,7 @@ impl<Kept: Send> Reading<'_, Kept> {
         })?;
         if counts.is_empty() {
             // Nothing is left to go on with, so the refusals are the answer.
-            Reading { keeps_going: false, ..*self }.each_treebank(&plan, |_| Ok(()))?;
+            SuiteReader { keeps_going: false, ..*self }.each_treebank(&plan, |_| Ok(()))?;
         }
         Suite::new(question, plan.runs, counts, groups, warnings).map_err(|why| {
             Refusal::new(&plan.gold, 1, why, "Give the missing outputs, or let them score 0 with missing=zero.").into()

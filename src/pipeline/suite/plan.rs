@@ -8,18 +8,18 @@ use crate::pipeline::names::{GOLD, checked_system_name, system_name, system_name
 use crate::pipeline::{Error, Result, gather};
 use parselens_core::corpus::{Code, Refusal, RefusalKind, Warning, counted, listed};
 use parselens_core::eval::suite::{Groups, Run};
-use parselens_core::formats::listing::{Entry, Lister, Listing};
+use parselens_core::formats::listing::{ListedFile, Lister, Listing};
 use parselens_core::formats::{InputFile, Limits, Settled, read_text};
 
 pub struct Gold {
     pub treebank: String,
-    pub entry: Entry,
+    pub entry: ListedFile,
     /// How it was read, if it has been stored.
     pub settled: Option<Settled>,
 }
 
 /// A system's name, and for each treebank its run's output.
-pub type Outputs = (String, Vec<Option<Entry>>);
+pub type Outputs = (String, Vec<Option<ListedFile>>);
 
 pub struct Plan {
     /// What messages call gold as a whole.
@@ -27,7 +27,7 @@ pub struct Plan {
     pub treebanks: Vec<Gold>,
     pub runs: Vec<Run>,
     /// For each run and treebank.
-    pub outputs: Vec<Vec<Option<Entry>>>,
+    pub outputs: Vec<Vec<Option<ListedFile>>>,
     pub warnings: Vec<Warning>,
 }
 
@@ -59,7 +59,11 @@ pub fn gold_files(listing: &Listing) -> Result<Vec<Gold>> {
 }
 
 /// One run's output for each treebank, and the files that are of none.
-fn outputs(treebanks: &[Gold], matcher: &Matcher, listing: &Listing) -> Result<(Vec<Option<Entry>>, Option<Warning>)> {
+fn outputs(
+    treebanks: &[Gold],
+    matcher: &Matcher,
+    listing: &Listing,
+) -> Result<(Vec<Option<ListedFile>>, Option<Warning>)> {
     let pairing = matcher.pair(&paths(listing));
     let names = |files: &[usize]| listed(files.iter().map(|&file| &listing.entries[file].path));
     if pairing.is_empty() {

@@ -11,13 +11,13 @@ use utoipa::ToSchema;
 use super::bodies;
 use super::parameters::{ComparisonPath, Query};
 use crate::app::{self, FileRecord, Record};
-use parselens_core::corpus::Kind;
-use parselens_core::formats::Layout;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::Reply;
 use crate::web::query::PagingQuery;
 use crate::web::{Site, State, stored, upload};
+use parselens_core::corpus::Kind;
+use parselens_core::formats::Layout;
 
 #[derive(Serialize, ToSchema)]
 pub struct StoredFile {

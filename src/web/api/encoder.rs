@@ -4,7 +4,7 @@ use axum::Json;
 use axum::http::StatusCode;
 
 use super::parameters::Query;
-use crate::app::encoder::EncoderStatus;
+use crate::app::jobs::EncoderStatus;
 use crate::web::State;
 use crate::web::problem::Reply;
 
@@ -13,8 +13,8 @@ use crate::web::problem::Reply;
 /// Only in personal mode.
 #[utoipa::path(get, path = "/api/v1/encoder", operation_id = "get_encoder",
     responses((status = 200, description = "The download as it is now", body = EncoderStatus)))]
-pub async fn show(site: State, _: Query<()>) -> Json<EncoderStatus> {
-    Json(site.app.encoder())
+pub async fn show(site: State, _: Query<()>) -> Reply<Json<EncoderStatus>> {
+    Ok(Json(site.app.encoder().await?))
 }
 
 /// Download the encoder, in the background
@@ -23,5 +23,5 @@ pub async fn show(site: State, _: Query<()>) -> Json<EncoderStatus> {
 #[utoipa::path(post, path = "/api/v1/encoder", operation_id = "fetch_encoder",
     responses((status = 202, description = "The download as it is now", body = EncoderStatus)))]
 pub async fn fetch(site: State, _: Query<()>) -> Reply<(StatusCode, Json<EncoderStatus>)> {
-    Ok((StatusCode::ACCEPTED, Json(site.app.fetch_encoder()?)))
+    Ok((StatusCode::ACCEPTED, Json(site.app.fetch_encoder().await?)))
 }

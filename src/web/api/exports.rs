@@ -52,7 +52,7 @@ async fn span_table(
     } else {
         let (_, report) = site.app.study(&opened, &model.choice(&opened)).await?;
         if let Some(name) = system.as_ref().filter(|&name| report.systems.iter().all(|listed| listed.name != *name)) {
-            return Err(Problem::invalid(format!("system: '{}' has no roles here", excerpt(name))));
+            return Err(Problem::of_parameter("system", format!("'{}' has no roles here", excerpt(name))));
         }
         let roles = Roles {
             comparison: &opened.evaluation.comparison,

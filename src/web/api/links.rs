@@ -9,13 +9,13 @@ use utoipa::ToSchema;
 
 use super::parameters::{ComparisonPath, Query};
 use crate::app::lesson::Purpose;
-use crate::app::links::Lesson;
+use crate::app::links::LinkContent;
 use crate::app::{Error, Opened};
-use parselens_core::eval::query::search::{Filter, search};
 use crate::web::access::Visitor;
 use crate::web::problem::Reply;
 use crate::web::query::{FilterQuery, ModelQuery, SettingsQuery};
 use crate::web::{Site, State};
+use parselens_core::eval::query::search::{Filter, search};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -38,7 +38,7 @@ pub struct CreatedLink {
     edit_token: String,
 }
 
-pub async fn copy(site: &Site, filter: Filter, opened: Opened, request: LinkRequest) -> Reply<Lesson> {
+pub async fn copy(site: &Site, filter: Filter, opened: Opened, request: LinkRequest) -> Reply<LinkContent> {
     site.compute(move || {
         let evaluation = &opened.evaluation;
         let sentences = match request.sentence {
@@ -46,7 +46,7 @@ pub async fn copy(site: &Site, filter: Filter, opened: Opened, request: LinkRequ
             Some(_) => return Err(Error::NotFound("sentence").into()),
             None => search(evaluation, &filter)?.sentences,
         };
-        Ok(Lesson::copy(evaluation, request.purpose, &sentences, request.system.as_deref())?)
+        Ok(LinkContent::copy(evaluation, request.purpose, &sentences, request.system.as_deref())?)
     })
     .await
 }

@@ -1,15 +1,19 @@
 //! How a route takes its parameters, so that one type both parses and describes them.
 
-use axum::extract::FromRequestParts;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use utoipa::IntoParams;
 use utoipa::openapi::path::{Parameter, ParameterIn};
 
-use parselens_core::corpus::excerpt;
+use crate::web::Site;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
+use parselens_core::corpus::excerpt;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -49,6 +53,18 @@ fn refuse_unknown(params: &Params, described: &[Parameter]) -> Reply<()> {
     }
 }
 
+/// A request's parameters. Where it takes settings and names none, it gets those that are stored with its subject.
+async fn checked(parts: &mut Parts, site: &Site, described: &[Parameter]) -> Reply<Params> {
+    let given = Params::of(&parts.uri);
+    refuse_unknown(&given, described)?;
+    if given.names_a_setting() || described.iter().all(|parameter| parameter.name != "preset") {
+        return Ok(given);
+    }
+    let path = Path::<HashMap<String, String>>::from_request_parts(parts, &()).await;
+    let Some(id) = path.ok().and_then(|Path(mut path)| path.remove("id")) else { return Ok(given) };
+    Ok(Params::parse(site.app.stored_settings(&id).await?.as_bytes()).followed_by(given))
+}
+
 macro_rules! query_of {
     ($($group:ident),*) => {
         impl<$($group: IntoParams),*> IntoParams for Query<($($group,)*)> {
@@ -58,13 +74,12 @@ macro_rules! query_of {
             }
         }
 
-        impl<S: Sync, $($group: IntoParams + DeserializeOwned),*> FromRequestParts<S> for Query<($($group,)*)> {
+        impl<$($group: IntoParams + DeserializeOwned),*> FromRequestParts<Arc<Site>> for Query<($($group,)*)> {
             type Rejection = Problem;
 
-            async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
-                let params = Params::of(&parts.uri);
-                refuse_unknown(&params, &Self::into_params(|| None))?;
-                Ok(Self(($(params.typed::<$group>()?,)*)))
+            async fn from_request_parts(parts: &mut Parts, site: &Arc<Site>) -> Reply<Self> {
+                let _params = checked(parts, site, &Self::into_params(|| None)).await?;
+                Ok(Self(($(_params.typed::<$group>()?,)*)))
             }
         }
     };

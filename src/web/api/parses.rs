@@ -6,7 +6,8 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 
 use super::parameters::{ComparisonPath, Query};
-use crate::app::parsing::{ParseJob, ParseJobRequest, ParseRequest, Parsed};
+use crate::app::jobs::{ParseJob, ParseJobRequest};
+use crate::app::parsing::{ParseRequest, Parsed};
 use crate::pipeline::parse::card::ParserList;
 use crate::web::State;
 use crate::web::problem::{Problem, Reply};

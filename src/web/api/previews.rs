@@ -6,11 +6,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::bodies;
-use parselens_core::corpus::Kind;
-use parselens_core::formats::{self, InputFile, Layout, Settled, Side};
 use crate::pipeline::parse::is_text_file;
 use crate::web::problem::{Details, Problem, Reply};
 use crate::web::{State, upload};
+use parselens_core::corpus::Kind;
+use parselens_core::formats::{self, InputFile, Layout, Settled, Side};
 
 #[derive(Serialize, ToSchema)]
 pub struct Preview {

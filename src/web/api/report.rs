@@ -7,13 +7,13 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::bodies;
 use super::parameters::{ComparisonPath, Query};
-use parselens_core::corpus::{Choice, Warning};
-use parselens_core::eval::analysis::agreement::{self, PairAgreement};
-use parselens_core::eval::{Measure, Metric, Report, Section};
 use crate::web::open::require_scores;
 use crate::web::problem::{Problem, Reply};
 use crate::web::query::{SettingsQuery, items, parsed};
 use crate::web::{State, upload};
+use parselens_core::corpus::{Choice, Warning};
+use parselens_core::eval::analysis::agreement::{self, PairAgreement};
+use parselens_core::eval::{Measure, Metric, Report, Section};
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
@@ -56,7 +56,7 @@ pub async fn show(
     responses((status = 200, description = "The report", body = Report)))]
 pub async fn create(site: State, Query((settings, sections)): ShowQuery, multipart: Multipart) -> Reply<Json<Report>> {
     let new = upload::read(multipart, &site.app.limits).await?.parsed(&site.app).await?;
-    let evaluation = site.app.evaluate(new.upload, settings.resolve()).await?;
+    let evaluation = site.app.evaluate(new.upload, settings.options.clone()).await?;
     if !evaluation.comparison.has_scores() {
         return Err(Problem::invalid("a report needs gold's dependency trees, and at least one parser's"));
     }

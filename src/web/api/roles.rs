@@ -6,11 +6,11 @@ use axum::http::StatusCode;
 
 use super::parameters::{ComparisonPath, Query, SentencePath};
 use crate::app::study::JobStatus;
-use parselens_core::eval::view::roles::SentenceRoles;
 use crate::pipeline::roles::card::ModelList;
 use crate::web::State;
 use crate::web::problem::Reply;
 use crate::web::query::{EnsembleQuery, ModelQuery, RolesQuery, SettingsQuery};
+use parselens_core::eval::view::roles::SentenceRoles;
 
 /// List the role models
 #[utoipa::path(get, path = "/api/v1/models", operation_id = "list_models",
@@ -45,7 +45,7 @@ pub async fn job(
     Query((model,)): Query<(ModelQuery,)>,
 ) -> Reply<Json<JobStatus>> {
     let opened = site.open(&id, &SettingsQuery::default()).await?;
-    Ok(Json(site.app.job_status(&opened, &model.choice(&opened)).await?))
+    Ok(Json(site.app.role_job_status(&opened, &model.choice(&opened)).await?))
 }
 
 /// Label every sentence on every tree, in the background
@@ -59,7 +59,7 @@ pub async fn start(
     Query((model,)): Query<(ModelQuery,)>,
 ) -> Reply<(StatusCode, Json<JobStatus>)> {
     let opened = site.open(&id, &SettingsQuery::default()).await?;
-    Ok((StatusCode::ACCEPTED, Json(site.app.start_job(&opened, &model.choice(&opened)).await?)))
+    Ok((StatusCode::ACCEPTED, Json(site.app.start_role_job(&opened, &model.choice(&opened)).await?)))
 }
 
 /// Cancel the labelling
@@ -73,5 +73,5 @@ pub async fn cancel(
     Query((model,)): Query<(ModelQuery,)>,
 ) -> Reply<Json<JobStatus>> {
     let opened = site.open(&id, &SettingsQuery::default()).await?;
-    Ok(Json(site.app.cancel_job(&opened, &model.choice(&opened)).await?))
+    Ok(Json(site.app.cancel_role_job(&opened, &model.choice(&opened)).await?))
 }

@@ -8,11 +8,11 @@ use utoipa::ToSchema;
 use super::parameters::{ComparisonPath, Query};
 use crate::app::Opened;
 use crate::app::study::JobStatus;
-use parselens_core::eval::roles::study::report::StudyReport;
-use parselens_core::eval::spans::brackets::{self, BracketReport};
 use crate::web::State;
 use crate::web::problem::{Problem, Reply};
 use crate::web::query::{ModelQuery, SettingsQuery};
+use parselens_core::eval::roles::study::report::StudyReport;
+use parselens_core::eval::spans::brackets::{self, BracketReport};
 
 #[derive(Serialize, ToSchema)]
 pub struct RolesReply {

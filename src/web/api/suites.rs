@@ -14,11 +14,7 @@ use super::exports::{ChartOptions, TableFormat, image, table_download};
 use super::parameters::Query;
 use crate::app::Error;
 use crate::app::suites::{StoredSuite, SuiteEdit};
-use parselens_core::corpus::Choice;
-use parselens_core::eval::suite::report::SuiteReport;
-use parselens_core::eval::suite::{Groups, Suite};
 use crate::pipeline::suite::{Grid, write_groups};
-use parselens_core::render::suite::SuiteTable;
 use crate::web::access::Visitor;
 use crate::web::download::{TEXT, attachment};
 use crate::web::params::Params;
@@ -26,6 +22,10 @@ use crate::web::problem::Reply;
 use crate::web::query::{PagingQuery, SettingsQuery};
 use crate::web::suite_query::{MissingQuery, ViewQuery};
 use crate::web::{Site, State, stored, suite_report_page, suite_upload};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::suite::report::SuiteReport;
+use parselens_core::eval::suite::{Groups, Suite};
+use parselens_core::render::suite::SuiteTable;
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]

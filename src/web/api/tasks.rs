@@ -102,7 +102,7 @@ pub async fn delete(site: State, Path(TaskPath { task }): Path<TaskPath>) -> Rep
 }
 
 #[derive(Serialize, ToSchema)]
-pub struct Entry {
+pub struct TaskEntry {
     name: String,
     /// The metric's percentage for the latest try.
     score: f64,
@@ -116,7 +116,7 @@ pub struct Entry {
 #[derive(Serialize, ToSchema)]
 pub struct EntryList {
     total: usize,
-    items: Vec<Entry>,
+    items: Vec<TaskEntry>,
 }
 
 /// List a task's entries
@@ -125,7 +125,7 @@ pub struct EntryList {
 pub async fn entries(site: State, Path(TaskPath { task }): Path<TaskPath>, _: Query<()>) -> Reply<Json<EntryList>> {
     let entry = |EntryRecord { name, score, tries, handed_in_at, system, .. }| {
         let handed_in_at = jiff::Timestamp::from_second(handed_in_at).unwrap_or_default().to_string();
-        Entry { name, score, tries, handed_in_at, system }
+        TaskEntry { name, score, tries, handed_in_at, system }
     };
     let entries = site.app.entries(&site.app.task(&task).await?).await?;
     Ok(Json(EntryList { total: entries.len(), items: entries.into_iter().map(entry).collect() }))
@@ -136,7 +136,7 @@ pub async fn entries(site: State, Path(TaskPath { task }): Path<TaskPath>, _: Qu
     responses((status = 200, description = "A row for each entry", body = String, content_type = "text/csv")))]
 pub async fn marks(site: State, Path(TaskPath { task }): Path<TaskPath>, _: Query<()>) -> Reply<Response> {
     let task = site.app.task(&task).await?;
-    let signature = task.rules.resolved()?.signature_with(None, None);
+    let signature = task.rules.options()?.resolve(false).signature();
     Ok(table_download("marks", &task.marks(&site.app.entries(&task).await?), &signature, TableFormat::Csv))
 }
 

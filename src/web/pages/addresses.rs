@@ -1,8 +1,8 @@
 //! What a table needs from the page that it is on, be that a comparison's or a suite's.
 
-use parselens_core::render::table::Link;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
+use parselens_core::render::table::Link;
 
 pub trait Addresses: Send + Sync {
     fn urls(&self) -> &Urls;

@@ -7,7 +7,7 @@ use super::frame::{Anchor, Frame};
 use parselens_core::corpus::Choice;
 use parselens_core::render::Drawing;
 use parselens_core::render::chart::{ChartKind, chart};
-use parselens_core::render::glossary::{self, Entry};
+use parselens_core::render::glossary::{self, Definition};
 use parselens_core::render::spans::SpanTable;
 use parselens_core::render::table::{Cell, Column, Table};
 use parselens_core::render::tables::{Focus, TableKind};
@@ -153,7 +153,7 @@ impl Block {
         .filter(|term| prose.split(|c: char| !c.is_alphanumeric()).any(|word| word.eq_ignore_ascii_case(term)));
         let find =
             |text: &str| glossary::metric(text).or_else(|| glossary::relation(text)).or_else(|| glossary::role(text));
-        let entries: indexmap::IndexMap<&str, &Entry> =
+        let entries: indexmap::IndexMap<&str, &Definition> =
             mentioned.chain(texts).filter_map(find).map(|entry| (entry.term, entry)).collect();
         entries.into_values().map(|entry| Anchor::new(entry.term, frame.urls().term(entry))).collect()
     }

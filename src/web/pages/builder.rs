@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use super::frame::Select;
+use crate::web::params::Params;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::query::{quote, quote_system};
 use parselens_core::eval::{Evaluation, Judged, Metric};
-use crate::web::params::Params;
 
 pub const FIELDS: [&str; 13] = [
     "b-form",

@@ -6,7 +6,7 @@ use super::frame::{Anchor, Frame};
 use super::sentence;
 use parselens_core::corpus::{Code, Warning};
 use parselens_core::eval::{BUILT_IN_MAP, Comparison};
-use parselens_core::render::settings::without_options;
+use parselens_core::render::settings::worded;
 use parselens_core::render::suite::SuiteView;
 use parselens_core::render::table::Link;
 
@@ -46,12 +46,13 @@ fn gist(code: Code) -> Option<&'static str> {
 
 /// The setting that answers a warning.
 fn offer(frame: &Frame, warning: &Warning) -> Option<Anchor> {
-    let (text, name, value) = match warning.code {
-        Code::OtherScheme if warning.message.contains(BUILT_IN_MAP) => ("Map its labels", "map", BUILT_IN_MAP),
-        Code::NoSubtypes => ("Compare without subtypes", "labels", "universal"),
+    let setting = warning.setting.as_ref()?;
+    let text = match warning.code {
+        Code::OtherScheme if setting.value == BUILT_IN_MAP => "Map its labels",
+        Code::NoSubtypes => "Compare without subtypes",
         _ => return None,
     };
-    Some(Anchor::new(text, frame.here(&frame.params.with(name, value))))
+    Some(Anchor::new(text, frame.here(&frame.params.with(&setting.name, &setting.value))))
 }
 
 fn caution(frame: Option<&Frame>, comparison: &Comparison, warning: &Warning) -> Caution {
@@ -73,7 +74,7 @@ fn caution(frame: Option<&Frame>, comparison: &Comparison, warning: &Warning) ->
     Caution {
         about: vec![(name.to_owned(), warning.system.as_deref().and_then(|name| comparison.place(name)))],
         place: if warning.line == 1 { String::new() } else { format!("{}, line {}", warning.file, warning.line) },
-        message: sentence(&without_options(&warning.message)),
+        message: sentence(&worded(warning)),
         links,
         each: Vec::new(),
     }
@@ -107,12 +108,12 @@ pub fn of_suite(view: &SuiteView<'_>) -> Vec<Caution> {
             about: Vec::from_iter(run.map(|run| (run.name.clone(), view.suite.system(&run.system)))),
             place: match (warning.code, warning.line) {
                 (Code::MissingOutput, _) => String::new(),
-                (_, 1) => warning.file,
+                (_, 1) => warning.file.clone(),
                 (_, line) => format!("{}, line {line}", warning.file),
             },
             message: match warning.code {
                 Code::MissingOutput => format!("{}.", warning.message),
-                _ => sentence(&without_options(&warning.message)),
+                _ => sentence(&worded(&warning)),
             },
             links: Vec::new(),
             each: Vec::new(),

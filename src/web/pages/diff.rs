@@ -10,7 +10,7 @@ use parselens_core::eval::view::sentence::{SentenceView, TreeView};
 use parselens_core::eval::{Comparison, Metric};
 use parselens_core::render::diff::{Combined, Decorations, Diff, Line, Row};
 use parselens_core::render::explain::{Explanation, changed_roles, other_words};
-use parselens_core::render::glossary::{self, Entry};
+use parselens_core::render::glossary::{self, Definition};
 
 /// A system's name and its place for the colours.
 type Name = (String, Option<usize>);
@@ -217,7 +217,7 @@ impl DiffBlock {
 }
 
 /// The glossary's entries for the relations and roles in a sentence's trees.
-pub fn terms(sentence: &SentenceView, roles: Option<&SentenceRoles>) -> Vec<&'static Entry> {
+pub fn terms(sentence: &SentenceView, roles: Option<&SentenceRoles>) -> Vec<&'static Definition> {
     let relations =
         sentence.trees.iter().flat_map(|tree| &tree.words).filter_map(|word| glossary::relation(&word.label));
     let propositions = roles
@@ -228,7 +228,7 @@ pub fn terms(sentence: &SentenceView, roles: Option<&SentenceRoles>) -> Vec<&'st
     let roles = propositions
         .flat_map(|proposition| &proposition.arguments)
         .filter_map(|argument| glossary::role(&argument.role));
-    let entries: std::collections::BTreeMap<&str, &Entry> =
+    let entries: std::collections::BTreeMap<&str, &Definition> =
         relations.chain(roles).map(|entry| (entry.anchor.as_str(), entry)).collect();
     entries.into_values().collect()
 }

@@ -63,7 +63,7 @@ pub fn judged(
     purpose: Purpose,
     gold: Option<&DependencyTree>,
     tree: &DependencyTree,
-    settings: parselens_core::eval::Settings,
+    settings: parselens_core::eval::Options,
 ) -> Reply<(Evaluation, SentenceView)> {
     let mut tree = tree.clone();
     // A playground's gold tree that lacks a label is scored by its heads alone.
@@ -96,7 +96,7 @@ fn label_hints(tree: &DependencyTree, start: &DependencyTree) -> Vec<String> {
         |label: &&String| *label != "_" && !start.labels.contains(label) && glossary::relation(label).is_none();
     let hint = |label: &String| {
         let typed = base_label(label).to_lowercase();
-        let distance = |entry: &&glossary::Entry| {
+        let distance = |entry: &&glossary::Definition| {
             let title = entry.title.to_lowercase();
             if title.trim_start_matches("nominal ") == typed {
                 0

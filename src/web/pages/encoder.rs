@@ -5,8 +5,8 @@ use axum::body::Bytes;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::render;
-use crate::app::encoder::EncoderStatus;
-use crate::app::study::JobState;
+use crate::app::jobs::EncoderStatus;
+use crate::app::jobs::JobState;
 use crate::web::State;
 use crate::web::params::Params;
 use crate::web::problem::Reply;
@@ -38,7 +38,7 @@ fn address(urls: &Urls, params: &Params) -> String {
 }
 
 pub async fn show(site: State, params: Params) -> Reply<Response> {
-    let status = site.app.encoder();
+    let status = site.app.encoder().await?;
     let back = params.get("back").filter(|back| is_on_this_site(back));
     if let Some(back) = back.filter(|_| status.state == JobState::Done) {
         return Ok(Redirect::to(back).into_response());
@@ -49,7 +49,7 @@ pub async fn show(site: State, params: Params) -> Reply<Response> {
 }
 
 pub async fn fetch(site: State, body: Bytes) -> Reply<Redirect> {
-    site.app.fetch_encoder()?;
+    site.app.fetch_encoder().await?;
     Ok(Redirect::to(&address(&site.urls, &Params::parse(&body))))
 }
 

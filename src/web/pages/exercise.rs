@@ -9,8 +9,8 @@ use super::diff::DiffBlock;
 use super::editor::{Editor, edited, instruction, judged};
 use super::{Page, render};
 use crate::app::Error;
-use crate::app::lesson::{self, Copied, Purpose, exercise_file, exercise_settings};
-use crate::app::links::Lesson;
+use crate::app::lesson::{self, Copied, Purpose, exercise_file, exercise_options};
+use crate::app::links::LinkContent;
 use crate::web::download::{TEXT, attachment};
 use crate::web::params::Params;
 use crate::web::problem::Reply;
@@ -18,9 +18,9 @@ use crate::web::urls::Urls;
 use crate::web::{Site, State};
 use parselens_core::corpus::{Choice, DependencyTree, Treebank, counted};
 use parselens_core::eval::view::sentence::{TreeView, WordView};
-use parselens_core::render::glossary::{self, Entry};
+use parselens_core::render::glossary::{self, Definition};
 
-async fn open(site: &Site, id: &str) -> Reply<(Lesson, Option<jiff::Timestamp>)> {
+async fn open(site: &Site, id: &str) -> Reply<(LinkContent, Option<jiff::Timestamp>)> {
     let (lesson, expiry) = site.app.link(id).await?;
     if !lesson.purpose.is_exercise() {
         return Err(Error::NotFound("exercise").into());
@@ -38,7 +38,7 @@ struct Marked {
     /// The student's arc and gold's, in words.
     student_arc: String,
     gold_arc: String,
-    term: Option<&'static Entry>,
+    term: Option<&'static Definition>,
 }
 
 struct Feedback {
@@ -60,7 +60,7 @@ fn arc(tree: &TreeView, word: &WordView) -> String {
 fn feedback(copied: &Copied, purpose: Purpose, tree: &DependencyTree) -> Reply<Feedback> {
     let gold = gold(copied)?;
     let start = copied.start(purpose);
-    let judge = |tree: &DependencyTree| judged(copied, purpose, Some(&gold), tree, exercise_settings());
+    let judge = |tree: &DependencyTree| judged(copied, purpose, Some(&gold), tree, exercise_options());
     let (evaluation, view) = judge(tree)?;
     let (_, before) = judge(&start)?;
     let expected = &view.trees[0];
@@ -120,7 +120,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let copied = lesson.sentences.get(index).ok_or(Error::NotFound("sentence"))?;
     let purpose = lesson.purpose;
     let tree = edited(copied, purpose, &params)?;
-    let (_, view) = judged(copied, purpose, None, &tree, exercise_settings())?;
+    let (_, view) = judged(copied, purpose, None, &tree, exercise_options())?;
     render(&Exercise {
         urls: &site.urls,
         address: site.urls.link(&id, purpose),
@@ -135,7 +135,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     })
 }
 
-fn file(name: &str, lesson: &Lesson, tree: impl Fn(usize, &Copied) -> Reply<DependencyTree>) -> Reply<Response> {
+fn file(name: &str, lesson: &LinkContent, tree: impl Fn(usize, &Copied) -> Reply<DependencyTree>) -> Reply<Response> {
     let mut treebank = Treebank::default();
     for (number, copied) in (1..).zip(&lesson.sentences) {
         copied.write(&tree(number, copied)?, &mut treebank);

@@ -132,8 +132,13 @@ impl Frame {
                 self.page("/sentences", &self.params.shared_and(&MODEL).with_selection(selection))
             }
             Link::Search { query, under: Some(preset), .. } => {
-                let plain = self.shared().without(&["preset", "labels", "words", "trees", "root-case", "only"]);
-                self.page("/sentences", &plain.with("preset", PresetChoice(*preset).name()).with("q", query))
+                let plain = self.shared().only(&["metric", "map"]);
+                self.page(
+                    "/sentences",
+                    &plain
+                        .with("preset", preset.map_or(PresetChoice::None, PresetChoice::Scorer).name())
+                        .with("q", query),
+                )
             }
             Link::Treebank(..) => self.tab(""),
             Link::Tagged(category) => {
@@ -188,12 +193,17 @@ impl Frame {
     }
 
     pub fn settings(&self) -> Vec<Select> {
-        settings_bar::selects(&self.opened.evaluation.settings, &self.params, &self.opened.record.settings)
+        settings_bar::selects(
+            &self.opened.evaluation.options,
+            self.comparison().is_ud(),
+            &self.params,
+            &self.opened.record.settings,
+        )
     }
 
     /// The page's own parameters, which the settings bar passes on.
     pub fn own_params(&self) -> Params {
-        self.params.without(&Options::NAMES).without(&["metric"])
+        self.params.without(Options::NAMES).without(&["metric"])
     }
 
     pub fn value(&self, name: &str) -> &str {

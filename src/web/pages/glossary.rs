@@ -3,9 +3,9 @@
 use askama::Template;
 
 use super::{Page, render};
-use parselens_core::render::glossary::{SECTIONS, Section};
 use crate::web::State;
 use crate::web::urls::Urls;
+use parselens_core::render::glossary::{SECTIONS, Section};
 
 #[derive(Template)]
 #[template(path = "glossary.html")]

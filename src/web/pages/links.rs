@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Purpose};
-use crate::app::links::Lesson;
+use crate::app::links::LinkContent;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::api::links::{LinkRequest, copy};
 use crate::web::params::{Params, ROLES};
@@ -17,7 +17,7 @@ use crate::web::problem::Reply;
 use crate::web::urls::{Urls, segment};
 use crate::web::{Site, State, guard};
 use parselens_core::corpus::counted;
-use parselens_core::eval::Settings;
+use parselens_core::eval::Options;
 use parselens_core::eval::view::sentence::sentence_view;
 use parselens_core::render::Drawing;
 use parselens_core::render::diff::{Diff, Style};
@@ -26,7 +26,7 @@ use parselens_core::render::diff::{Diff, Style};
 pub async fn store(
     site: &Site,
     visitor: &Visitor,
-    lesson: &Lesson,
+    lesson: &LinkContent,
     comparison: Option<&str>,
     params: &Params,
 ) -> Reply<(SetCookie, Redirect)> {
@@ -133,14 +133,14 @@ struct Embed<'a> {
 }
 
 /// One drawing with its names and legend, so that its height is known.
-async fn figure(site: &Site, id: &str, lesson: &Lesson, params: &Params) -> Reply<Drawing> {
+async fn figure(site: &Site, id: &str, lesson: &LinkContent, params: &Params) -> Reply<Drawing> {
     if lesson.purpose != Purpose::Embed {
         return Err(Error::NotFound("link").into());
     }
     let copied = lesson.sentences.first().ok_or(Error::NotFound("link"))?;
     let trees: Vec<_> = copied.trees.iter().map(|(name, arcs)| (name.as_str(), lesson::tree(arcs))).collect();
     let trees: Vec<_> = trees.iter().map(|(name, tree)| (*name, tree)).collect();
-    let evaluation = copied.judge(copied.gold.as_ref().map(lesson::tree).as_ref(), &trees, Settings::default());
+    let evaluation = copied.judge(copied.gold.as_ref().map(lesson::tree).as_ref(), &trees, Options::default());
     let evaluation = evaluation.ok_or(Error::NotFound("tree"))?;
     let view = sentence_view(&evaluation, 0, false).ok_or(Error::NotFound("tree"))?;
     let roles =

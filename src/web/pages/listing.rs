@@ -1,7 +1,7 @@
 //! An owner's tasks and links, as the home page and a comparison list them.
 
 use crate::app::lesson::Purpose;
-use crate::app::links::Lesson;
+use crate::app::links::LinkContent;
 use crate::app::tasks::Task;
 use crate::web::Site;
 use crate::web::params::Params;
@@ -49,7 +49,7 @@ pub async fn links(
     browser: Option<&str>,
     page: [usize; 2],
 ) -> Reply<Vec<Listed>> {
-    let listed = |(id, created_at, Lesson { purpose, sentences }): (String, i64, Lesson)| {
+    let listed = |(id, created_at, LinkContent { purpose, sentences }): (String, i64, LinkContent)| {
         let opening = excerpt(&sentences.first().map(|copied| copied.text()).unwrap_or_default());
         let size = if purpose == Purpose::Embed {
             String::new()

@@ -104,6 +104,6 @@ pub fn error_page(urls: &Urls, problem: &Problem, comparison: Option<&str>) -> S
     let exists = problem.0.detail != Error::NotFound("comparison").to_string();
     let back = comparison
         .filter(|_| exists)
-        .map(|id| urls.page(id, "", &super::params::Params::default().with("preset", "none")));
+        .map(|id| urls.page(id, "", &super::params::Params::default().with("preset", "auto")));
     ErrorPage { urls, problem: &problem.0, back }.render().unwrap_or_default()
 }

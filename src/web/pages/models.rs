@@ -1,12 +1,12 @@
 //! The controls and credits of the role models, which several pages share.
 
 use super::frame::Select;
-use parselens_core::corpus::{Choice, Inventory, Trust, excerpt};
-use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
 use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::pipeline::roles::card::ModelCard;
 use crate::web::Site;
 use crate::web::params::Params;
+use parselens_core::corpus::{Choice, Inventory, Trust, excerpt};
+use parselens_core::eval::view::roles::{PredicateView, SentenceRoles};
 
 pub struct Models {
     cards: Vec<ModelCard>,

@@ -8,13 +8,13 @@ use super::blocks::Block;
 use super::cautions::{Caution, cautions};
 use super::frame::{Anchor, Frame};
 use super::{Page, render};
-use parselens_core::corpus::counted;
-use parselens_core::render::answer::{Answer, answer};
-use parselens_core::render::tables::{Focus, TableKind};
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
+use parselens_core::corpus::counted;
+use parselens_core::render::answer::{Answer, answer};
+use parselens_core::render::tables::{Focus, TableKind};
 
 #[derive(Template)]
 #[template(path = "overview.html")]
@@ -103,7 +103,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         render(&Overview {
             urls: &urls,
             frame: &frame,
-            answer: answer(&opened.evaluation, focus.asked).without_options(),
+            answer: answer(&opened.evaluation, focus.asked),
             scores: scores.into_iter().collect(),
             cautions: cautions(Some(&frame), frame.comparison(), opened.evaluation.warnings()),
             blocks: [

@@ -7,16 +7,16 @@ use axum::response::{IntoResponse, Redirect, Response};
 
 use super::frame::Frame;
 use super::{Page, render};
-use crate::app::parsing::{ParseJob, ParseJobRequest};
-use crate::app::study::JobState;
-use parselens_core::corpus::spelling::is_english;
-use parselens_core::corpus::{counted, grouped};
+use crate::app::jobs::JobState;
+use crate::app::jobs::{ParseJob, ParseJobRequest};
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::Reply;
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
+use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::{counted, grouped};
 
 #[derive(Template)]
 #[template(path = "parser.html")]

@@ -7,10 +7,10 @@ use super::analyses::{self, Content};
 use super::blocks::Block;
 use super::cautions::cautions;
 use super::frame::Frame;
-use parselens_core::render::spans::Brackets;
 use crate::web::State;
 use crate::web::api::spans::bracket_report;
 use crate::web::params::Params;
+use parselens_core::render::spans::Brackets;
 
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let urls = site.urls.clone();

@@ -13,7 +13,7 @@ use super::passage::{Stage, stage};
 use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Copied, Purpose};
-use crate::app::links::{DEMO_PREFIX, Lesson};
+use crate::app::links::{DEMO_PREFIX, LinkContent};
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::params::Params;
 use crate::web::problem::{Details, Reply};
@@ -23,8 +23,8 @@ use parselens_core::corpus::spelling::looks_english;
 use parselens_core::corpus::{Choice, DependencyTree, Head, PhraseTree, excerpt, is_well_formed};
 use parselens_core::eval::view::roles::{ArgumentView, PredicateView, PropositionView, SentenceRoles, TreeRoles};
 use parselens_core::eval::view::sentence::SentenceView;
-use parselens_core::eval::{Metric, Settings};
-use parselens_core::render::glossary::{self, Entry};
+use parselens_core::eval::{Metric, Options};
+use parselens_core::render::glossary::{self, Definition};
 use parselens_core::render::passage::STAGES;
 use parselens_core::render::phrase_tree;
 
@@ -68,7 +68,7 @@ impl Playing {
 }
 
 pub async fn open(site: &Site, id: &str, params: &Params) -> Reply<Playing> {
-    let (Lesson { purpose, sentences }, expiry) = site.app.link(id).await?;
+    let (LinkContent { purpose, sentences }, expiry) = site.app.link(id).await?;
     // An exercise's link must not open here, where its answer would show.
     if purpose != Purpose::Playground {
         return Err(Error::NotFound("link").into());
@@ -94,7 +94,7 @@ struct NextStep<'a> {
 /// A score with its arithmetic.
 struct WorkedScore {
     metric: Metric,
-    term: Option<&'static Entry>,
+    term: Option<&'static Definition>,
     percent: String,
     working: String,
 }
@@ -140,7 +140,7 @@ struct Playground<'a> {
     predicate: Option<usize>,
     /// Counted from 0, with its drawing once it is asked for.
     stage: Option<(usize, Stage)>,
-    terms: Vec<&'static Entry>,
+    terms: Vec<&'static Definition>,
     expiry: Option<String>,
 }
 
@@ -213,7 +213,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let copied = &sentences[*at];
     let address = site.urls.link(&id, Purpose::Playground);
     let gold = copied.gold.as_ref().map(lesson::tree);
-    let (evaluation, mut view) = judged(copied, Purpose::Playground, gold.as_ref(), tree, Settings::default())?;
+    let (evaluation, mut view) = judged(copied, Purpose::Playground, gold.as_ref(), tree, Options::default())?;
     let phrases = copied.parser_notes.as_ref().and_then(|notes| notes.phrases.as_ref());
     view.trees.extend(phrases.map(|tree| view.trees[0].with_phrases("phrases", tree)));
     let (mut roles, problem) = match site.roles(&id, &evaluation, &view, &params.without(&["beside"]).typed()?).await {

@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Redirect, Response};
 use super::playground::{Playing, open};
 use super::{Page, links, render};
 use crate::app::lesson::{self, Copied, Purpose};
-use crate::app::links::{DEMO_PREFIX, Lesson, is_pasted_tree};
+use crate::app::links::{DEMO_PREFIX, LinkContent, is_pasted_tree};
 use crate::app::pristine_demo;
 use crate::pipeline::parse::card::{ParserCard, usual_model};
 use crate::pipeline::roles::DEFAULT_MODEL;
@@ -19,7 +19,7 @@ use crate::web::problem::{Problem, Reply};
 use crate::web::urls::Urls;
 use crate::web::{Site, State, in_place};
 use parselens_core::corpus::{Treebank, is_well_formed};
-use parselens_core::eval::Settings;
+use parselens_core::eval::Options;
 use parselens_core::eval::view::sentence::sentence_text;
 use parselens_core::formats::write;
 
@@ -46,7 +46,7 @@ fn after_download(site: &Site, parsers: &[ParserCard], params: &Params) -> Optio
 }
 
 pub async fn choose(site: State, params: Params) -> Page {
-    let demo = site.app.compute(|| pristine_demo(Settings::default())).await?;
+    let demo = site.app.compute(|| pristine_demo(Options::default())).await?;
     let link = |at: usize| {
         (site.urls.link(&format!("{DEMO_PREFIX}{}", at + 1), Purpose::Playground), sentence_text(&demo, at))
     };
@@ -60,13 +60,13 @@ pub async fn choose(site: State, params: Params) -> Page {
     })
 }
 
-async fn typed_lesson(site: &Site, form: &Params) -> Reply<Lesson> {
+async fn typed_lesson(site: &Site, form: &Params) -> Reply<LinkContent> {
     let text = form.value("text").to_owned();
     let limits = site.app.limits;
     Ok(if is_pasted_tree(&text, &limits) {
-        site.app.compute(move || Lesson::of_pasted_tree(&text, &limits)).await?
+        site.app.compute(move || LinkContent::of_pasted_tree(&text, &limits)).await?
     } else if form.get("start") == Some("bare") || text.is_empty() {
-        Lesson::of_bare_words(&text)?
+        LinkContent::of_bare_words(&text)?
     } else {
         site.app.parse_lesson(&text, form.get("parser")).await?
     })
@@ -97,7 +97,7 @@ pub async fn reword(
     let Playing { mut sentences, at, tree, .. } = open(&site, &id, &form).await?;
     sentences[at] = sentences[at].reworded(&tree, form.value("words"))?;
     let kept = form.keeping(|name| name.starts_with("tree-") || ["sentence", "model", "trust"].contains(&name));
-    links::store(&site, &visitor, &Lesson { purpose: Purpose::Playground, sentences }, None, &kept).await
+    links::store(&site, &visitor, &LinkContent { purpose: Purpose::Playground, sentences }, None, &kept).await
 }
 
 pub async fn download(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
@@ -132,5 +132,5 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
     }
     let roles = form.only(&["model", "trust", "frames"]).with("roles", is_labelled);
     let shown = if purpose == Purpose::Embed { roles } else { Params::default() };
-    links::store(&site, &visitor, &Lesson { purpose, sentences: vec![copied] }, None, &shown).await
+    links::store(&site, &visitor, &LinkContent { purpose, sentences: vec![copied] }, None, &shown).await
 }

@@ -32,7 +32,7 @@ pub fn report_page(name: &str, focus: Focus<'_>) -> anyhow::Result<String> {
         .collect();
     let page = ReportPage {
         name,
-        answer: answer(evaluation, focus.asked).without_options(),
+        answer: answer(evaluation, focus.asked),
         signature: evaluation.signature(),
         cautions: cautions(None, &evaluation.comparison, evaluation.warnings()),
         blocks: wanted.into_iter().filter_map(|(kind, focus)| Block::new(None, focus, kind)).collect(),

@@ -8,7 +8,8 @@ use super::cautions::{Caution, cautions};
 use super::frame::{Anchor, Frame, Select};
 use super::models::{Models, trust_select};
 use super::{Page, render};
-use crate::app::study::{JobState, JobStatus};
+use crate::app::jobs::JobState;
+use crate::app::study::JobStatus;
 use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::{MODEL, Params};
@@ -111,9 +112,9 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     // The demo takes a few seconds, and on a hosted server nobody has the right to start its job.
     if id == crate::app::App::DEMO
         && models.why_unusable().is_none()
-        && site.app.job_status(&opened, &reader).await?.state == JobState::None
+        && site.app.role_job_status(&opened, &reader).await?.state == JobState::None
     {
-        site.app.start_job(&opened, &reader).await?;
+        site.app.start_role_job(&opened, &reader).await?;
     }
     let (job, report) = site.app.study(&opened, &reader).await?;
     let may_change = site.may_change(&id, &visitor).await?;
@@ -162,13 +163,13 @@ mod job {
 
     pub async fn start(site: State, Path(id): Path<String>, params: Params) -> Reply<Redirect> {
         let opened = site.open_page(&id, &params).await?;
-        site.app.start_job(&opened, &params.model_choice(&opened)?).await?;
+        site.app.start_role_job(&opened, &params.model_choice(&opened)?).await?;
         Ok(Redirect::to(&site.urls.page(&id, "/roles", &params)))
     }
 
     pub async fn cancel(site: State, Path(id): Path<String>, params: Params) -> Reply<Redirect> {
         let opened = site.open_page(&id, &params).await?;
-        site.app.cancel_job(&opened, &params.model_choice(&opened)?).await?;
+        site.app.cancel_role_job(&opened, &params.model_choice(&opened)?).await?;
         Ok(Redirect::to(&site.urls.page(&id, "/roles", &params)))
     }
 }

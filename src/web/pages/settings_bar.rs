@@ -3,7 +3,7 @@
 use crate::web::params::Params;
 use crate::web::query::SettingsQuery;
 use parselens_core::corpus::Choice;
-use parselens_core::eval::{Measure, Options, Preset, Settings};
+use parselens_core::eval::{Measure, Options, Preset, PresetChoice};
 use parselens_core::render::settings::{Worded, described};
 
 pub struct Select {
@@ -37,7 +37,8 @@ impl Select {
     }
 
     fn worded<W: Worded>(chosen: W, implied: W) -> Self {
-        Self::setting(W::NAME, W::TITLE, chosen, implied, W::TEXTS).helped(W::HELP)
+        let texts: Vec<&str> = W::ALL.iter().map(|value| value.text()).collect();
+        Self::setting(W::NAME, W::TITLE, chosen, implied, &texts).helped(W::HELP)
     }
 
     /// A setting. The value that the preset gives is sent as nothing, so that it follows a change of preset.
@@ -54,22 +55,22 @@ impl Select {
 }
 
 /// `stored` is the query string that the page starts from.
-pub fn selects(settings: &Settings, params: &Params, stored: &str) -> Vec<Select> {
-    let implied = Options { preset: settings.preset, ..Options::default() }.resolve();
+pub fn selects(options: &Options, is_ud: bool, params: &Params, stored: &str) -> Vec<Select> {
+    let settings = options.resolve(is_ud);
+    let preset = options.preset.unwrap_or_default();
+    let implied = Options::under(preset).resolve(is_ud);
     let measure = params.measure().unwrap_or_default();
-    let has_stored = !stored.is_empty();
-    // An empty value would bring back the stored settings, or the preset that a further metric implies.
-    let none = if has_stored || measure.is_further() { "none" } else { "" };
-    let presets = [(none, "No official scorer")]
-        .into_iter()
-        .chain(Preset::ALL.iter().map(|preset| (preset.name(), preset.text())));
+    // An empty value would bring back the stored settings.
+    let value =
+        |preset: PresetChoice| if preset == PresetChoice::Auto && stored.is_empty() { "" } else { preset.name() };
+    let presets = PresetChoice::ALL.iter().map(|&preset| (value(preset), preset.text()));
     let offers_further = settings.preset == Some(Preset::Ud) || measure.is_further();
     let measures = Measure::ALL.iter().filter(|offered| offers_further || !offered.is_further());
     let titles: Vec<&str> = measures.map(|offered| offered.title()).collect();
     vec![
         Select::setting::<Measure>("metric", "Metric", measure, Measure::default(), &titles)
             .helped("What the systems are ranked and tested by. LAS wants the right head and label, UAS the head, LS the label."),
-        Select::new(Preset::NAME, Preset::TITLE, settings.preset.map_or(none, Preset::name), presets).helped(Preset::HELP),
+        Select::new(PresetChoice::NAME, PresetChoice::TITLE, value(preset), presets).helped(PresetChoice::HELP),
         Select::worded(settings.labels, implied.labels),
         Select::worded(settings.words, implied.words),
         Select::worded(settings.trees, implied.trees),
@@ -81,20 +82,22 @@ pub fn selects(settings: &Settings, params: &Params, stored: &str) -> Vec<Select
 pub fn in_words(stored: &str) -> String {
     let query: SettingsQuery = Params::parse(stored.as_bytes()).typed().unwrap_or_default();
     match query.measure() {
-        Measure::Las => described(&query.resolve()),
-        other => format!("{}, ranked by {}", described(&query.resolve()), other.title()),
+        Measure::Las => described(&query.options),
+        other => format!("{}, ranked by {}", described(&query.options), other.title()),
     }
 }
 
 /// Whether other settings are in force than the stored ones.
 pub fn departs(params: &Params, stored: &str) -> bool {
-    let read = |params: &Params| params.typed::<SettingsQuery>().ok().map(|query| (query.resolve(), query.measure()));
+    let read = |params: &Params| {
+        let query = params.typed::<SettingsQuery>().ok()?;
+        Some((query.options.resolve(true), query.options.resolve(false), query.measure()))
+    };
     read(params) != read(&Params::parse(stored.as_bytes()))
 }
 
 /// The settings in force, for a page that has stored ones of its own.
 pub fn explicit(params: &Params) -> Params {
     let shared = params.shared_and(&[]);
-    let implies_preset = params.measure().is_ok_and(Measure::is_further);
-    if shared.names_a_setting() { shared } else { shared.with("preset", if implies_preset { "ud" } else { "none" }) }
+    if shared.names_a_setting() { shared } else { shared.with("preset", PresetChoice::Auto.name()) }
 }

@@ -54,7 +54,7 @@ impl SuiteFrame {
     }
 
     fn own_params(&self) -> Params {
-        self.besides(&Options::NAMES).without(&["metric", "missing"])
+        self.besides(Options::NAMES).without(&["metric", "missing"])
     }
 
     fn departs_from_stored(&self) -> bool {
@@ -157,7 +157,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         let name = |system: usize| suite.systems[system].name.as_str();
         let systems = || view.ranked.iter().map(|&system| (name(system), name(system)));
         let mut settings =
-            settings_bar::selects(&suite.question.settings, &frame.params, &frame.stored.record.settings);
+            settings_bar::selects(&suite.question.options, suite.is_ud(), &frame.params, &frame.stored.record.settings);
         let texts = ["Scores 0", "Leaves its treebank out"];
         let missing =
             Select::setting("missing", "A missing output", suite.question.missing, Missing::default(), &texts);
@@ -171,7 +171,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             urls: &frame.urls,
             frame: &frame,
             settings,
-            answer: view.answer().without_options(),
+            answer: view.answer(),
             signature: suite.signature(),
             cautions: cautions::of_suite(&view),
             baseline: (suite.systems.len() > 1)

@@ -18,8 +18,8 @@ use crate::web::throttle::Arrival;
 use crate::web::urls::Urls;
 use crate::web::{State, in_place};
 use parselens_core::corpus::counted;
-use parselens_core::eval::{LabelDetail, Settings};
-use parselens_core::render::settings::{described, without_options};
+use parselens_core::eval::{LabelDetail, Options};
+use parselens_core::render::settings::{described, worded};
 
 /// One sentence in the editor.
 struct Editing {
@@ -37,7 +37,7 @@ struct TaskPage<'a> {
     urls: &'a Urls,
     params: &'a Params,
     task: &'a BlindTask,
-    settings: Settings,
+    options: Options,
     address: String,
     editing: Option<Editing>,
     standing: Option<Standing>,
@@ -77,8 +77,7 @@ impl TaskPage<'_> {
     }
 
     fn input(&self) -> String {
-        let scoring =
-            format!("It is scored by {}, with {}.", self.task.rules.metric.title(), described(&self.settings));
+        let scoring = format!("It is scored by {}, with {}.", self.task.rules.metric.title(), described(&self.options));
         match self.task.rules.input {
             InputKind::Text => format!("The input is raw text. Find its sentences, words and trees. {scoring}"),
             InputKind::Words => {
@@ -89,12 +88,12 @@ impl TaskPage<'_> {
     }
 
     fn instruction(&self, purpose: &Purpose) -> String {
-        instruction(*purpose, self.settings.labels == LabelDetail::Universal)
+        instruction(*purpose, self.options.resolve(false).labels == LabelDetail::Universal)
     }
 
     fn warnings(standing: &Standing) -> Vec<String> {
         let shown = standing.warnings.iter().filter(|warning| warning.code != parselens_core::corpus::Code::NoLabels);
-        shown.map(|warning| sentence(&without_options(&warning.message))).collect()
+        shown.map(|warning| sentence(&worded(warning))).collect()
     }
 
     /// For a browser that has none of the work that was handed in.
@@ -113,7 +112,7 @@ fn editing(task: &BlindTask, purpose: Purpose, params: &Params) -> Reply<Editing
     let index = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
     let copied = task.blind.sentence(index).ok_or(Error::NotFound("sentence"))?;
     let tree = edited(&copied, purpose, params)?;
-    let (_, view) = judged(&copied, purpose, None, &tree, Settings::default())?;
+    let (_, view) = judged(&copied, purpose, None, &tree, Options::default())?;
     let editor = Editor::new(&copied, purpose, &tree, &view, None, &[]);
     Ok(Editing { purpose, number, text: copied.text(), editor, state: params.clone() })
 }
@@ -125,7 +124,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     render(&TaskPage {
         urls: &site.urls,
         params: &params,
-        settings: task.rules.resolved()?,
+        options: task.rules.options()?,
         address: site.urls.task(&id, ""),
         editing: task.rules.answer.purpose().map(|purpose| editing(&task, purpose, &params)).transpose()?,
         private_link: format!("{}{}", visitor.origin, site.urls.task(&id, &format!("/back?key={key}"))),

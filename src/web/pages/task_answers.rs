@@ -12,7 +12,7 @@ use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
-use parselens_core::render::glossary::Entry;
+use parselens_core::render::glossary::Definition;
 
 #[derive(Template)]
 #[template(path = "task-answers.html")]
@@ -26,7 +26,7 @@ struct Answers<'a> {
     has_entry: bool,
     text: &'a str,
     diff: DiffBlock,
-    terms: Vec<&'static Entry>,
+    terms: Vec<&'static Definition>,
     download: Option<String>,
 }
 

@@ -15,12 +15,14 @@ use crate::web::query::SettingsQuery;
 use crate::web::urls::Urls;
 use crate::web::{State, in_place, stored};
 use parselens_core::corpus::{Choice, counted};
-use parselens_core::eval::{Measure, Settings};
+use parselens_core::eval::{Measure, Options};
 use parselens_core::render::settings::described;
 
 #[derive(Template)]
 #[template(path = "task-rules.html")]
 pub struct RulesForm {
+    /// Whether gold is a UD treebank. Stored rules name their preset, and so need not know.
+    is_ud: bool,
     /// What each field holds.
     values: Params,
     /// Whether marks have been given, so that what decides them is shown and not offered.
@@ -44,6 +46,7 @@ impl RulesForm {
             .with("feedback", rules.feedback.name())
             .with("leaderboard", rules.leaderboard.name());
         Self {
+            is_ud: false,
             values: params.refused_form().filter(|typed| typed.get("feedback").is_some()).cloned().unwrap_or(values),
             is_fixed,
             was_refused: params.problem().is_some(),
@@ -88,17 +91,17 @@ impl RulesForm {
     }
 
     /// The settings that the menus show.
-    fn resolved(&self) -> Settings {
+    fn options(&self) -> Options {
         let is_in_a_menu = |name: &str| !["map", "only"].contains(&name) && !self.values.value(name).is_empty();
-        self.values.keeping(is_in_a_menu).typed::<SettingsQuery>().unwrap_or_default().resolve()
+        self.values.keeping(is_in_a_menu).typed::<SettingsQuery>().unwrap_or_default().options
     }
 
     fn scoring(&self) -> String {
-        described(&self.resolved())
+        described(&self.options())
     }
 
     fn settings(&self) -> Vec<Select> {
-        let mut selects = settings_bar::selects(&self.resolved(), &self.values, "");
+        let mut selects = settings_bar::selects(&self.options(), self.is_ud, &self.values, "");
         let metrics = Measure::ALL.iter().map(|measure| (measure.name(), measure.title()));
         let metrics = [("", "LAS, or UAS for attaching")].into_iter().chain(metrics);
         selects[0] = Select::new("metric", "Metric", self.values.value("metric"), metrics).helped(selects[0].help);
@@ -156,6 +159,7 @@ pub async fn new(site: State, Path(id): Path<String>, params: Params) -> Page {
     let leaderboard = if is_for_class { Leaderboard::Hidden } else { Leaderboard::Names };
     let query = settings.to_string().trim_start_matches('?').to_owned();
     let mut form = RulesForm::of(&Rules { answer, leaderboard, settings: query, ..Rules::default() }, &params, false);
+    form.is_ud = frame.comparison().is_ud();
     if params.problem().is_none() {
         form.values = form.values.with("metric", settings.value("metric"));
     }

@@ -11,7 +11,7 @@ use crate::web::{Site, State};
 use parselens_core::corpus::grouped;
 use parselens_core::eval::stats::mcnemar::{ALPHA, Test, p_value};
 use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
-use parselens_core::eval::{Analysed, Judged, Metric, Score, Settings, Share, Words, oracle};
+use parselens_core::eval::{Analysed, Judged, Metric, Options, Score, Share, Words, oracle};
 use parselens_core::render::table::p_formula;
 
 /// One sentence, with gold's tree and at most one parser's.
@@ -156,8 +156,8 @@ async fn role_example(site: &Site, demo: &Analysed) -> Option<Example> {
 pub async fn show(site: State) -> Page {
     let both = || {
         Ok([
-            pristine_demo(Settings::default())?,
-            pristine_demo(Settings { words: Words::NoUposPunct, ..Settings::default() })?,
+            pristine_demo(Options::default())?,
+            pristine_demo(Options { words: Some(Words::NoUposPunct), ..Options::default() })?,
         ])
     };
     let [demo, unpunctuated] = site.app.compute(both).await?;

@@ -22,7 +22,7 @@ use crate::web::{Site, State};
 use parselens_core::corpus::Choice;
 use parselens_core::eval::view::roles::SentenceRoles;
 use parselens_core::eval::view::sentence::SentenceView;
-use parselens_core::render::glossary::Entry;
+use parselens_core::render::glossary::Definition;
 
 /// Offered for a first tag. They follow the error types of the DEPENDABLE paper.
 const CATEGORIES: [&str; 7] =
@@ -36,7 +36,7 @@ struct Trees<'a> {
     sentence: &'a SentenceView,
     stepping: Stepping,
     drawn: Drawn,
-    terms: Vec<&'static Entry>,
+    terms: Vec<&'static Definition>,
     may_change: bool,
     cautions: Vec<Caution>,
     roles: Option<&'a SentenceRoles>,

@@ -86,7 +86,7 @@ impl TestApp {
 
     pub async fn start(folder: TempDir, options: Options, configure: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::new(folder.path());
-        config.hub = config.hub.offline();
+        config.host.hub = config.host.hub.offline();
         configure(&mut config);
         let site = Site::start(App::start(config).await.unwrap(), options);
         Self { router: router(&site), folder, site }

@@ -96,7 +96,7 @@ pub fn try_compare(files: &[InputFile]) -> Result<Arc<Comparison>, Error> {
 }
 
 pub fn judge(comparison: &Arc<Comparison>, options: &Options) -> Analysed {
-    Analysed::new(Arc::clone(comparison), options.resolve(), query_limits(&Limits::DEFAULT)).unwrap()
+    Analysed::new(Arc::clone(comparison), options.clone(), query_limits(&Limits::DEFAULT)).unwrap()
 }
 
 pub fn evaluate(files: &[InputFile]) -> Analysed {

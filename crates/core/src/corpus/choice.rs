@@ -21,6 +21,7 @@ pub trait Choice: Copy + 'static {
 
 /// Declares an enum that is a [`Choice`], with the same names for serde and the API's description. The first value is
 /// the default. A name is a `tt`, since utoipa does not see through a `literal`.
+#[macro_export]
 macro_rules! choice {
     ($(#[$meta:meta])* pub enum $name:ident { $($(#[doc = $help:tt])* $variant:ident = $text:tt,)* }) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, utoipa::ToSchema)]
@@ -59,4 +60,3 @@ macro_rules! choice {
         }
     };
 }
-pub(crate) use choice;

@@ -125,13 +125,34 @@ pub struct Warning {
     pub system: Option<String>,
     /// The first few gold sentences concerned, counted from 1.
     pub sentences: Vec<usize>,
+    /// The setting that it is about, or that answers it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub setting: Option<NamedSetting>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+pub struct NamedSetting {
+    pub name: String,
+    pub value: String,
 }
 
 impl Warning {
     const SENTENCES_NAMED: usize = 20;
 
     pub fn new(code: Code, file: &str, line: usize, message: impl Into<String>) -> Self {
-        Self { code, file: file.to_owned(), line, message: message.into(), system: None, sentences: Vec::new() }
+        Self {
+            code,
+            file: file.to_owned(),
+            line,
+            message: message.into(),
+            system: None,
+            sentences: Vec::new(),
+            setting: None,
+        }
+    }
+
+    pub fn with_setting(self, name: &str, value: &str) -> Self {
+        Self { setting: Some(NamedSetting { name: name.to_owned(), value: value.to_owned() }), ..self }
     }
 
     /// Points the warning at gold sentences, given by their indices from 0.
@@ -142,7 +163,11 @@ impl Warning {
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: warning: {}", self.file, self.line, self.message)
+        write!(f, "{}:{}: warning: {}", self.file, self.line, self.message)?;
+        match &self.setting {
+            Some(NamedSetting { name, value }) => write!(f, " ({name}={value})"),
+            None => Ok(()),
+        }
     }
 }
 

@@ -16,10 +16,10 @@ mod tree;
 mod treebank;
 pub mod universal;
 
+pub use crate::choice;
 pub use choice::Choice;
-pub(crate) use choice::choice;
 pub use columns::{Recent, Start, Strings, Symbol, Symbols};
-pub use diagnostic::{Code, Refusal, RefusalKind, Warning, counted, excerpt, grouped, listed, shortened};
+pub use diagnostic::{Code, NamedSetting, Refusal, RefusalKind, Warning, counted, excerpt, grouped, listed, shortened};
 pub use interrupt::Interrupt;
 pub use kind::Kind;
 pub use mismatch::{MISMATCH_ADVICE, OnMismatch};

@@ -1,9 +1,11 @@
 //! Opens zip and tar archives of parser outputs, within the same limits as loose files.
 
-use std::io::{self, Cursor, Read};
+use std::io::Cursor;
 
-use super::input::{InputFile, is_tar, is_zip, read_at_most, tar_stream};
+use super::decode::decode;
+use super::input::{InputFile, is_archive};
 use super::limits::Limits;
+use super::walk::{Fault, Member, walk};
 use super::{notation, workbook};
 use crate::corpus::Refusal;
 
@@ -20,6 +22,8 @@ pub struct Expanded {
     /// Members that were left out because their names say that they are not data.
     pub skipped: Vec<String>,
     bytes: usize,
+    /// The sizes of all members, those that were left out among them.
+    claimed_bytes: usize,
     entries: usize,
 }
 
@@ -28,14 +32,17 @@ pub fn expand(files: Vec<InputFile>, limits: &Limits) -> Result<Expanded, Refusa
     let mut expanded = Expanded::default();
     for file in files {
         let before = expanded.files.len();
-        let opened = if is_zip(&file.bytes) && !workbook::is_workbook(&file.bytes) {
-            expanded.add_zip(&file, limits)
-        } else if is_tar(&file.bytes) {
-            expanded.add_tar(&file, limits)
-        } else {
+        if !is_archive(&file.bytes) || workbook::is_workbook(&file.bytes) {
             expanded.push(file, limits)?;
             continue;
-        };
+        }
+        // A tar file that is too large is refused here, before any of it is held.
+        if file.unpacked_size(limits.comparison_bytes).saturating_add(expanded.bytes) > limits.comparison_bytes {
+            return Err(limits.comparison_too_large(&file.name));
+        }
+        let opened = walk(Cursor::new(&file.bytes), limits.comparison_bytes, &mut |member| {
+            expanded.add_member(&file.name, member, limits)
+        });
         opened.map_err(|fault| match fault {
             Fault::Refused(refusal) => refusal,
             Fault::Damaged(error) => Refusal::new(
@@ -72,14 +79,6 @@ pub fn single(file: InputFile, limits: &Limits) -> Result<InputFile, Refusal> {
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-enum Fault {
-    #[error(transparent)]
-    Refused(#[from] Refusal),
-    #[error(transparent)]
-    Damaged(#[from] io::Error),
-}
-
 pub fn is_hidden(path: &str) -> bool {
     path.split('/').any(|part| part == "__MACOSX" || (part.starts_with('.') && part != "." && part != ".."))
 }
@@ -95,62 +94,31 @@ pub fn is_never_data(path: &str) -> bool {
 }
 
 impl Expanded {
-    fn add_zip(&mut self, archive: &InputFile, limits: &Limits) -> Result<(), Fault> {
-        let mut zip = zip::ZipArchive::new(Cursor::new(&archive.bytes)).map_err(io::Error::other)?;
-        let claimed = zip.decompressed_size().map_or(0, |size| usize::try_from(size).unwrap_or(usize::MAX));
-        if claimed.saturating_add(self.bytes) > limits.comparison_bytes {
-            return Err(limits.comparison_too_large(&archive.name).into());
-        }
-        for index in 0..zip.len() {
-            let member = zip.by_index(index).map_err(io::Error::other)?;
-            let path = String::from_utf8_lossy(member.name_raw()).into_owned();
-            let size = member.size();
-            self.add_member(archive, &path, member.is_file().then_some((member, size)), limits)?;
-        }
-        Ok(())
-    }
-
-    fn add_tar(&mut self, archive: &InputFile, limits: &Limits) -> Result<(), Fault> {
-        // Skipping a member still inflates it, so the stream as a whole is bounded.
-        if archive.unpacked_size(limits.comparison_bytes).saturating_add(self.bytes) > limits.comparison_bytes {
-            return Err(limits.comparison_too_large(&archive.name).into());
-        }
-        tar::Archive::new(tar_stream(&archive.bytes)).entries()?.try_for_each(|member| {
-            let member = member?;
-            let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-            let size = member.size();
-            self.add_member(archive, &path, member.header().entry_type().is_file().then_some((member, size)), limits)
-        })
-    }
-
-    /// `content` is a file's bytes with the size that the archive claims for them.
-    fn add_member(
-        &mut self,
-        archive: &InputFile,
-        path: &str,
-        content: Option<(impl Read, u64)>,
-        limits: &Limits,
-    ) -> Result<(), Fault> {
+    fn add_member(&mut self, archive: &str, mut member: Member<'_>, limits: &Limits) -> Result<(), Fault> {
         self.entries += 1;
         if self.entries > MOST_ENTRIES {
-            return Err(limits.too_many_systems(&archive.name).into());
+            return Err(limits.too_many_systems(archive).into());
         }
-        limits.check_path(&archive.name, path)?;
-        let path = path.replace('\\', "/");
-        let Some((content, size)) = content.filter(|_| !is_hidden(&path)) else { return Ok(()) };
-        let name = format!("{}/{}", archive.name, path.trim_start_matches("./"));
-        let is_doubtful = DOUBTFUL_EXTENSIONS.contains(&extension(&path).as_str());
-        if is_never_data(&path) || (is_doubtful && size > limits.file_bytes as u64) {
+        self.claimed_bytes = self.claimed_bytes.saturating_add(member.size);
+        if self.claimed_bytes > limits.comparison_bytes {
+            return Err(limits.comparison_too_large(archive).into());
+        }
+        limits.check_path(archive, &member.path)?;
+        if !member.is_file || is_hidden(&member.path) {
+            return Ok(());
+        }
+        let name = format!("{archive}/{}", member.path);
+        let is_doubtful = DOUBTFUL_EXTENSIONS.contains(&extension(&member.path).as_str());
+        if is_never_data(&member.path) || (is_doubtful && member.size > limits.file_bytes) {
             self.skipped.push(name);
             return Ok(());
         }
-        let size = match usize::try_from(size) {
-            Ok(size) if size <= limits.file_bytes => size,
-            _ => return Err(limits.file_too_large(&name).into()),
-        };
-        let bytes =
-            read_at_most(content, size, size)?.ok_or_else(|| io::Error::other("a member is larger than it says"))?;
-        if is_doubtful && !notation::holds_trees(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}')) {
+        if member.size > limits.file_bytes {
+            return Err(limits.file_too_large(&name).into());
+        }
+        let bytes = member.read()?;
+        if is_doubtful && !decode(&name, &bytes, None, limits).is_ok_and(|decoded| notation::holds_trees(&decoded.text))
+        {
             self.skipped.push(name);
             return Ok(());
         }

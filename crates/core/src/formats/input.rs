@@ -36,11 +36,11 @@ pub(super) fn is_zip(bytes: &[u8]) -> bool {
     bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"PK\x05\x06")
 }
 
-pub(super) fn tar_stream(bytes: &[u8]) -> Box<dyn Read + '_> {
+fn tar_stream(bytes: &[u8]) -> Box<dyn Read + '_> {
     if is_gzip(bytes) { Box::new(MultiGzDecoder::new(bytes)) } else { Box::new(bytes) }
 }
 
-pub(super) fn is_tar(bytes: &[u8]) -> bool {
+fn is_tar(bytes: &[u8]) -> bool {
     let mut header = [0; 262];
     // A header pads its fields with zero bytes, which tells it from a text that has "mustard" at that place.
     tar_stream(bytes).read_exact(&mut header).is_ok() && header.ends_with(b"ustar") && header.contains(&0)

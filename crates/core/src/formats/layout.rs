@@ -236,7 +236,7 @@ pub struct Layout {
     /// Whether rows may run on past `columns`.
     pub ragged: bool,
     pub numbering: Numbering,
-    pub source: Source,
+    pub source: ColumnsFrom,
     /// Unless it is `table`, the other fields describe the table that the file is first turned into.
     #[serde(default)]
     pub notation: Notation,
@@ -259,7 +259,8 @@ impl Layout {
 /// Where the columns' meanings came from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "kebab-case")]
-pub enum Source {
+#[schema(as = Source)]
+pub enum ColumnsFrom {
     User,
     Header,
     Standard,
@@ -278,7 +279,7 @@ impl fmt::Display for Layout {
         if self.notation == Notation::Table {
             write!(f, ", {}-separated", self.separator.name())?;
         }
-        if self.source != Source::Standard {
+        if self.source != ColumnsFrom::Standard {
             write!(f, ", columns {}", spell(&self.columns))?;
         } else if self.ragged && self.is_conllu() {
             f.write_str(", without its further columns")?;

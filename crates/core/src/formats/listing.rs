@@ -5,11 +5,10 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flate2::bufread::MultiGzDecoder;
-
 use super::archive::{is_hidden, is_never_data};
-use super::input::{InputFile, is_archive, is_gzip, is_zip, read_at_most};
+use super::input::{InputFile, is_archive};
 use super::limits::{Limits, MIB};
+use super::walk::{Fault, Member, walk};
 use crate::corpus::{Refusal, RefusalKind, grouped};
 
 const DEEPEST_FOLDER: usize = 8;
@@ -89,7 +88,7 @@ enum Place {
 
 /// A file that has not been read yet.
 #[derive(Clone)]
-pub struct Entry {
+pub struct ListedFile {
     /// What messages call it.
     pub name: String,
     /// Its path within the folder or archive that was given, or else its own name.
@@ -97,7 +96,7 @@ pub struct Entry {
     place: Place,
 }
 
-impl Entry {
+impl ListedFile {
     pub fn spooled(name: &str, bytes: Spooled) -> Self {
         Self { name: name.to_owned(), path: name.to_owned(), place: Place::Spooled(bytes) }
     }
@@ -116,7 +115,7 @@ impl Entry {
 pub struct Listing {
     pub name: String,
     /// Sorted by path.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<ListedFile>,
     /// Whether it was a plain file, and no folder or archive.
     pub is_file: bool,
 }
@@ -154,11 +153,11 @@ impl<'a> Lister<'a> {
         }
         let file = File::open(path).map_err(|error| unreadable(&name, &error))?;
         let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        self.list(Entry { name, path: file_name, place: Place::Disk(path.to_owned()) }, file)
+        self.list(ListedFile { name, path: file_name, place: Place::Disk(path.to_owned()) }, file)
     }
 
     pub fn list_spooled(&mut self, name: &str, bytes: Spooled) -> Result<Listing, Refusal> {
-        self.list(Entry::spooled(name, bytes.clone()), bytes)
+        self.list(ListedFile::spooled(name, bytes.clone()), bytes)
     }
 
     fn count_entry(&mut self, name: &str) -> Result<(), Refusal> {
@@ -170,7 +169,7 @@ impl<'a> Lister<'a> {
         Err(Refusal::new(name, 1, cause, "Give only the treebanks and the outputs.").of_kind(RefusalKind::TooLarge))
     }
 
-    fn walk(&mut self, folder: &Path, prefix: &str, entries: &mut Vec<Entry>) -> Result<(), Refusal> {
+    fn walk(&mut self, folder: &Path, prefix: &str, entries: &mut Vec<ListedFile>) -> Result<(), Refusal> {
         let refuse = |error: io::Error| unreadable(&folder.display().to_string(), &error);
         for item in folder.read_dir().map_err(refuse)? {
             let full = item.map_err(refuse)?.path();
@@ -179,7 +178,7 @@ impl<'a> Lister<'a> {
             if is_hidden(&path) {
                 continue;
             } else if !full.is_dir() && !is_never_data(&path) {
-                entries.push(Entry { name: full.display().to_string(), path, place: Place::Disk(full) });
+                entries.push(ListedFile { name: full.display().to_string(), path, place: Place::Disk(full) });
             } else if full.is_dir() && path.matches('/').count() < DEEPEST_FOLDER {
                 self.walk(&full, &format!("{path}/"), entries)?;
             }
@@ -187,7 +186,7 @@ impl<'a> Lister<'a> {
         Ok(())
     }
 
-    fn list(&mut self, whole: Entry, mut source: impl Read + Seek) -> Result<Listing, Refusal> {
+    fn list(&mut self, whole: ListedFile, mut source: impl Read + Seek) -> Result<Listing, Refusal> {
         let name = whole.name.clone();
         let mut start = Vec::new();
         let mut entries = Vec::new();
@@ -198,62 +197,40 @@ impl<'a> Lister<'a> {
             return Ok(Listing { name, entries: vec![whole], is_file: true });
         }
         let source = BufReader::with_capacity(MIB / 4, source);
-        if is_zip(&start) {
-            let mut zip = zip::ZipArchive::new(source).map_err(|error| refuse(error.into()))?;
-            for index in 0..zip.len() {
-                let member = zip.by_index(index).map_err(|error| refuse(error.into()))?;
-                let path = String::from_utf8_lossy(member.name_raw()).into_owned();
-                let size = member.size();
-                entries.extend(self.member(&name, &path, size, member.is_file().then_some(member))?);
-            }
-        } else {
-            let stream: Box<dyn Read> =
-                if is_gzip(&start) { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
-            // Headers and long names are inflated too, so the stream as a whole is bounded.
-            let mut tar = tar::Archive::new(stream.take(self.limits.suite_bytes as u64 + MOST_ENTRIES as u64 * 2048));
-            for member in tar.entries().map_err(refuse)? {
-                let member = member.map_err(refuse)?;
-                let path = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-                let size = member.size();
-                entries.extend(self.member(
-                    &name,
-                    &path,
-                    size,
-                    member.header().entry_type().is_file().then_some(member),
-                )?);
-            }
-        }
+        // Each member of a tar file has headers too, which may hold a long name.
+        let most_bytes = self.limits.suite_bytes.saturating_add(MOST_ENTRIES * 2048);
+        let walked = walk(source, most_bytes, &mut |member| {
+            entries.extend(self.member(&name, member)?);
+            Ok(())
+        });
+        walked.map_err(|fault| match fault {
+            Fault::Refused(refusal) => refusal,
+            Fault::Damaged(error) => refuse(error),
+        })?;
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(Listing { name, entries, is_file: false })
     }
 
-    fn member(
-        &mut self,
-        archive: &str,
-        path: &str,
-        size: u64,
-        content: Option<impl Read>,
-    ) -> Result<Option<Entry>, Refusal> {
+    fn member(&mut self, archive: &str, mut member: Member<'_>) -> Result<Option<ListedFile>, Refusal> {
         self.count_entry(archive)?;
-        let size = usize::try_from(size).unwrap_or(usize::MAX);
-        self.bytes = self.bytes.saturating_add(size);
+        self.bytes = self.bytes.saturating_add(member.size);
         if self.bytes > self.limits.suite_bytes {
             return Err(self.limits.suite_too_large(archive));
         }
-        self.limits.check_path(archive, path)?;
-        let path = path.replace('\\', "/").trim_start_matches("./").to_owned();
-        let Some(content) = content.filter(|_| !is_hidden(&path) && !is_never_data(&path)) else { return Ok(None) };
-        let name = format!("{archive}/{path}");
-        if size > self.limits.file_bytes {
+        self.limits.check_path(archive, &member.path)?;
+        if !member.is_file || is_hidden(&member.path) || is_never_data(&member.path) {
+            return Ok(None);
+        }
+        let name = format!("{archive}/{}", member.path);
+        if member.size > self.limits.file_bytes {
             return Err(self.limits.file_too_large(&name));
         }
-        let put = || {
-            let bytes =
-                read_at_most(content, size, size)?.ok_or_else(|| io::Error::other("it is larger than it says"))?;
+        let mut put = || {
+            let bytes = member.read()?;
             let spool = self.spool.take().map_or_else(|| Spool::within(&std::env::temp_dir()), Ok)?;
             self.spool.insert(spool).append(&bytes)
         };
         let bytes = put().map_err(|error| unreadable(&name, &error))?;
-        Ok(Some(Entry { name, path, place: Place::Spooled(bytes) }))
+        Ok(Some(ListedFile { name, path: member.path, place: Place::Spooled(bytes) }))
     }
 }

@@ -23,6 +23,7 @@ mod roles;
 mod sentences;
 mod spans;
 pub mod text;
+mod walk;
 mod workbook;
 pub mod write;
 
@@ -30,10 +31,10 @@ pub use self::archive::{Expanded, expand, is_hidden, is_never_data, single};
 pub use self::counts::{Spent, check_labels};
 use self::decode::Decoded;
 pub use self::input::{InputFile, check_total, is_archive};
-pub use self::layout::{Choices, Field, Layout, Notation, Separator, Source, SpanFormat};
+pub use self::layout::{Choices, ColumnsFrom, Field, Layout, Notation, Separator, SpanFormat};
 pub use self::limits::{Limits, MIB};
 pub use self::spans::{SpanLayout, SpanRead};
-use crate::corpus::{Code, Kind, MISMATCH_ADVICE, OnMismatch, Refusal, RefusalKind, Treebank, Warning};
+use crate::corpus::{Kind, MISMATCH_ADVICE, OnMismatch, Refusal, RefusalKind, Treebank, Warning};
 
 /// What a file is to the comparison, which decides between the columns of CoNLL-2009.
 #[derive(Clone, Copy)]
@@ -94,9 +95,8 @@ impl Content {
     pub fn needs_no_gold(&self, gold: &Treebank) -> bool {
         let Self::Trees(read) = self else { return true };
         let is_standard = read.layout.is_conllu() && read.layout.numbering == numbering::Numbering::CONLL;
-        let has_legacy_encoding = read.warnings.iter().any(|warning| warning.code == Code::LegacyEncoding);
         let mut first_words = read.treebank.sentence(0).take(gold.word_count());
-        is_standard && !has_legacy_encoding && first_words.all(|word| read.treebank.form(word) == gold.form(word))
+        is_standard && first_words.all(|word| read.treebank.form(word) == gold.form(word))
     }
 
     pub fn settled(&self) -> Settled {
@@ -141,7 +141,7 @@ pub fn read_among(
     spent: &Spent,
 ) -> Result<Content, Refusal> {
     let bytes = file.unpack(limits)?;
-    let decoded = decode::decode(&file.name, &bytes, choices.encoding.as_deref(), side, limits)?;
+    let decoded = decode::decode(&file.name, &bytes, choices.encoding.as_deref(), limits)?;
     if let Some(format) = span_format(&decoded.text) {
         return read_spans(&file.name, &decoded, format, limits, spent).map(Content::Spans);
     }
@@ -212,7 +212,7 @@ pub fn read_treebank(file: &InputFile, choices: &Choices, side: Side<'_>, limits
 pub fn read_settled(file: &InputFile, settled: Settled) -> Result<Content, Refusal> {
     let limits = Limits::widest();
     let bytes = file.unpack(&limits)?;
-    let decoded = decode::decode(&file.name, &bytes, Some(settled.encoding()), Side::Gold, &limits)?;
+    let decoded = decode::decode(&file.name, &bytes, Some(settled.encoding()), &limits)?;
     Ok(match settled {
         Settled::Trees(layout) => {
             let transcript = notation::transcribe(&file.name, &decoded, layout.notation, layout.on_mismatch)?;
@@ -237,7 +237,7 @@ pub struct Preview {
 
 pub fn preview(file: &InputFile, choices: &Choices, side: Side<'_>, limits: &Limits) -> Result<Preview, Refusal> {
     let bytes = file.unpack(limits)?;
-    let decoded = decode::decode(&file.name, &bytes, choices.encoding.as_deref(), side, limits)?;
+    let decoded = decode::decode(&file.name, &bytes, choices.encoding.as_deref(), limits)?;
     if let Some(format) = span_format(&decoded.text) {
         // A preview may be of a file's start alone, whose last sentence is then cut short.
         let usual = if format == SpanFormat::Penn { Kind::Phrases } else { Kind::Roles };
@@ -256,7 +256,7 @@ pub fn preview(file: &InputFile, choices: &Choices, side: Side<'_>, limits: &Lim
 /// Reads a file that must hold roles.
 pub fn read_roles(file: &InputFile, limits: &Limits) -> Result<SpanRead, Refusal> {
     let bytes = file.unpack(limits)?;
-    let decoded = decode::decode(&file.name, &bytes, None, Side::Gold, limits)?;
+    let decoded = decode::decode(&file.name, &bytes, None, limits)?;
     let format = span_format(&decoded.text).filter(|&format| format != SpanFormat::Penn);
     if format.is_none()
         && let Some(refusal) = foreign::no_roles(&file.name, &decoded.text)
@@ -271,25 +271,25 @@ pub fn is_role_corpus(file: &InputFile, limits: &Limits) -> Result<bool, Refusal
     Ok(matches!(spans::detect(&read_text(file, limits)?), Some(SpanFormat::Conll2012 | SpanFormat::Conll2005)))
 }
 
-/// Whether a file is prose in UTF-8, in which no reader finds trees, phrases or roles.
+/// Whether a file is prose, in which no reader finds trees, phrases or roles.
 pub fn is_running_text(file: &InputFile, limits: &Limits) -> bool {
     let Ok(bytes) = file.unpack(limits) else { return false };
-    let is_annotated = |text: &str| {
-        let has_rows = || !detect::first_rows(&Decoded::new(text.into(), "UTF-8", text.len()), None).is_empty();
-        notation::recognise(text) != Notation::Table || spans::detect(text).is_some() || has_rows()
-    };
-    str::from_utf8(&bytes).is_ok_and(|text| text::has_lines_of_prose(text) && !is_annotated(text))
+    let Ok(decoded) = decode::decode(&file.name, &bytes, None, limits) else { return false };
+    text::has_lines_of_prose(&decoded.text)
+        && notation::recognise(&decoded.text) == Notation::Table
+        && spans::detect(&decoded.text).is_none()
+        && detect::first_rows(&decoded, None).is_empty()
 }
 
 pub fn read_text(file: &InputFile, limits: &Limits) -> Result<String, Refusal> {
-    Ok(decode::decode(&file.name, &file.unpack(limits)?, None, Side::Gold, limits)?.text.into_owned())
+    Ok(decode::decode(&file.name, &file.unpack(limits)?, None, limits)?.text.into_owned())
 }
 
 /// The text of a refusal's line, for one that was found after the file had been read.
 pub fn quote(refusal: Refusal, file: &InputFile, settled: &Settled) -> Refusal {
     let limits = Limits::widest();
     let Ok(bytes) = file.unpack(&limits) else { return refusal };
-    match decode::decode(&file.name, &bytes, Some(settled.encoding()), Side::Gold, &limits) {
+    match decode::decode(&file.name, &bytes, Some(settled.encoding()), &limits) {
         Ok(decoded) => refusal.quoting(&decoded.text),
         Err(_) => refusal,
     }

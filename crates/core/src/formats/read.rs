@@ -4,7 +4,7 @@ use super::Read;
 use super::Side;
 use super::cells::{self, Cells, Id};
 use super::decode::{Decoded, WORKBOOK};
-use super::layout::{Field, Layout, Separator, Source, spell};
+use super::layout::{ColumnsFrom, Field, Layout, Separator, spell};
 use super::limits::Limits;
 use super::numbering::{Numbering, RootMark};
 use super::plain::Plain;
@@ -366,12 +366,12 @@ impl TableReader<'_> {
             warn(Code::UnreadableRows, refusal.line, message);
         }
         match self.layout.source {
-            Source::Predicted => warn(
+            ColumnsFrom::Predicted => warn(
                 Code::PredictedColumns,
                 first,
                 "the parse was read from PHEAD and PDEPREL, not from HEAD and DEPREL".to_owned(),
             ),
-            Source::Contents => warn(
+            ColumnsFrom::Contents => warn(
                 Code::InferredColumns,
                 first,
                 format!(

@@ -1,13 +1,14 @@
-//! Reads running text in UTF-8 a stretch at a time, as paragraphs.
+//! Reads running text a stretch at a time, as paragraphs.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
+use encoding_rs::{Decoder, DecoderResult};
 use flate2::bufread::MultiGzDecoder;
-use utf8::{BufReadDecoder, BufReadDecoderError};
 
+use super::decode::{SAMPLE, encoding_of, legacy_warning, malformed, not_text};
 use super::input::is_gzip;
 use crate::corpus::spelling::is_gap;
-use crate::corpus::{Paragraph, Refusal};
+use crate::corpus::{Paragraph, Refusal, Warning};
 
 /// About this many bytes are given at a time.
 const STRETCH: usize = 32 << 10;
@@ -68,8 +69,12 @@ impl Gatherer {
 
 pub struct TextReader {
     file: String,
-    decoder: BufReadDecoder<Bytes>,
+    bytes: Bytes,
+    /// `None` once the bytes have ended.
+    decoder: Option<Decoder>,
     gatherer: Gatherer,
+    /// Says so if the encoding is none of Unicode's.
+    pub warning: Option<Warning>,
 }
 
 fn unreadable(file: &str, line: usize, error: &std::io::Error) -> Refusal {
@@ -83,44 +88,60 @@ fn unreadable(file: &str, line: usize, error: &std::io::Error) -> Refusal {
 
 impl TextReader {
     /// The bytes may be gzipped. With `by_line`, every line is a paragraph; otherwise a blank line ends one.
-    pub fn new(file: &str, mut bytes: Bytes, by_line: bool) -> Result<Self, Refusal> {
+    pub fn new(file: &str, mut bytes: Bytes, encoding: Option<&str>, by_line: bool) -> Result<Self, Refusal> {
         if is_gzip(bytes.fill_buf().map_err(|error| unreadable(file, 1, &error))?) {
             bytes = Box::new(BufReader::new(MultiGzDecoder::new(bytes)));
         }
-        let gatherer = Gatherer { by_line, ..Gatherer::default() };
-        Ok(Self { file: file.to_owned(), decoder: BufReadDecoder::new(bytes), gatherer })
+        let mut start = Vec::new();
+        bytes.by_ref().take(SAMPLE as u64).read_to_end(&mut start).map_err(|error| unreadable(file, 1, &error))?;
+        let encoding = encoding_of(file, &start, encoding)?;
+        Ok(Self {
+            file: file.to_owned(),
+            warning: legacy_warning(file, &start, encoding),
+            bytes: Box::new(Cursor::new(start).chain(bytes)),
+            decoder: Some(encoding.new_decoder_without_bom_handling()),
+            gatherer: Gatherer { by_line, ..Gatherer::default() },
+        })
+    }
+
+    /// Hands the gatherer some more characters, and returns their size. `None` at the end of the text.
+    fn gather(&mut self) -> Result<Option<usize>, Refusal> {
+        const CHUNK: usize = 8 << 10;
+        let Some(decoder) = &mut self.decoder else { return Ok(None) };
+        let gatherer = &mut self.gatherer;
+        let bytes = self.bytes.fill_buf().map_err(|error| unreadable(&self.file, gatherer.breaks + 1, &error))?;
+        let is_last = bytes.is_empty();
+        let mut text = String::with_capacity(CHUNK);
+        let (result, used) = decoder.decode_to_string_without_replacement(bytes, &mut text, is_last);
+        self.bytes.consume(used);
+        for character in text.chars() {
+            if character == '\0' {
+                return Err(not_text(&self.file, gatherer.breaks + 1));
+            }
+            gatherer.push(character);
+        }
+        if let DecoderResult::Malformed(..) = result {
+            return Err(malformed(&self.file, gatherer.breaks + 1, decoder.encoding()));
+        }
+        if is_last {
+            self.decoder = None;
+        }
+        Ok(Some(text.len()))
     }
 
     /// It has no paragraph only at the end of the text.
     pub fn read(&mut self) -> Result<Stretch, Refusal> {
-        let gatherer = &mut self.gatherer;
         // What was put back is read again, so at least as much that is new must come with it.
-        let wanted = STRETCH.max(gatherer.open.text.len());
+        let wanted = STRETCH.max(self.gatherer.open.text.len());
         let mut size = 0;
-        while size < wanted || (gatherer.closed.is_empty() && gatherer.open.text.len() < wanted) {
-            let not_text = |breaks: usize| {
-                let advice = "Give plain text in UTF-8; `iconv -t UTF-8` converts other encodings.";
-                Refusal::new(&self.file, breaks + 1, "this is not text in UTF-8", advice)
+        while size < wanted || (self.gatherer.closed.is_empty() && self.gatherer.open.text.len() < wanted) {
+            let Some(more) = self.gather()? else {
+                self.gatherer.close();
+                break;
             };
-            let text = match self.decoder.next_strict() {
-                Some(Ok(text)) => text,
-                Some(Err(BufReadDecoderError::Io(error))) => {
-                    return Err(unreadable(&self.file, gatherer.breaks + 1, &error));
-                }
-                Some(Err(BufReadDecoderError::InvalidByteSequence(_))) => return Err(not_text(gatherer.breaks)),
-                None => {
-                    gatherer.close();
-                    break;
-                }
-            };
-            for character in text.chars() {
-                if character == '\0' {
-                    return Err(not_text(gatherer.breaks));
-                }
-                gatherer.push(character);
-            }
-            size += text.len();
+            size += more;
         }
+        let gatherer = &mut self.gatherer;
         let is_cut = gatherer.open.text.len() >= wanted;
         if is_cut {
             gatherer.close();
@@ -149,7 +170,7 @@ mod tests {
 
     fn read(bytes: &'static [u8], by_line: bool) -> Result<Vec<(String, usize, usize)>, Refusal> {
         let paragraphs =
-            TextReader::new("f", Box::new(BufReader::with_capacity(2, bytes)), by_line)?.read()?.paragraphs;
+            TextReader::new("f", Box::new(BufReader::with_capacity(2, bytes)), None, by_line)?.read()?.paragraphs;
         Ok(paragraphs
             .into_iter()
             .map(|paragraph| (paragraph.text.trim_end().to_owned(), paragraph.line, paragraph.offset))
@@ -164,8 +185,10 @@ mod tests {
     }
 
     #[test]
-    fn other_encodings_are_refused_at_their_line() {
-        assert_eq!(read(b"one\ncaf\xe9 au lait", false).unwrap_err().line, 2);
-        assert_eq!(read(b"o\0n\0e\0", false).unwrap_err().cause, "this is not text in UTF-8");
+    fn other_encodings_are_read_or_refused_at_their_line() {
+        assert_eq!(read(b"a caf\xe9 \x93au lait\x94", false).unwrap()[0].0, "a café “au lait”");
+        assert_eq!(read(b"\xff\xfeo\0n\0\xe9\0", false).unwrap()[0].0, "oné");
+        assert_eq!(read(b"caf\xc3\xa9\ncaf\xc3", false).unwrap_err().line, 2);
+        assert!(read(b"o\0n\0e\0", false).unwrap_err().advice.contains("save it as UTF-8"));
     }
 }

@@ -14,11 +14,6 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// For a page, which names settings as its controls do.
-    pub fn without_options(self) -> Self {
-        Self { evidence: super::settings::without_options(&self.evidence), ..self }
-    }
-
     /// The answer around its tables, for a terminal.
     pub fn printed(&self, tables: &[Table], signature: &str) -> String {
         let [headline, evidence, scope, signature] =
@@ -89,8 +84,7 @@ fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
     let mut evidence = significance(ranking, lead);
     if let Some(official) = evaluation.official_leader(measure) {
         headline += &format!(" But UD's official scorer puts {} first.", official.name);
-        evidence +=
-            &format!(" Under that scorer's settings (preset=ud), {} has {title} {}.", official.name, percent(official));
+        evidence += &format!(" Under that scorer's settings, {} has {title} {}.", official.name, percent(official));
     }
     Answer { headline, evidence, scope }
 }

@@ -5,6 +5,7 @@ pub mod chart;
 pub mod diff;
 pub mod explain;
 pub mod export;
+mod fonts;
 pub mod glossary;
 mod latex;
 pub mod passage;

@@ -1,7 +1,7 @@
 //! The settings in plain words, as pages name them.
 
-use crate::corpus::Choice;
-use crate::eval::{LabelDetail, Options, Preset, RootCase, Settings, Trees, Words};
+use crate::corpus::{Choice, Warning};
+use crate::eval::{LabelDetail, Options, Preset, PresetChoice, RootCase, Settings, Trees, Words};
 
 /// A setting that is chosen from a menu.
 pub trait Worded: Choice + PartialEq {
@@ -10,51 +10,85 @@ pub trait Worded: Choice + PartialEq {
     const TITLE: &str;
     /// What it does.
     const HELP: &str;
-    /// For each value, in order.
-    const TEXTS: &[&str];
 
-    fn text(self) -> &'static str {
-        Self::TEXTS[Self::ALL.iter().position(|&value| value == self).unwrap_or(0)]
-    }
+    fn text(self) -> &'static str;
 
     fn in_words(self) -> String {
         format!("{}: {}", Self::TITLE, self.text())
     }
 }
 
-impl Worded for Preset {
+impl Worded for PresetChoice {
     const NAME: &str = "preset";
     const TITLE: &str = "Count as";
-    const HELP: &str = "Gives the numbers of an official scorer, by choosing the settings that it uses.";
-    const TEXTS: &[&str] = &["UD's scorer", "CoNLL 2007's scorer", "CoNLL-X's scorer", "DEPENDABLE"];
+    const HELP: &str =
+        "Gives an official scorer's numbers. The usual way is UD's for a UD treebank, with ROOT taken as root.";
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::Auto => "Usual for this treebank",
+            Self::Scorer(Preset::Ud) => "UD's scorer",
+            Self::Scorer(Preset::Conll07) => "CoNLL 2007's scorer",
+            Self::Scorer(Preset::Conllx) => "CoNLL-X's scorer",
+            Self::Scorer(Preset::Dependable) => "DEPENDABLE",
+            Self::None => "No official scorer",
+        }
+    }
 }
 
 impl Worded for LabelDetail {
     const NAME: &str = "labels";
     const TITLE: &str = "Labels";
     const HELP: &str = "Without subtypes, the part after a colon is ignored, so obl:tmod equals obl.";
-    const TEXTS: &[&str] = &["With subtypes", "Without subtypes"];
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::Full => "With subtypes",
+            Self::Universal => "Without subtypes",
+        }
+    }
 }
 
 impl Worded for Words {
     const NAME: &str = "words";
     const TITLE: &str = "Words";
     const HELP: &str = "Leaves out punctuation, which is told by its characters or by gold's tag.";
-    const TEXTS: &[&str] = &["All", "No ASCII symbols", "No Unicode punctuation", "No PUNCT tags"];
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::All => "All",
+            Self::NoAsciiSymbols => "No ASCII symbols",
+            Self::NoUnicodePunct => "No Unicode punctuation",
+            Self::NoUposPunct => "No PUNCT tags",
+        }
+    }
 }
 
 impl Worded for Trees {
     const NAME: &str = "trees";
     const TITLE: &str = "Trees";
     const HELP: &str = "Keeps only the sentences whose gold tree has no crossing arcs (projective), or has some.";
-    const TEXTS: &[&str] = &["All", "Projective", "Non-projective"];
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::All => "All",
+            Self::Projective => "Projective",
+            Self::Nonprojective => "Non-projective",
+        }
+    }
 }
 
 impl Worded for RootCase {
     const NAME: &str = "root-case";
     const TITLE: &str = "ROOT and root";
     const HELP: &str = "Whether the label ROOT, as some parsers write it, matches root.";
-    const TEXTS: &[&str] = &["Equal", "Different"];
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::Fold => "Equal",
+            Self::Exact => "Different",
+        }
+    }
 }
 
 pub const ONLY_TITLE: &str = "Count only words that match";
@@ -65,35 +99,34 @@ pub fn conventions(settings: &Settings) -> String {
     [settings.labels.in_words(), settings.words.in_words(), settings.root_case.in_words()].join(". ") + "."
 }
 
-/// The scorer, and whatever departs from it.
-pub fn described(settings: &Settings) -> String {
-    fn changed<W: Worded>(chosen: W, implied: W) -> Option<String> {
-        (chosen != implied).then(|| chosen.in_words())
-    }
-    let implied = Options { preset: settings.preset, ..Options::default() }.resolve();
+/// Each setting that was given.
+fn each_in_words(options: &Options) -> Vec<String> {
+    let Options { preset, labels, words, trees, root_case, map, only } = options;
     let parts = [
-        settings.preset.map(Worded::in_words),
-        changed(settings.labels, implied.labels),
-        changed(settings.words, implied.words),
-        changed(settings.trees, implied.trees),
-        changed(settings.root_case, implied.root_case),
-        (settings.map != implied.map).then(|| format!("{MAP_TITLE}: {}", settings.map)),
-        settings.only.as_ref().map(|query| format!("{ONLY_TITLE}: {query}")),
+        preset.filter(|&preset| preset != PresetChoice::Auto).map(Worded::in_words),
+        labels.map(Worded::in_words),
+        words.map(Worded::in_words),
+        trees.map(Worded::in_words),
+        root_case.map(Worded::in_words),
+        map.as_ref().map(|map| format!("{MAP_TITLE}: {map}")),
+        only.as_ref().map(|query| format!("{ONLY_TITLE}: {query}")),
     ];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
+    parts.into_iter().flatten().collect()
+}
+
+pub fn described(options: &Options) -> String {
+    let parts = each_in_words(options);
     if parts.is_empty() { "the default settings".to_owned() } else { format!("“{}”", parts.join("; ")) }
 }
 
-/// A message for the terminal, with each `name=value` in it as a page's controls spell it.
-pub fn without_options(message: &str) -> String {
-    fn reworded<W: Worded>(message: String) -> String {
-        W::ALL.iter().fold(message, |message, &value| {
-            message.replace(&format!("{}={}", W::NAME, value.name()), &format!("“{}”", value.in_words()))
-        })
+/// A warning's message, with its setting as a page's controls name it.
+pub fn worded(warning: &Warning) -> String {
+    let mut options = Options::default();
+    match &warning.setting {
+        Some(setting) if setting.name == "map" => format!("{} (“{MAP_TITLE}”, under More)", warning.message),
+        Some(setting) if options.set(&setting.name, &setting.value).is_ok() => {
+            format!("{} ({})", warning.message, described(&options))
+        }
+        _ => warning.message.clone(),
     }
-    let word = |word: &str| {
-        if word.starts_with("map=") { format!("“{MAP_TITLE}”, under More,") } else { word.to_owned() }
-    };
-    let message = message.split(' ').map(word).collect::<Vec<_>>().join(" ");
-    reworded::<RootCase>(reworded::<Trees>(reworded::<Words>(reworded::<LabelDetail>(reworded::<Preset>(message)))))
 }

@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use candle_core::Tensor;
 
+use super::hub::Hub;
 use parselens_core::corpus::choice;
 
 choice! {
@@ -16,6 +17,23 @@ choice! {
 
 #[derive(Debug, Clone)]
 pub struct Device(pub(crate) candle_core::Device);
+
+/// What a model needs of the machine: where it runs, and where its pretrained encoder is.
+#[derive(Clone)]
+pub struct Host {
+    pub device: Device,
+    pub hub: Hub,
+}
+
+impl Host {
+    pub fn from_environment(device: Device) -> Self {
+        Self { device, hub: Hub::from_environment() }
+    }
+
+    pub fn open(choice: DeviceChoice) -> Result<Self> {
+        Device::open(choice).map(Self::from_environment)
+    }
+}
 
 /// Kernels are loaded when they are first used, so a GPU of another generation opens without complaint.
 fn try_product(device: &candle_core::Device) -> Result<()> {

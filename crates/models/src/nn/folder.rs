@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 pub const MANIFEST_FILE: &str = "model.json";
 
 /// A model in the binary. Each file is named, so that a checkpoint left in its folder is never compiled in.
+#[derive(Debug)]
 pub struct Shipped {
     pub name: &'static str,
     pub files: &'static [(&'static str, &'static [u8])],

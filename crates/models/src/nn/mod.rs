@@ -17,21 +17,19 @@ mod lstm;
 mod pass;
 pub mod precomputed;
 mod product;
-pub mod recent;
 pub mod storage;
 mod subwords;
 #[cfg(test)]
 pub mod testing;
 pub mod train;
 pub mod transformer;
-pub mod tuned;
 pub mod vectors;
 
 use candle_core::{Result, Tensor};
 
 pub use self::activation::gelu;
 pub use self::backend::Backend;
-pub use self::device::{Device, DeviceChoice};
+pub use self::device::{Device, DeviceChoice, Host};
 pub use self::init::Init;
 pub use self::layers::{LayerNorm, Linear};
 pub use self::loss::cross_entropy;

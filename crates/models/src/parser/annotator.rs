@@ -9,9 +9,9 @@ use super::decode::{self, Square, best};
 use super::network::{Network, PairScorer, SPAN_PRIOR, gaps};
 use super::pieces;
 use super::vocabulary::Vocabulary;
+use crate::nn::encoder::tuned::input::Rows;
+use crate::nn::encoder::tuned::{Encoded, TunedEncoder};
 use crate::nn::fused::softmax;
-use crate::nn::tuned::input::Rows;
-use crate::nn::tuned::{Encoded, TunedEncoder};
 use crate::nn::{Linear, Pass};
 use parselens_core::corpus::{Attachment, Parse, ParsedWord, Phrase, PhraseTree};
 

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::network::Architecture;
 use crate::nn::encoder::ROBERTA;
+use crate::nn::encoder::tuned::ADAPTERS_FILE;
 use crate::nn::folder::{Checksums, Folder, MANIFEST_FILE};
 use crate::nn::hub::Hub;
 use crate::nn::transformer::Config;
-use crate::nn::tuned::ADAPTERS_FILE;
 
 pub const FORMAT: &str = "parselens-parser";
 /// Raised whenever an older program could no longer read a new folder. Every earlier version stays readable.

@@ -7,12 +7,10 @@ mod manifest;
 mod model;
 mod network;
 mod pieces;
-mod shipped;
 mod splitter;
 pub mod train;
 mod vocabulary;
 
 pub use self::manifest::{Figures, Manifest};
 pub use self::model::Parser;
-pub use self::shipped::{DEFAULT_PARSER, SHIPPED};
 pub use self::splitter::MOST_TOKENS;

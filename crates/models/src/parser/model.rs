@@ -11,12 +11,11 @@ use super::network::Network;
 use super::splitter::tagger::Tagger;
 use super::splitter::{CHARACTER_TAGGER, Orthography, Splitter, token_tagger};
 use super::vocabulary::Vocabulary;
+use crate::nn::encoder::tuned::input::Input;
+use crate::nn::encoder::tuned::{ADAPTERS_FILE, TunedEncoder, WordNetwork};
 use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
 use crate::nn::storage::{Table, stored_parameters};
-use crate::nn::tuned::input::Input;
-use crate::nn::tuned::{ADAPTERS_FILE, TunedEncoder, WordNetwork};
-use crate::nn::{Backend, Device};
+use crate::nn::{Backend, Host};
 use parselens_core::corpus::{Paragraph, ParsedSentence, SplitSentence};
 
 pub const WEIGHTS_FILE: &str = "weights.safetensors.zst";
@@ -38,11 +37,12 @@ pub struct Parser {
 }
 
 impl Parser {
-    pub fn load(folder: &Folder, device: &Device) -> Result<Self> {
-        Self::read(folder, &device.0).with_context(|| format!("{folder}:1: this parser cannot be used"))
+    pub fn load(folder: &Folder, host: &Host) -> Result<Self> {
+        Self::read(folder, host).with_context(|| format!("{folder}:1: this parser cannot be used"))
     }
 
-    fn read(folder: &Folder, device: &candle_core::Device) -> Result<Self> {
+    fn read(folder: &Folder, host: &Host) -> Result<Self> {
+        let device = &host.device.0;
         let manifest = Manifest::read(folder)?;
         let read =
             |file: &str| -> Result<Vec<u8>> { Ok(zstd::decode_all(&manifest.checksums.read(folder, file)?[..])?) };
@@ -50,7 +50,7 @@ impl Parser {
         let Lists { vocabulary, orthography } = serde_json::from_slice(&read(LISTS_FILE)?)?;
         let stored = &mut stored_parameters(&tensors, device);
         let encoder = if manifest.has_adapters() {
-            TunedEncoder::shared(&manifest.checksums.read(folder, ADAPTERS_FILE)?, &Hub::from_environment(), device)?
+            TunedEncoder::shared(&manifest.checksums.read(folder, ADAPTERS_FILE)?, host)?
         } else {
             let input = Input::new(&read(TOKENIZER_FILE)?, Table::new(&tensors, SUBWORD_TABLE)?)?;
             let backend = Backend::quickest_for(device);

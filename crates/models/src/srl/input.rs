@@ -6,10 +6,10 @@ use anyhow::{Result, ensure};
 use candle_core::Tensor;
 use serde::{Deserialize, Serialize};
 
-use crate::nn::encoder::{self, Encoder};
+use crate::nn::encoder::tuned::TunedEncoder;
+use crate::nn::encoder::{self, FrozenEncoder};
 use crate::nn::precomputed::{Layers, Precomputed};
 use crate::nn::storage::{self, Tensors};
-use crate::nn::tuned::TunedEncoder;
 use crate::nn::vectors::Vectors;
 
 /// How a model learns about a word in its sentence, beyond or in place of its static vector.
@@ -24,7 +24,7 @@ pub enum Context {
 
 pub enum Input {
     Static(Arc<Vectors>),
-    Encoder(Arc<Encoder>, Scaling),
+    Encoder(Arc<FrozenEncoder>, Scaling),
     Tuned(Arc<TunedEncoder>, Scaling),
     /// What either encoder gave for the sentences of a training run.
     Encoded(Precomputed, Scaling, Context),

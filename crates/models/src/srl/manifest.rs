@@ -7,14 +7,14 @@ use super::graph::TreeLabels;
 use super::input::Context;
 use super::network::Architecture;
 use super::tagset::TagNames;
-use parselens_core::corpus::{DevScore, Inventory};
 use crate::nn::encoder::ROBERTA;
 use crate::nn::folder::{Checksums, Folder, MANIFEST_FILE};
 use crate::nn::hub::Hub;
+use parselens_core::corpus::{DevScore, Inventory};
 
 pub const FORMAT: &str = "parselens-srl";
 /// Raised whenever an older program could no longer read a new folder. Every earlier version stays readable.
-const VERSION: u32 = 2;
+pub const VERSION: u32 = 2;
 pub const NEEDS_LAYERS: &str = "it reads precomputed layers, which `srl eval` and `srl label` take with --layers";
 
 #[derive(Serialize, Deserialize)]
@@ -36,11 +36,6 @@ pub struct Manifest {
     pub(super) names: TagNames,
     pub(super) labels: TreeLabels,
     pub(super) checksums: Checksums,
-}
-
-/// The oldest version that can hold a model, so that older programs read all that they can.
-pub fn version_for(context: Option<Context>, least_confidence: Option<f32>) -> u32 {
-    if context == Some(Context::TunedRobertaBase) || least_confidence.is_some() { 2 } else { 1 }
 }
 
 impl Manifest {

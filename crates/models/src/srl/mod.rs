@@ -2,16 +2,15 @@
 
 pub mod evaluate;
 mod graph;
-mod input;
+pub(crate) mod input;
 mod labeller;
 mod lexicon;
 mod manifest;
 mod model;
-mod network;
+pub(crate) mod network;
 mod predicates;
 mod projection;
 mod senses;
-mod shipped;
 mod survey;
 mod tagged;
 mod tags;
@@ -24,6 +23,5 @@ pub use self::graph::{Tree, Trust};
 pub use self::labeller::{Labelled, Labeller, Predicate, Request, TreeArguments};
 pub use self::manifest::Manifest;
 pub use self::model::Model;
-pub use self::shipped::{LARGE_ADAPTERS, SHIPPED};
 pub use self::survey::Survey;
 pub use self::tagged::{Tagged, tagged};

@@ -15,14 +15,13 @@ use super::predicates::Finder;
 use super::survey::{Survey, Surveyor};
 use super::tagged::Tagged;
 use super::tagset::Tagset;
-use crate::nn::encoder::Encoder;
+use crate::nn::encoder::FrozenEncoder;
+use crate::nn::encoder::tuned::{ADAPTERS_FILE, TunedEncoder};
 use crate::nn::folder::Folder;
-use crate::nn::hub::Hub;
 use crate::nn::precomputed::Precomputed;
 use crate::nn::storage::{Tensors, stored_parameters};
-use crate::nn::tuned::{ADAPTERS_FILE, TunedEncoder};
 use crate::nn::vectors::{VectorFiles, Vectors};
-use crate::nn::{Backend, Device};
+use crate::nn::{Backend, Host};
 use parselens_core::corpus::{Inventory, Refusal, RoleSentence, Sense};
 
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
@@ -61,13 +60,12 @@ fn read_input(
     manifest: &Manifest,
     tensors: &Tensors,
     layers: Option<Precomputed>,
-    device: &Device,
+    host: &Host,
 ) -> Result<(Input, Option<Arc<Vectors>>)> {
-    let hub = Hub::from_environment();
     let reads_layers = matches!(manifest.context, Some(Context::Layers(_)));
     ensure!(reads_layers || layers.is_none(), "it reads no precomputed layers; leave out --layers");
     if manifest.context == Some(Context::TunedRobertaBase) {
-        let encoder = TunedEncoder::shared(&manifest.checksums.read(folder, ADAPTERS_FILE)?, &hub, &device.0)?;
+        let encoder = TunedEncoder::shared(&manifest.checksums.read(folder, ADAPTERS_FILE)?, host)?;
         return Ok((Input::Tuned(encoder, Scaling::restore(tensors)?), None));
     }
     let files = VectorFiles::read(folder)?;
@@ -82,33 +80,33 @@ fn read_input(
             ensure!(layers.shape == shape, "it needs {} layers of width {}", shape.count, shape.width);
             Input::Layers(Arc::clone(&vectors), layers)
         }
-        Some(_) => Input::Encoder(Encoder::shared(&hub, &device.0)?, Scaling::restore(tensors)?),
+        Some(_) => Input::Encoder(FrozenEncoder::shared(host)?, Scaling::restore(tensors)?),
     };
     Ok((input, Some(vectors)))
 }
 
 impl Model {
     /// `layers` is a file of precomputed layers, for a model that was trained on such.
-    pub fn load(folder: &Folder, device: &Device, layers: Option<&Path>) -> Result<Self> {
+    pub fn load(folder: &Folder, host: &Host, layers: Option<&Path>) -> Result<Self> {
         let layers = layers.map(|path| Precomputed::open(&[path.to_owned()])).transpose()?;
-        Self::read(folder, device, layers).with_context(|| format!("{folder}:1: this model cannot be used"))
+        Self::read(folder, host, layers).with_context(|| format!("{folder}:1: this model cannot be used"))
     }
 
-    fn read(folder: &Folder, device: &Device, layers: Option<Precomputed>) -> Result<Self> {
+    fn read(folder: &Folder, host: &Host, layers: Option<Precomputed>) -> Result<Self> {
         let manifest = Manifest::read(folder)?;
         let tensors = stored_weights(folder, &manifest)?;
         manifest.checksums.read(folder, lexicon::FILE)?;
         let lexicon = Lexicon::load(folder, manifest.inventory)?;
-        let (input, vectors) = read_input(folder, &manifest, &tensors, layers, device)?;
+        let (input, vectors) = read_input(folder, &manifest, &tensors, layers, host)?;
         let Manifest { network, names, labels, least_confidence, .. } = manifest;
         let tagset = Tagset::new(names, &lexicon)?;
-        let mut stored = stored_parameters(&tensors, &device.0);
+        let mut stored = stored_parameters(&tensors, &host.device.0);
         let labeller = Labeller {
             network: Network::new(&network, sizes(&input, &labels, &tagset), &mut stored)?,
             layer: network.syntax,
             labels,
             tagset,
-            backend: backend(input.is_tuned(), &device.0),
+            backend: backend(input.is_tuned(), &host.device.0),
             input: Arc::new(input),
             least_confidence: least_confidence.unwrap_or(0.0),
         };

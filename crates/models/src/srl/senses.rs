@@ -51,12 +51,11 @@ pub fn candidates(lexicon: &Lexicon, words: &[Tagged<'_>], at: usize) -> Vec<Can
 mod tests {
     use super::*;
     use crate::nn::folder::Folder;
-    use crate::srl::SHIPPED;
     use parselens_core::corpus::Inventory;
 
     #[test]
     fn a_word_may_have_its_particle_verbs_its_light_sense_and_its_other_lemmas() {
-        let lexicon = Lexicon::load(&Folder::find("compact", SHIPPED).unwrap(), Inventory::PropBank).unwrap();
+        let lexicon = Lexicon::load(&Folder::Disk("../../models/compact".into()), Inventory::PropBank).unwrap();
         let of = |text: &str, roleset: &str| {
             let words: Vec<_> = text.split(' ').map(|form| Tagged { form, lemma: "_", upos: "_", xpos: "_" }).collect();
             let mut all = candidates(&lexicon, &words, 0);

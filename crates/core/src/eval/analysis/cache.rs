@@ -20,7 +20,7 @@ use crate::eval::judge::ud::Further;
 use crate::eval::query::{self, QueryError};
 use crate::eval::stats::bootstrap::Bootstrap;
 use crate::eval::stats::mcnemar::McNemar;
-use crate::eval::{Comparison, Evaluation, Judged, Measure, Metric, Options, Preset, QueryLimits, Score, Settings};
+use crate::eval::{Comparison, Evaluation, Judged, Measure, Metric, Options, Preset, PresetChoice, QueryLimits, Score};
 
 type ForEachMetric<T> = [OnceLock<T>; Metric::ALL.len()];
 type ForEachMeasure<T> = [OnceLock<T>; Measure::ALL.len()];
@@ -55,8 +55,8 @@ impl Deref for Analysed {
 }
 
 impl Analysed {
-    pub fn new(comparison: Arc<Comparison>, settings: Settings, limits: QueryLimits) -> Result<Self, QueryError> {
-        let mut evaluation = Evaluation::new(comparison, settings, limits);
+    pub fn new(comparison: Arc<Comparison>, options: Options, limits: QueryLimits) -> Result<Self, QueryError> {
+        let mut evaluation = Evaluation::new(comparison, options, limits);
         if let Some(only) = &evaluation.settings.only {
             evaluation.narrow(query::find(&evaluation, only)?);
         }
@@ -154,12 +154,12 @@ impl Analysed {
     /// The system that UD's scorer puts first, where gold is UD's and that is not the leader under these settings.
     pub fn official_leader(&self, measure: Measure) -> Option<&Standing> {
         let official = self.kept.official[measure as usize].get_or_init(|| {
-            let settings = Options { preset: Some(Preset::Ud), ..Options::default() }.resolve();
-            let is_moot = self.systems.len() < 2 || measure == Measure::Ls || self.settings == settings;
-            if is_moot || !self.comparison.source.is_ud() {
+            let options = Options::under(PresetChoice::Scorer(Preset::Ud));
+            let is_usual = self.settings == options.resolve(true) || self.settings == Options::default().resolve(true);
+            if is_usual || self.systems.len() < 2 || measure == Measure::Ls || !self.comparison.source.is_ud() {
                 return Vec::new();
             }
-            let evaluation = Evaluation::new(Arc::clone(&self.comparison), settings, self.limits);
+            let evaluation = Evaluation::new(Arc::clone(&self.comparison), options, self.limits);
             Self { evaluation, kept: Kept::default() }.standings(measure)
         });
         let best = official.first()?;

@@ -53,20 +53,23 @@ fn idle_filters(evaluation: &Evaluation) -> Vec<Warning> {
         return vec![Warning::new(Code::NoWords, file, 1, "the settings leave no word to score")];
     }
     let mut idle = Vec::new();
+    let warning = |message: &str| Warning::new(Code::IdleFilter, file, 1, message);
     if settings.words != Words::All && !(0..gold.word_count()).any(|word| is_removed(gold, word, settings.words)) {
         let why = if settings.words == Words::NoUposPunct { ": gold tags no word PUNCT" } else { "" };
-        idle.push(format!("words={} removed nothing{why}", settings.words.name()));
+        idle.push(
+            warning(&format!("the choice of words removed nothing{why}")).with_setting("words", settings.words.name()),
+        );
     }
     let is_kept = |words: std::ops::Range<usize>| {
         evaluation.comparison.facts().nonprojective[words].contains(&true) == (settings.trees == Trees::Nonprojective)
     };
     if settings.trees != Trees::All && gold.sentences().all(is_kept) {
-        idle.push(format!("trees={} removed nothing", settings.trees.name()));
+        idle.push(warning("the choice of trees removed nothing").with_setting("trees", settings.trees.name()));
     }
     if settings.only.is_some() && evaluation.word_count() == gold.word_count() {
-        idle.push("the query matches every word, and so removed nothing".to_owned());
+        idle.push(warning("the query matches every word, and so removed nothing"));
     }
-    idle.into_iter().map(|message| Warning::new(Code::IdleFilter, file, 1, message)).collect()
+    idle
 }
 
 fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
@@ -89,13 +92,17 @@ fn root_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     let expected = excerpt(gold.label(first));
     let message = match evaluation.settings.root_case {
         RootCase::Fold => format!(
-            "the system's {found} was matched with gold's {expected} on {count}; the official scorers count those as wrong (root-case=exact)"
+            "the system's {found} was matched with gold's {expected} on {count}; the official scorers count those as wrong"
         ),
         RootCase::Exact => format!(
-            "the system's {found} differs from gold's {expected} only in case, which makes {count} wrong; root-case=fold matches them"
+            "the system's {found} differs from gold's {expected} only in case, which makes {count} wrong; they can be matched"
         ),
     };
-    Some(Warning::new(Code::RootCase, &judged.system.source.file, system.line(system_word), message))
+    let other = if evaluation.settings.root_case == RootCase::Fold { RootCase::Exact } else { RootCase::Fold };
+    Some(
+        Warning::new(Code::RootCase, &judged.system.source.file, system.line(system_word), message)
+            .with_setting("root-case", other.name()),
+    )
 }
 
 /// Labels that would be gold's but for their letter case, the root's aside.
@@ -118,10 +125,13 @@ fn label_case(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     let found = excerpt(base_label(system.label(first)));
     let expected = excerpt(expected);
     let message = format!(
-        "the labels of {} differ from gold's only in letter case, as {found} does from {expected}, and count as wrong; map={found}={expected},… renames them",
+        "the labels of {} differ from gold's only in letter case, as {found} does from {expected}, and count as wrong; they can be renamed",
         counted(1 + words.count(), "word")
     );
-    Some(Warning::new(Code::LabelCase, &judged.system.source.file, system.line(first), message))
+    Some(
+        Warning::new(Code::LabelCase, &judged.system.source.file, system.line(first), message)
+            .with_setting("map", &format!("{found}={expected},…")),
+    )
 }
 
 fn other_scheme(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
@@ -149,16 +159,15 @@ fn other_scheme(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     let names: Vec<&str> = commonest.iter().map(|&(label, _)| evaluation.labels.get(label)).collect();
     let why =
         if names.contains(&"pobj") { " Its scheme also makes prepositions heads, so even UAS suffers." } else { "" };
-    let offer = if names.contains(&"dobj") && known.contains("obj") {
-        format!("map={BUILT_IN_MAP}")
-    } else {
-        "map=FROM=TO,…".to_owned()
-    };
+    let map = if names.contains(&"dobj") && known.contains("obj") { BUILT_IN_MAP } else { "FROM=TO,…" };
     let message = format!(
-        "{share}% of the system's words have labels that gold never uses ({}). It follows another annotation scheme, and its scores measure that mismatch more than its quality.{why} {offer} renames labels, but moves no arcs",
+        "{share}% of the system's words have labels that gold never uses ({}). It follows another annotation scheme, and its scores measure that mismatch more than its quality.{why} Its labels can be renamed, which moves no arcs",
         listed(names.iter().map(|name| excerpt(name)))
     );
-    Some(Warning::new(Code::OtherScheme, &judged.system.source.file, system.line(foreign().next()?), message))
+    Some(
+        Warning::new(Code::OtherScheme, &judged.system.source.file, system.line(foreign().next()?), message)
+            .with_setting("map", map),
+    )
 }
 
 /// UD's scorer ignores subtypes, so many parsers that were built for it write none.
@@ -180,10 +189,10 @@ fn no_subtypes(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
         return None;
     }
     let message = format!(
-        "the system writes no label subtypes, which alone makes {} wrong; labels=universal ignores them, as UD's scorer does",
+        "the system writes no label subtypes, which alone makes {} wrong; UD's scorer ignores them",
         counted(lost, "word")
     );
-    Some(Warning::new(Code::NoSubtypes, &judged.system.source.file, 1, message))
+    Some(Warning::new(Code::NoSubtypes, &judged.system.source.file, 1, message).with_setting("labels", "universal"))
 }
 
 /// A system that has all of gold's arcs, or all of its tags.
@@ -233,7 +242,7 @@ fn swapped(gold: &Source, system: &Source) -> Option<Warning> {
 }
 
 fn rejected_by_ud(evaluation: &Evaluation, source: &Source, spells_same_text: bool) -> Option<Warning> {
-    if evaluation.settings.preset != Some(Preset::Ud) {
+    if evaluation.options.scorer() != Some(Preset::Ud) {
         return None;
     }
     let fatal = |warning: &&Warning| {

@@ -9,16 +9,16 @@ use utoipa::ToSchema;
 use crate::corpus::Choice;
 use crate::eval::judge::checks::{is_case_error, is_subtype_error};
 use crate::eval::judge::evaluation::is_removed;
-use crate::eval::{Evaluation, Judged, Metric, Options, Preset, Score, Settings, Words};
+use crate::eval::{Evaluation, Judged, Metric, Options, Preset, PresetChoice, Score, Words};
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Convention {
-    /// `null` for the default settings.
+    /// `null` for `preset=none`.
     pub preset: Option<Preset>,
     pub las: Option<Score>,
 }
 
-/// Punctuation words under one rule, and how many of them the system has wrong under the default settings.
+/// Punctuation words under one rule, and how many of them the system has wrong under `preset=none`.
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Punctuation {
     pub rule: Words,
@@ -46,12 +46,11 @@ pub fn root_labelled(evaluation: &Evaluation) -> impl Iterator<Item = usize> {
 
 /// The scorers' conventions apply to the whole file, so of the present settings only the label mapping carries over.
 pub fn conventions(evaluation: &Evaluation) -> Vec<Conventions> {
-    let under = |preset: Option<Preset>| {
-        let settings =
-            Settings { map: evaluation.settings.map.clone(), ..Options { preset, ..Options::default() }.resolve() };
-        Evaluation::new(Arc::clone(&evaluation.comparison), settings, evaluation.limits)
+    let under = |preset: PresetChoice| {
+        let options = Options { map: evaluation.options.map.clone(), ..Options::under(preset) };
+        Evaluation::new(Arc::clone(&evaluation.comparison), options, evaluation.limits)
     };
-    let plain = &under(None);
+    let plain = &under(PresetChoice::None);
     let las = |variant: &Evaluation| -> Vec<Convention> {
         variant
             .systems
@@ -59,7 +58,7 @@ pub fn conventions(evaluation: &Evaluation) -> Vec<Conventions> {
             .map(|judged| Convention { preset: variant.settings.preset, las: judged.scores().las })
             .collect()
     };
-    let presets = Preset::ALL.iter().map(|&preset| las(&under(Some(preset))));
+    let presets = Preset::ALL.iter().map(|&preset| las(&under(PresetChoice::Scorer(preset))));
     let all: Vec<Vec<Convention>> = [las(plain)].into_iter().chain(presets).collect();
     let rules: Vec<(Words, Vec<usize>)> = Words::ALL[1..]
         .par_iter()

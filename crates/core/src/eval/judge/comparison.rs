@@ -43,6 +43,11 @@ impl Comparison {
         self.has_gold && !self.systems.is_empty()
     }
 
+    /// Whether gold is a UD treebank. Without gold, any file that is one stands in for it.
+    pub fn is_ud(&self) -> bool {
+        if self.has_gold { self.source.is_ud() } else { self.systems.iter().any(|system| system.source.is_ud()) }
+    }
+
     pub fn members(&self) -> &[Member] {
         self.members.get_or_init(|| members(self.has_gold, &self.systems, &self.layers))
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::settings::Options;
 use crate::corpus::{OnMismatch, Symbol, Symbols, Treebank, spelling};
 use crate::eval::align::{Condition, Marks, Target};
 use crate::eval::judge::comparison::Comparison;
@@ -123,6 +124,8 @@ impl Judged {
 #[derive(Debug)]
 pub struct Evaluation {
     pub comparison: Arc<Comparison>,
+    /// As the user gave them, and as they apply to this comparison.
+    pub options: Options,
     pub settings: Settings,
     pub limits: QueryLimits,
     /// Every label as it is compared, across gold and the systems.
@@ -140,7 +143,8 @@ pub struct Evaluation {
 
 impl Evaluation {
     /// Applies every setting but `only`, which is a query over what this gives.
-    pub fn new(comparison: Arc<Comparison>, settings: Settings, limits: QueryLimits) -> Self {
+    pub fn new(comparison: Arc<Comparison>, options: Options, limits: QueryLimits) -> Self {
+        let settings = options.resolve(comparison.is_ud());
         let mut labels = Symbols::default();
         let gold_classes =
             comparison.gold().label_names.iter().map(|label| labels.intern(settings.compared(label))).collect();
@@ -150,6 +154,7 @@ impl Evaluation {
         let selected = select(&comparison, &settings);
         let mut evaluation = Self {
             comparison,
+            options,
             settings,
             limits,
             labels,
@@ -220,7 +225,8 @@ impl Evaluation {
     /// Names everything that can change a number.
     pub fn signature(&self) -> String {
         let policies = self.systems.iter().map(|judged| (judged.name(), judged.system.source.on_mismatch));
-        self.settings.signature_with(OnMismatch::spell(&policies.collect::<Vec<_>>()), None)
+        let on_mismatch = OnMismatch::spell(&policies.collect::<Vec<_>>());
+        self.settings.signature_with(Vec::from_iter(on_mismatch.map(|policy| ("on-mismatch", policy))))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Everything that can change a number, and the signature that names it all.
-
-use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type};
+//!
+//! [`Options`] is the one description of the settings. The command, the API and Python derive theirs from it.
 
 use crate::corpus::{Choice, base_label, choice};
 use crate::eval::judge::labels::{LabelMap, fold_root};
@@ -76,88 +76,169 @@ impl Preset {
     }
 }
 
-/// A preset as a user names it. `none` asks for the defaults.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct PresetChoice(pub Option<Preset>);
+/// A preset as a user names it.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum PresetChoice {
+    #[default]
+    Auto,
+    Scorer(Preset),
+    None,
+}
 
 impl Choice for PresetChoice {
     const ALL: &'static [Self] = &[
-        Self(Some(Preset::Ud)),
-        Self(Some(Preset::Conll07)),
-        Self(Some(Preset::Conllx)),
-        Self(Some(Preset::Dependable)),
-        Self(None),
+        Self::Auto,
+        Self::Scorer(Preset::Ud),
+        Self::Scorer(Preset::Conll07),
+        Self::Scorer(Preset::Conllx),
+        Self::Scorer(Preset::Dependable),
+        Self::None,
     ];
 
     fn name(self) -> &'static str {
-        self.0.map_or("none", Preset::name)
+        match self {
+            Self::Auto => "auto",
+            Self::Scorer(preset) => preset.name(),
+            Self::None => "none",
+        }
     }
 
     fn help(self) -> &'static str {
-        self.0.map_or("The defaults.", Preset::help)
-    }
-}
-
-impl utoipa::PartialSchema for PresetChoice {
-    fn schema() -> RefOr<Schema> {
-        ObjectBuilder::new()
-            .schema_type(Type::String)
-            .enum_values(Some(Self::ALL.iter().map(|choice| choice.name())))
-            .into()
-    }
-}
-
-impl utoipa::ToSchema for PresetChoice {}
-
-impl PresetChoice {
-    /// Where none is named, asking for one of UD's further metrics asks for its scorer's settings.
-    pub fn resolve(named: Option<Self>, wants_further: bool) -> Option<Preset> {
-        match named {
-            Some(Self(preset)) => preset,
-            None if wants_further => Some(Preset::Ud),
-            None => None,
+        match self {
+            Self::Auto => "As ud for a UD treebank, but with ROOT taken as root; otherwise as none.",
+            Self::Scorer(preset) => preset.help(),
+            Self::None => "Whole labels, and every word.",
         }
     }
 }
 
-/// The settings as a user gives them: any that is left out comes from the preset.
-#[derive(Debug, Clone, Default)]
-pub struct Options {
-    pub preset: Option<Preset>,
-    pub labels: Option<LabelDetail>,
-    pub words: Option<Words>,
-    pub trees: Option<Trees>,
-    pub root_case: Option<RootCase>,
-    pub map: Option<LabelMap>,
-    pub only: Option<String>,
+/// One value of a setting that is chosen by name.
+pub struct NamedValue {
+    pub name: &'static str,
+    pub help: &'static str,
+}
+
+/// What a setting's value can be.
+trait Value: Sized {
+    fn read(text: &str) -> Result<Self, String>;
+
+    /// Empty for a setting that is free text.
+    fn named_values() -> Vec<NamedValue> {
+        Vec::new()
+    }
+}
+
+impl<Chosen: Choice> Value for Chosen {
+    fn read(text: &str) -> Result<Self, String> {
+        Self::parse(text)
+    }
+
+    fn named_values() -> Vec<NamedValue> {
+        Self::ALL.iter().map(|value| NamedValue { name: value.name(), help: value.help() }).collect()
+    }
+}
+
+impl Value for LabelMap {
+    fn read(text: &str) -> Result<Self, String> {
+        Self::parse(text)
+    }
+}
+
+impl Value for String {
+    fn read(text: &str) -> Result<Self, String> {
+        Ok(text.trim().to_owned())
+    }
+}
+
+/// A setting, as a front end offers it.
+pub struct Description {
+    pub name: &'static str,
+    pub help: &'static str,
+    pub values: Vec<NamedValue>,
+}
+
+macro_rules! options {
+    ($(#[doc = $help:literal] $name:literal => $field:ident: $value:ty,)*) => {
+        /// The settings as a user gives them: any that is left out comes from the preset.
+        #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+        pub struct Options {
+            $(pub $field: Option<$value>,)*
+        }
+
+        impl Options {
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            pub fn descriptions() -> Vec<Description> {
+                vec![$(Description { name: $name, help: $help.trim(), values: <$value>::named_values() }),*]
+            }
+
+            /// The error says what is wrong with `text`.
+            pub fn set(&mut self, name: &str, text: &str) -> Result<(), String> {
+                match name {
+                    $($name => self.$field = Some(Value::read(text)?),)*
+                    _ => return Err("there is no such setting".to_owned()),
+                }
+                Ok(())
+            }
+        }
+    };
+}
+
+options! {
+    /// Count as this scorer does; any other setting overrides it
+    "preset" => preset: PresetChoice,
+    /// How much of a label to compare
+    "labels" => labels: LabelDetail,
+    /// Which gold words count
+    "words" => words: Words,
+    /// Which sentences to score, by the shape of their gold tree
+    "trees" => trees: Trees,
+    /// Whether ROOT equals root
+    "root-case" => root_case: RootCase,
+    /// Rename the systems' labels: FROM=TO pairs or clearnlp-ud, with commas between
+    "map" => map: LabelMap,
+    /// Count only the words that match this query
+    "only" => only: String,
 }
 
 impl Options {
-    pub const NAMES: [&str; 7] = ["preset", "labels", "words", "trees", "root-case", "map", "only"];
+    pub fn under(preset: PresetChoice) -> Self {
+        Self { preset: Some(preset), ..Self::default() }
+    }
 
-    pub fn resolve(&self) -> Settings {
-        let preset = self.preset;
+    /// The scorer that the user has asked for by name.
+    pub fn scorer(&self) -> Option<Preset> {
+        match self.preset {
+            Some(PresetChoice::Scorer(preset)) => Some(preset),
+            _ => None,
+        }
+    }
+
+    /// Every default is settled here. `is_ud` says whether gold is a UD treebank.
+    pub fn resolve(&self, is_ud: bool) -> Settings {
+        let Self { preset, labels, words, trees, root_case, map, only } = self.clone();
+        let preset = match preset.unwrap_or_default() {
+            PresetChoice::Auto if is_ud => Some(Preset::Ud),
+            PresetChoice::Auto | PresetChoice::None => None,
+            PresetChoice::Scorer(preset) => Some(preset),
+        };
+        let usual_labels = if preset == Some(Preset::Ud) { LabelDetail::Universal } else { LabelDetail::Full };
+        let usual_words = if preset == Some(Preset::Conllx) { Words::NoUnicodePunct } else { Words::All };
+        let usual_root_case = if self.scorer().is_some() { RootCase::Exact } else { RootCase::Fold };
         Settings {
             preset,
-            labels: self.labels.unwrap_or(if preset == Some(Preset::Ud) {
-                LabelDetail::Universal
-            } else {
-                LabelDetail::Full
-            }),
-            words: self.words.unwrap_or(if preset == Some(Preset::Conllx) {
-                Words::NoUnicodePunct
-            } else {
-                Words::All
-            }),
-            trees: self.trees.unwrap_or_default(),
-            root_case: self.root_case.unwrap_or(if preset.is_some() { RootCase::Exact } else { RootCase::Fold }),
-            map: self.map.clone().unwrap_or_default(),
-            only: self.only.as_deref().map(str::trim).filter(|query| !query.is_empty()).map(str::to_owned),
+            labels: labels.unwrap_or(usual_labels),
+            words: words.unwrap_or(usual_words),
+            trees: trees.unwrap_or_default(),
+            root_case: root_case.unwrap_or(usual_root_case),
+            map: map.unwrap_or_default(),
+            only: only.filter(|query| !query.is_empty()),
         }
     }
 }
 
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+/// The settings in force.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Settings {
     pub preset: Option<Preset>,
     pub labels: LabelDetail,
@@ -182,25 +263,25 @@ impl Settings {
     }
 
     pub fn signature(&self) -> String {
-        self.signature_with(None, None)
+        self.signature_with(Vec::new())
     }
 
-    /// `on_mismatch` is what was done with sentences whose text is not gold's, unless they were refused, and
-    /// `missing` what a suite does about a missing output.
-    pub fn signature_with(&self, on_mismatch: Option<String>, missing: Option<&str>) -> String {
-        let parts = [
-            ("preset", self.preset.map(|preset| preset.name().to_owned())),
-            ("labels", Some(self.labels.name().to_owned())),
-            ("words", Some(self.words.name().to_owned())),
-            ("trees", Some(self.trees.name().to_owned())),
-            ("root-case", Some(self.root_case.name().to_owned())),
-            ("map", if self.map == LabelMap::default() { None } else { Some(self.map.to_string()) }),
-            ("only", self.only.as_ref().map(|query| format!("({query})"))),
-            ("on-mismatch", on_mismatch),
-            ("missing", missing.map(str::to_owned)),
-            ("version", Some(env!("CARGO_PKG_VERSION").to_owned())),
-        ];
-        parts.into_iter().filter_map(|(name, value)| Some(format!("{name}:{}", value?))).collect::<Vec<_>>().join("|")
+    /// `others` are the things besides the settings that have changed a number, each with its name.
+    pub fn signature_with(&self, others: Vec<(&str, String)>) -> String {
+        // A new setting does not compile until it is named here. Stored scores are filed under the signature.
+        let Self { preset, labels, words, trees, root_case, map, only } = self;
+        let mut parts = Vec::from_iter(preset.map(|preset| format!("preset:{}", preset.name())));
+        parts.push(format!("labels:{}", labels.name()));
+        parts.push(format!("words:{}", words.name()));
+        parts.push(format!("trees:{}", trees.name()));
+        parts.push(format!("root-case:{}", root_case.name()));
+        if *map != LabelMap::default() {
+            parts.push(format!("map:{map}"));
+        }
+        parts.extend(only.iter().map(|query| format!("only:({query})")));
+        parts.extend(others.into_iter().map(|(name, value)| format!("{name}:{value}")));
+        parts.push(format!("version:{}", env!("CARGO_PKG_VERSION")));
+        parts.join("|")
     }
 }
 

@@ -21,6 +21,7 @@ pub struct RunCounts {
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TreebankCounts {
+    pub is_ud: bool,
     pub words: usize,
     pub sentences: usize,
     pub runs: Vec<RunCounts>,
@@ -72,6 +73,7 @@ impl TreebankCounts {
         // A parser that starts from raw text has these on every treebank. Each comparison's own page gives them.
         let is_routine = |warning: &Warning| matches!(warning.code, Code::DifferentTokens | Code::DifferentSentences);
         Self {
+            is_ud: evaluation.comparison.is_ud(),
             words: evaluation.word_count(),
             sentences: evaluation.sentences().count(),
             runs: evaluation.systems.iter().map(run).collect(),

@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 pub use self::counts::TreebankCounts;
 use self::counts::{RunCounts, measures};
 use crate::corpus::{Choice, Code, OnMismatch, Warning, choice, counted, listed};
+use crate::eval::Options;
 use crate::eval::{Measure, Settings};
 
 choice! {
@@ -41,7 +42,7 @@ pub type Groups = IndexMap<String, Vec<String>>;
 /// What a suite is asked.
 #[derive(Debug, Clone, Default)]
 pub struct Question {
-    pub settings: Settings,
+    pub options: Options,
     pub measure: Measure,
     pub missing: Missing,
 }
@@ -180,7 +181,7 @@ impl Suite {
                 return Err(gaps.into_iter().map(|(_, gap)| gap).collect::<Vec<_>>().join("; "));
             }
             Missing::Common => "which no average counts",
-            _ => "and scores 0 there; missing=common keeps only the treebanks that all have",
+            _ => "and scores 0 there",
         };
         for (run, gap) in gaps {
             let warning = Warning::new(Code::MissingOutput, &run.name, 1, format!("{gap}, {fate}"));
@@ -220,12 +221,31 @@ impl Suite {
                 .max_by_key(|&policy| policy as usize)
         };
         let policies = self.runs.iter().enumerate().filter_map(|(index, run)| Some((&*run.name, policy(index)?)));
-        let Question { settings, missing, .. } = &self.question;
-        settings.signature_with(OnMismatch::spell(&policies.collect::<Vec<_>>()), Some(missing.name()))
+        let on_mismatch = OnMismatch::spell(&policies.collect::<Vec<_>>());
+        let mut others = Vec::from_iter(on_mismatch.map(|policy| ("on-mismatch", policy)));
+        others.push(("missing", self.question.missing.name().to_owned()));
+        let settings = self.settings();
+        let is_counted_otherwise =
+            |treebank: &&Counted| self.question.options.resolve(treebank.counts.is_ud) != settings;
+        let not_ud: Vec<&str> =
+            self.treebanks.iter().filter(is_counted_otherwise).map(|treebank| &*treebank.name).collect();
+        if !not_ud.is_empty() {
+            others.push(("not-ud", not_ud.join(",")));
+        }
+        settings.signature_with(others)
+    }
+
+    /// Those of its UD treebanks, if it has any.
+    pub fn settings(&self) -> Settings {
+        self.question.options.resolve(self.is_ud())
+    }
+
+    pub fn is_ud(&self) -> bool {
+        self.treebanks.iter().any(|treebank| treebank.counts.is_ud)
     }
 
     pub fn measures(&self) -> impl Iterator<Item = Measure> + Clone + use<> {
-        measures(&self.question.settings, self.question.measure)
+        measures(&self.settings(), self.question.measure)
     }
 
     pub fn all_treebanks(&self) -> Vec<usize> {

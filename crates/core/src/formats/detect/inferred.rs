@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::columns::{Columns, is_root_label};
 use super::trees::{self, Trees, Verdict};
-use super::{Doubt, Proposal, Reading};
+use super::{Attempt, Doubt, Proposal};
 use crate::corpus::Head;
-use crate::formats::layout::{Field, Source};
+use crate::formats::layout::{ColumnsFrom, Field};
 
 /// No table of words has more columns of numbers than this that are worth testing.
 const MOST_CANDIDATES: usize = 16;
@@ -32,7 +32,7 @@ fn fields_around(columns: &Columns<'_>, head: usize, words: Option<usize>, label
     fields
 }
 
-pub fn infer(columns: &Columns<'_>) -> Reading {
+pub fn infer(columns: &Columns<'_>) -> Attempt {
     let sample = columns.sample;
     let words = columns.gold_words();
     let labels = columns.known_labels();
@@ -66,7 +66,12 @@ pub fn infer(columns: &Columns<'_>) -> Reading {
             let fields = fields(*head, labels.first())?;
             let trees = trees::judge(columns, &fields, false).into_trees()?;
             Ok((
-                Proposal { format: "Table", ragged: fields.len() < sample.width, fields, source: Source::Contents },
+                Proposal {
+                    format: "Table",
+                    ragged: fields.len() < sample.width,
+                    fields,
+                    source: ColumnsFrom::Contents,
+                },
                 trees,
             ))
         }

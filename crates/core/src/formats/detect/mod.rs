@@ -15,7 +15,7 @@ use self::sample::Sample;
 use self::trees::{Trees, Verdict};
 use super::Side;
 use super::decode::Decoded;
-use super::layout::{Choices, Field, Layout, Notation, Separator, Source, spell};
+use super::layout::{Choices, ColumnsFrom, Field, Layout, Notation, Separator, spell};
 use super::numbering::Counting;
 use crate::corpus::{Choice, Refusal, RefusalKind, counted, excerpt};
 
@@ -28,7 +28,7 @@ struct Proposal {
     format: &'static str,
     fields: Vec<Field>,
     ragged: bool,
-    source: Source,
+    source: ColumnsFrom,
 }
 
 enum Doubt {
@@ -40,7 +40,7 @@ enum Doubt {
     Countings(Vec<Counting>),
 }
 
-type Reading = Result<(Proposal, Trees), Doubt>;
+type Attempt = Result<(Proposal, Trees), Doubt>;
 
 fn position(fields: &[Field], field: Field) -> Option<usize> {
     fields.iter().position(|&candidate| candidate == field)
@@ -77,28 +77,28 @@ fn samples<'a>(decoded: &'a Decoded<'_>, chosen: Option<Separator>) -> impl Iter
     separators.filter_map(|separator| Sample::take(&decoded.text, separator, decoded.has_bare_cells()))
 }
 
-fn read_as_named(columns: &Columns<'_>, fields: &[Field]) -> Reading {
+fn read_as_named(columns: &Columns<'_>, fields: &[Field]) -> Attempt {
     let width = columns.sample.width;
     if fields.iter().skip(width).any(|field| matches!(field, Field::Form | Field::Head)) {
         return Err(Doubt::Lacks("that many columns"));
     }
     let fields: Vec<Field> = fields.iter().copied().take(width).collect();
     let trees = trees::judge(columns, &fields, true).into_trees()?;
-    Ok((Proposal { format: "Table", ragged: fields.len() < width, fields, source: Source::User }, trees))
+    Ok((Proposal { format: "Table", ragged: fields.len() < width, fields, source: ColumnsFrom::User }, trees))
 }
 
-fn guess_reading(columns: &Columns<'_>, side: Side<'_>) -> Reading {
+fn guess_reading(columns: &Columns<'_>, side: Side<'_>) -> Attempt {
     // A named reading whose trees are poor, but whose other columns bear it out, may be a poor parser's.
     let mut fallback = None;
     let mut rivalled = None;
     for proposal in
         named::proposals(columns, side).into_iter().filter(|proposal| named::has_words_and_labels(columns, proposal))
     {
-        let presumes_conll = proposal.source != Source::Header || columns.sample.declared.is_some();
+        let presumes_conll = proposal.source != ColumnsFrom::Header || columns.sample.declared.is_some();
         let verdict = trees::judge(columns, &proposal.fields, presumes_conll);
         match &verdict {
             Verdict::Fits(trees) if let Some(rival) = named::rival(columns, &proposal, trees) => {
-                if proposal.source == Source::Header {
+                if proposal.source == ColumnsFrom::Header {
                     rivalled = Some((proposal.fields, rival));
                 }
             }

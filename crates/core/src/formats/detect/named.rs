@@ -4,7 +4,7 @@ use super::columns::Columns;
 use super::trees::{self, Trees, Verdict};
 use super::{Doubt, Proposal, position};
 use crate::formats::Side;
-use crate::formats::layout::{Field, STANDARDS, Source, Standard};
+use crate::formats::layout::{ColumnsFrom, Field, STANDARDS, Standard};
 
 /// A format with this many columns does not match a table's shape by chance, and may hold a second tree of its own.
 const WIDE: usize = 10;
@@ -15,7 +15,7 @@ pub fn proposals(columns: &Columns<'_>, side: Side<'_>) -> Vec<Proposal> {
 }
 
 fn is_wide_standard(proposal: &Proposal) -> bool {
-    proposal.source != Source::Header && proposal.fields.len() >= WIDE
+    proposal.source != ColumnsFrom::Header && proposal.fields.len() >= WIDE
 }
 
 /// Whether no other column has a better claim to be the words or the labels.
@@ -24,10 +24,10 @@ pub fn has_words_and_labels(columns: &Columns<'_>, proposal: &Proposal) -> bool 
     let fields = &proposal.fields;
     let Some(form) = position(fields, Field::Form) else { return false };
     let label = position(fields, Field::Deprel);
-    if sample.declared.is_some() && proposal.source == Source::Header {
+    if sample.declared.is_some() && proposal.source == ColumnsFrom::Header {
         return true;
     }
-    let is_trusted = is_wide_standard(proposal) || proposal.source == Source::Header;
+    let is_trusted = is_wide_standard(proposal) || proposal.source == ColumnsFrom::Header;
     let has_words = match columns.gold_words() {
         Some(best) => columns.spells_gold(best) <= columns.spells_gold(form) + if is_trusted { 0.2 } else { 0.0 },
         None => sample.share(form, |cell| cell.contains('.') && cell.parse::<f64>().is_ok()) < 0.5,
@@ -101,7 +101,7 @@ fn declared(columns: &Columns<'_>) -> Option<Proposal> {
         format: "CoNLL-U Plus",
         fields,
         ragged: false,
-        source: Source::Header,
+        source: ColumnsFrom::Header,
     })
 }
 
@@ -134,7 +134,7 @@ fn by_header(columns: &Columns<'_>) -> Option<Proposal> {
         fields[column] = Field::Sentence;
         trees::check_sentence_column(columns, &mut fields);
     }
-    Some(Proposal { format: "Table with a header", fields, ragged: false, source: Source::Header })
+    Some(Proposal { format: "Table with a header", fields, ragged: false, source: ColumnsFrom::Header })
 }
 
 /// The standard formats whose shape the table has.
@@ -173,13 +173,13 @@ fn standard(columns: &Columns<'_>, side: Side<'_>) -> Vec<Proposal> {
             return None;
         }
         settle_tags(columns, &mut fields);
-        let mut source = Source::Standard;
+        let mut source = ColumnsFrom::Standard;
         if standard.key == "conll2009-predicted" {
             // A system that predicts no lemmas, tags or features was given them, one column to the left.
             for column in [3, 5, 7].into_iter().filter(|&column| sample.is_blank(column)) {
                 fields.swap(column - 1, column);
             }
-            source = Source::Predicted;
+            source = ColumnsFrom::Predicted;
         }
         Some(Proposal { format: standard.name, fields, ragged, source })
     };

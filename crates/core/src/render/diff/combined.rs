@@ -2,7 +2,7 @@
 
 use indexmap::IndexMap;
 
-use super::rows::{Arc, Bars, Difference, Kind, Reading, Row, describe, word_arc};
+use super::rows::{Arc, Bars, Difference, Kind, ModelRoles, Row, describe, word_arc};
 use crate::eval::judge::members::Basis;
 use crate::eval::roles::judge::Piece;
 use crate::eval::view::roles::{ArgumentView, PropositionView, SentenceRoles};
@@ -99,7 +99,7 @@ struct DifferenceKey {
 }
 
 /// The reference's roles, with every tree's differences from them.
-fn reading<'a>(sentence: &'a SentenceView, roles: &'a SentenceRoles, is_named: bool) -> Reading<'a> {
+fn reading<'a>(sentence: &'a SentenceView, roles: &'a SentenceRoles, is_named: bool) -> ModelRoles<'a> {
     let reference = roles.trees.iter().position(|tree| tree.name == roles.reference).unwrap_or(0);
     let length = sentence.trees[0].words.len();
     let bars = |proposition: &'a PropositionView| {
@@ -126,7 +126,7 @@ fn reading<'a>(sentence: &'a SentenceView, roles: &'a SentenceRoles, is_named: b
         }
         Bars { proposition, differences: differences.into_values().collect() }
     };
-    Reading {
+    ModelRoles {
         model: roles.model.as_deref().filter(|_| is_named),
         predicates: roles.trees[reference].propositions.iter().map(bars).collect(),
     }

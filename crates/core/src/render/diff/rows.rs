@@ -60,12 +60,12 @@ pub struct Bars<'a> {
 }
 
 /// One model's roles, with its name if another's are drawn too.
-pub struct Reading<'a> {
+pub struct ModelRoles<'a> {
     pub model: Option<&'a str>,
     pub predicates: Vec<Bars<'a>>,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ModelRoles<'a> {
     fn of(model: Option<&'a str>, roles: &'a TreeRoles) -> Self {
         let bars = |proposition: &'a PropositionView| {
             let missed =
@@ -88,7 +88,7 @@ pub struct Row<'a> {
     pub(super) arcs: Vec<Arc>,
     /// Whether it is only arcs, which hang under the words of the row before.
     pub(super) is_below: bool,
-    pub(super) readings: Vec<Reading<'a>>,
+    pub(super) readings: Vec<ModelRoles<'a>>,
     /// Each phrase with its level from 1.
     pub(super) brackets: Vec<(&'a PhraseView, usize)>,
 }
@@ -188,9 +188,9 @@ pub fn rows<'a>(
         is_below: false,
         readings: match (roles_of(index), beside_of(index)) {
             (Some(first), Some(([first_model, second_model], second))) => {
-                vec![Reading::of(Some(first_model), first), Reading::of(Some(second_model), second)]
+                vec![ModelRoles::of(Some(first_model), first), ModelRoles::of(Some(second_model), second)]
             }
-            (first, _) => Vec::from_iter(first.map(|first| Reading::of(None, first))),
+            (first, _) => Vec::from_iter(first.map(|first| ModelRoles::of(None, first))),
         },
         arcs: if index > 0 && tree.basis == Basis::Dependencies {
             system_arcs(gold, tree, differences_only)

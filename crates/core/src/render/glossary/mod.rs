@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use crate::corpus::base_label;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct Definition {
     /// The id of its place on the glossary's page.
     pub anchor: String,
     pub term: &'static str,
@@ -18,7 +18,7 @@ pub struct Entry {
 pub struct Section {
     pub name: &'static str,
     pub title: &'static str,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<Definition>,
 }
 
 /// Places in [`SECTIONS`].
@@ -42,26 +42,26 @@ fn read_section(name: &'static str, title: &'static str, text: &'static str) -> 
         let definition = cells.next().unwrap_or_default();
         let example = cells.next().unwrap_or_default();
         let anchor = format!("{name}-{}", term.to_lowercase().replace(' ', "-"));
-        Entry { anchor, term, title, definition, example }
+        Definition { anchor, term, title, definition, example }
     };
     Section { name, title, entries: text.lines().map(entry).collect() }
 }
 
-fn find(section: usize, term: &str) -> Option<&'static Entry> {
+fn find(section: usize, term: &str) -> Option<&'static Definition> {
     SECTIONS[section].entries.iter().find(|entry| entry.term == term)
 }
 
-pub fn metric(name: &str) -> Option<&'static Entry> {
+pub fn metric(name: &str) -> Option<&'static Definition> {
     find(METRICS, name)
 }
 
 /// A label's universal relation.
-pub fn relation(label: &str) -> Option<&'static Entry> {
+pub fn relation(label: &str) -> Option<&'static Definition> {
     find(RELATIONS, base_label(label))
 }
 
 /// A role in either spelling, `ARGM-TMP` or `AM-TMP`, or the prefix that it has.
-pub fn role(role: &str) -> Option<&'static Entry> {
+pub fn role(role: &str) -> Option<&'static Definition> {
     if let Some(entry) = find(ROLES, role) {
         return Some(entry);
     }
@@ -74,7 +74,7 @@ pub fn role(role: &str) -> Option<&'static Entry> {
     if prefix.ends_with('-') { find(ROLES, prefix) } else { None }
 }
 
-impl Entry {
+impl Definition {
     /// The example's runs of text, each with the mark that opened it: `[`, `{` or none.
     pub fn example(&self) -> Vec<(Option<char>, &'static str)> {
         let runs = self.example.split_inclusive(['[', ']', '{', '}']).map(|run| match run.chars().last() {

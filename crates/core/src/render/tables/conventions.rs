@@ -2,6 +2,7 @@
 
 use super::{Focus, call, score_cell};
 use crate::corpus::Choice;
+use crate::eval::PresetChoice;
 use crate::eval::analysis::conventions::Conventions;
 use crate::eval::query::quote_system;
 use crate::eval::{Metric, Options, Preset, Words};
@@ -17,7 +18,7 @@ pub fn scores(focus: Focus<'_>) -> Table {
         [focus.name_cell(&system.name)].into_iter().chain(cells).collect()
     };
     let column = |preset: Option<Preset>| {
-        let settings = Options { preset, ..Options::default() }.resolve();
+        let settings = Options::under(preset.map_or(PresetChoice::None, PresetChoice::Scorer)).resolve(false);
         let help = conventions(&settings);
         Column::figures(preset.map_or("Default", Preset::scorer), help)
     };

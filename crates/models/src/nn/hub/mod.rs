@@ -1,22 +1,23 @@
 //! Gets files from the Hugging Face Hub, into the cache that its other clients use.
-//!
-//! `hf-hub` makes the requests. Its own cache needs file locks, restarts a cut download and waits for ever on a stalled
-//! one, so its stream is written to the cache here.
 
 #[cfg(test)]
 mod tests;
 
 use std::fs::File;
-use std::io::{Seek, SeekFrom, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use futures_util::StreamExt;
-use hf_hub::{HFClient, HFRepository, RepoTypeModel};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use sha2::{Digest, Sha256};
+use ureq::config::RedirectAuthHeaders;
+use ureq::http::StatusCode;
+use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Agent, RequestBuilder};
 
 const FETCH: &str = "parselens srl models --fetch";
+const REDIRECTS: u32 = 10;
 
 pub struct Pinned {
     pub repository: &'static str,
@@ -53,11 +54,12 @@ impl PinnedFile {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Hub {
     cache: PathBuf,
-    /// `hf-hub` follows `HF_ENDPOINT` unless this is set.
-    endpoint: Option<String>,
+    endpoint: String,
+    /// For private and gated repositories.
+    token: Option<String>,
     is_offline: bool,
     /// How long a download may bring nothing before it is given up.
     stall_limit: Duration,
@@ -68,7 +70,6 @@ struct Remote<'a> {
     repository: &'a str,
     commit: &'a str,
     name: &'a str,
-    bytes: u64,
 }
 
 impl Hub {
@@ -81,7 +82,7 @@ impl Hub {
         Self { is_offline: true, ..self }
     }
 
-    /// Finds the cache as the Hub's Python client does. `hf-hub` would take `~` for a folder's name.
+    /// Finds the cache as the Hub's Python client does.
     fn from_variables(lookup: impl Fn(&str) -> Option<String>) -> Self {
         let variable = |name: &str| lookup(name).filter(|value| !value.is_empty());
         let folder = |path: String| PathBuf::from(&*shellexpand::tilde(&path));
@@ -90,14 +91,19 @@ impl Hub {
         let offline = variable("HF_HUB_OFFLINE").unwrap_or_default().to_lowercase();
         Self {
             cache: variable("HF_HUB_CACHE").map_or_else(|| home().join("hub"), folder),
-            endpoint: variable("HF_ENDPOINT"),
+            endpoint: variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".to_owned()),
+            token: variable("HF_TOKEN").or_else(|| std::fs::read_to_string(home().join("token")).ok()),
             is_offline: ["1", "true", "yes", "on"].contains(&offline.as_str()),
             stall_limit: Duration::from_secs(60),
         }
     }
 
+    fn repository(&self, repository: &str) -> PathBuf {
+        self.cache.join(format!("models--{}", repository.replace('/', "--")))
+    }
+
     fn snapshot(&self, repository: &str, commit: &str) -> PathBuf {
-        self.cache.join(format!("models--{}", repository.replace('/', "--"))).join("snapshots").join(commit)
+        self.repository(repository).join("snapshots").join(commit)
     }
 
     pub fn folder(&self, model: &Pinned) -> PathBuf {
@@ -106,7 +112,7 @@ impl Hub {
 
     /// Whether the files are there and of their size. Their contents are checked when they are read.
     pub fn has(&self, model: &Pinned) -> bool {
-        let size = |file: &PinnedFile| self.folder(model).join(file.name).metadata().map(|own| own.len());
+        let size = |file: &PinnedFile| self.folder(model).join(file.name).metadata().map(|metadata| metadata.len());
         model.files.iter().all(|file| size(file).is_ok_and(|size| size == file.bytes))
     }
 
@@ -124,8 +130,7 @@ impl Hub {
         for file in model.files {
             let path = self.folder(model).join(file.name);
             if !std::fs::read(&path).is_ok_and(|bytes| file.matches(&bytes)) {
-                let remote =
-                    Remote { repository: model.repository, commit: model.revision, name: file.name, bytes: file.bytes };
+                let remote = Remote { repository: model.repository, commit: model.revision, name: file.name };
                 self.download(&remote, &|bytes| file.matches(bytes), &|bytes| progress(done + bytes))?;
             }
             done += file.bytes;
@@ -136,42 +141,78 @@ impl Hub {
 
     /// The path of any repository's file at a branch or commit, downloaded unless the cache has it.
     pub fn file(&self, repository: &str, revision: &str, name: &str) -> Result<PathBuf> {
-        let remote = self.repository(repository)?;
-        let cached = remote.download_file().filename(name).revision(revision).local_files_only(true).send();
-        if let Ok(path) = block_on(cached)? {
-            return Ok(path);
+        // This is how the cache knows a branch's commit without the network.
+        let reference = self.repository(repository).join("refs").join(revision);
+        let known = std::fs::read_to_string(&reference).unwrap_or_else(|_| revision.to_owned());
+        let cached = self.snapshot(repository, known.trim()).join(name);
+        if cached.is_file() {
+            return Ok(cached);
         }
         ensure!(!self.is_offline, "{name} of {repository} is not in the cache, and HF_HUB_OFFLINE is set");
-        let asked = remote.get_file_metadata().filepath(name).revision(revision).send();
-        let found = block_on(self.promptly(asked))?.with_context(|| format!("{name} of {repository} was not found"))?;
-        let commit = &found.commit_hash;
-        let bytes = found.file_size;
-        ensure!(commit.bytes().all(|byte| byte.is_ascii_hexdigit()), "the hub named no commit for {repository}");
-        let path = self.snapshot(repository, commit).join(name);
-        if !path.exists() {
-            self.download(&Remote { repository, commit, name, bytes }, &|own| own.len() as u64 == bytes, &|_| {})?;
+        let commit =
+            self.commit(repository, revision, name).with_context(|| format!("{name} of {repository} was not found"))?;
+        let path = self.snapshot(repository, &commit).join(name);
+        if !path.is_file() {
+            self.download(&Remote { repository, commit: &commit, name }, &|_| true, &|_| {})?;
         }
         if revision != commit {
-            // This is how the cache is asked about a branch without the network.
-            let reference = self.snapshot(repository, commit).join("../../refs").join(revision);
             std::fs::create_dir_all(reference.parent().unwrap_or(&reference))?;
             std::fs::write(reference, commit)?;
         }
         Ok(path)
     }
 
-    fn repository(&self, repository: &str) -> Result<HFRepository<RepoTypeModel>> {
-        let mut client = HFClient::builder().cache_dir(&self.cache);
-        if let Some(endpoint) = &self.endpoint {
-            client = client.endpoint(endpoint);
-        }
-        let (owner, name) = hf_hub::split_id(repository);
-        Ok(client.build()?.model(owner, name))
+    #[expect(
+        deprecated,
+        reason = "it lacks only post-quantum key exchange, and the other provider takes minutes to build"
+    )]
+    fn agent(&self, redirects: u32) -> Agent {
+        let tls = TlsConfig::builder()
+            .root_certs(RootCerts::PlatformVerifier)
+            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+        let config = Agent::config_builder()
+            .tls_config(tls.build())
+            .max_redirects(redirects)
+            .redirect_auth_headers(RedirectAuthHeaders::SameHost)
+            .timeout_connect(Some(self.stall_limit))
+            .timeout_per_read(Some(self.stall_limit));
+        config.build().into()
     }
 
-    async fn promptly<T>(&self, answer: impl Future<Output = hf_hub::HFResult<T>>) -> Result<T> {
-        let stalled = || format!("the hub sent nothing for {} seconds", self.stall_limit.as_secs());
-        Ok(tokio::time::timeout(self.stall_limit, answer).await.ok().with_context(stalled)??)
+    fn address(&self, path: &str) -> String {
+        format!("{}{path}", self.endpoint.trim_end_matches('/'))
+    }
+
+    fn authorised<Body>(&self, request: RequestBuilder<Body>) -> RequestBuilder<Body> {
+        match &self.token {
+            Some(token) => request.header("Authorization", format!("Bearer {}", token.trim())),
+            None => request,
+        }
+    }
+
+    fn explained(&self, error: ureq::Error) -> anyhow::Error {
+        match error {
+            ureq::Error::Timeout(_) => anyhow!("the hub sent nothing for {} seconds", self.stall_limit.as_secs()),
+            other => other.into(),
+        }
+    }
+
+    /// The hub sends a large file's requests on to another host, which names no commit. So only the redirects that stay
+    /// on the hub are followed, such as that of a renamed repository.
+    fn commit(&self, repository: &str, revision: &str, name: &str) -> Result<String> {
+        let agent = self.agent(0);
+        let mut path = format!("/{repository}/resolve/{}/{name}", revision.replace('/', "%2F"));
+        for _ in 0..REDIRECTS {
+            let reply =
+                self.authorised(agent.head(self.address(&path))).call().map_err(|error| self.explained(error))?;
+            let header = |name: &str| reply.headers().get(name).and_then(|value| value.to_str().ok());
+            match (header("X-Repo-Commit"), header("Location")) {
+                (Some(commit), _) if is_commit(commit) => return Ok(commit.to_owned()),
+                (None, Some(location)) if location.starts_with('/') => path = location.to_owned(),
+                _ => break,
+            }
+        }
+        bail!("the hub named no commit")
     }
 
     /// A file gets its name last, so that a part never passes for the whole. A part stays for the next try to go on from.
@@ -180,42 +221,47 @@ impl Hub {
         ensure!(!self.is_offline, "{} is not in {}, and HF_HUB_OFFLINE is set", file.name, folder.display());
         std::fs::create_dir_all(&folder).with_context(|| format!("{} cannot be created", folder.display()))?;
         let partial = folder.join(format!("{}.partial", file.name));
-        let path = folder.join(file.name);
-        block_on(self.complete(file, &partial, progress))?.with_context(|| {
+        self.complete(file, &partial, progress).with_context(|| {
             format!("{} of {} could not be downloaded; try again to go on", file.name, file.repository)
         })?;
         if !is_right(&std::fs::read(&partial)?) {
             std::fs::remove_file(&partial)?;
-            anyhow::bail!("{} of {} does not have the expected checksum", file.name, file.repository);
+            bail!("{} of {} does not have the expected checksum", file.name, file.repository);
         }
+        let path = folder.join(file.name);
         std::fs::rename(partial, &path).with_context(|| format!("{} cannot be written", path.display()))
     }
 
     /// Two programs that do this at once write the same bytes to the same places, so it needs no lock.
-    async fn complete(&self, file: &Remote<'_>, partial: &Path, progress: &dyn Fn(u64)) -> Result<()> {
+    fn complete(&self, file: &Remote<'_>, partial: &Path, progress: &dyn Fn(u64)) -> Result<()> {
         let mut target = File::options().create(true).write(true).truncate(false).open(partial)?;
         let mut done = target.metadata()?.len();
-        if done >= file.bytes {
-            return Ok(());
-        }
-        let remote = self.repository(file.repository)?;
-        let asked = remote.download_file_stream().filename(file.name).revision(file.commit).range(done..file.bytes);
-        let (length, mut stream) = self.promptly(asked.send()).await?;
+        let address = self.address(&format!("/{}/resolve/{}/{}", file.repository, file.commit, file.name));
+        let request = self.authorised(self.agent(REDIRECTS).get(address)).header("Range", format!("bytes={done}-"));
+        let reply = match request.call() {
+            Err(ureq::Error::StatusCode(status)) if status == StatusCode::RANGE_NOT_SATISFIABLE => return Ok(()),
+            reply => reply.map_err(|error| self.explained(error))?,
+        };
         // A mirror may ignore the range, and send the whole.
-        if length == Some(file.bytes) {
+        if reply.status() != StatusCode::PARTIAL_CONTENT {
             done = 0;
         }
         target.seek(SeekFrom::Start(done))?;
-        while done < file.bytes {
-            let bytes = self.promptly(async { stream.next().await.transpose() }).await?.context("it was cut short")?;
-            target.write_all(&bytes)?;
-            done += bytes.len() as u64;
+        let mut body = reply.into_body().into_reader();
+        let mut buffer = vec![0; 1 << 16];
+        loop {
+            let count = body.read(&mut buffer).map_err(|error| self.explained(error.into()))?;
+            if count == 0 {
+                return Ok(target.sync_all()?);
+            }
+            target.write_all(&buffer[..count])?;
+            done += count as u64;
             progress(done);
         }
-        Ok(target.sync_all()?)
     }
 }
 
-fn block_on<T>(work: impl Future<Output = T>) -> Result<T> {
-    Ok(tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work))
+/// A commit becomes the name of a folder.
+fn is_commit(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }

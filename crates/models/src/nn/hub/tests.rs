@@ -1,6 +1,6 @@
 use std::cell::Cell;
 use std::io::{BufRead, BufReader};
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
 
 use super::*;
@@ -13,43 +13,83 @@ const FILE: PinnedFile = PinnedFile {
 const MODEL: Pinned = Pinned { repository: "maker/model", revision: "c1", files: &[FILE] };
 
 enum Answer {
-    /// The promised length, and the bytes that are sent before the connection is closed.
+    /// The promised length, and the bytes that are sent before the connection is closed. Less than all three is a range.
     Body(usize, &'static str),
     /// Sends one byte of three, and keeps the connection open.
     Stall,
 }
 
-/// A hub that gives the answers in turn, and reports the range that each download asked for.
-fn mock(answers: &'static [Answer], cache: &Path) -> (Hub, Receiver<String>) {
+/// Serves each request's head on a port of its own, and returns the address.
+fn serve(mut answer: impl FnMut(Vec<String>, TcpStream) + Send + 'static) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (ranges, asked) = channel();
-    let endpoint = Some(format!("http://{}/", listener.local_addr().unwrap()));
+    let address = listener.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
-        let mut answers = answers.iter();
-        let mut stalled = Vec::new();
-        for mut stream in listener.incoming().map(Result::unwrap) {
+        for stream in listener.incoming().map(Result::unwrap) {
             let lines = BufReader::new(&stream).lines().map(Result::unwrap);
-            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
-            let mut send = |length: usize, body: &str| {
-                let headers = "Connection: close\r\nETag: \"e\"\r\nX-Repo-Commit: c1";
-                write!(stream, "HTTP/1.1 200 OK\r\n{headers}\r\nContent-Length: {length}\r\n\r\n{body}").unwrap();
-            };
-            if head[0].starts_with("HEAD") {
-                send(3, "");
-                continue;
-            }
-            assert_eq!(head[0], "GET /maker/model/resolve/c1/weights HTTP/1.1");
-            let _ = ranges.send(head.iter().find_map(|line| line.strip_prefix("range: bytes=")).unwrap().to_owned());
-            match answers.next().unwrap() {
-                Answer::Body(length, body) => send(*length, body),
-                Answer::Stall => {
-                    send(3, "a");
-                    stalled.push(stream);
-                }
+            answer(lines.take_while(|line| !line.is_empty()).collect(), stream);
+        }
+    });
+    address
+}
+
+fn send(mut stream: &TcpStream, status_and_headers: &str, length: usize, body: &str) {
+    write!(stream, "HTTP/1.1 {status_and_headers}\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}")
+        .unwrap();
+}
+
+/// As the real hub does, it names the commit only in a redirect to the host that has the file. That host gives the
+/// answers in turn, and reports the range that each download asked for.
+fn mock(answers: &'static [Answer], cache: &Path) -> (Hub, Receiver<String>) {
+    let (ranges, asked) = channel();
+    let mut answers = answers.iter();
+    let mut stalled = Vec::new();
+    let files = serve(move |head, stream| {
+        assert_eq!(head[0], "GET /blob HTTP/1.1");
+        assert!(!head.concat().contains("secret"), "the token left the hub");
+        let _ = ranges.send(head.iter().find_map(|line| line.strip_prefix("range: bytes=")).unwrap().to_owned());
+        match answers.next().unwrap() {
+            Answer::Body(3, body) => send(&stream, "200 OK", 3, body),
+            Answer::Body(length, body) => send(&stream, "206 Partial Content", *length, body),
+            Answer::Stall => {
+                send(&stream, "200 OK", 3, "a");
+                stalled.push(stream);
             }
         }
     });
-    (Hub { cache: cache.to_owned(), endpoint, is_offline: false, stall_limit: Duration::from_secs(3) }, asked)
+    let files = files.replace("127.0.0.1", "localhost");
+    let hub = serve(move |head, stream| {
+        assert!(head.contains(&"authorization: Bearer secret".to_owned()));
+        let reply = match head[0].split(' ').nth(1).unwrap() {
+            "/maker/model/resolve/c1/weights" | "/maker/model/resolve/main/weights" => {
+                format!("302 Found\r\nX-Repo-Commit: c1\r\nLocation: http://{files}/blob")
+            }
+            path if path.starts_with("/renamed/") => {
+                format!("307 Temporary Redirect\r\nLocation: {}", path.replace("/renamed/", "/maker/model/"))
+            }
+            _ => "404 Not Found".to_owned(),
+        };
+        send(&stream, &reply, 0, "");
+    });
+    let hub = Hub {
+        cache: cache.to_owned(),
+        endpoint: format!("http://{hub}/"),
+        token: Some("secret".to_owned()),
+        is_offline: false,
+        stall_limit: Duration::from_secs(3),
+    };
+    (hub, asked)
+}
+
+#[test]
+fn a_file_on_another_host_is_filed_under_the_commit_that_the_redirect_names() {
+    let cache = tempfile::tempdir().unwrap();
+    let (hub, _) = mock(&[Answer::Body(3, "abc")], cache.path());
+    let path = hub.file("maker/model", "main", "weights").unwrap();
+    assert_eq!(path, cache.path().join("models--maker--model/snapshots/c1/weights"));
+    assert_eq!(std::fs::read(&path).unwrap(), b"abc");
+    assert_eq!(hub.commit("renamed", "main", "weights").unwrap(), "c1");
+    assert!(hub.file("maker/model", "main", "other").unwrap_err().to_string().contains("was not found"));
+    assert_eq!(hub.offline().file("maker/model", "main", "weights").unwrap(), path);
 }
 
 fn failure(hub: &Hub) -> String {
@@ -69,7 +109,7 @@ fn a_stalled_or_cut_download_fails_and_the_next_goes_on_from_there() {
         hub.fetch(&MODEL, &|bytes| arrived.set(bytes)).unwrap();
         assert_eq!(arrived.get(), 3);
     }
-    assert_eq!(ranges.try_iter().collect::<Vec<_>>(), ["0-2", "1-2", "2-2"]);
+    assert_eq!(ranges.try_iter().collect::<Vec<_>>(), ["0-", "1-", "2-"]);
     assert_eq!(std::fs::read(cache.path().join("models--maker--model/snapshots/c1/weights")).unwrap(), b"abc");
 }
 

@@ -293,9 +293,9 @@ mod tests {
     use crate::nn::product::tests::{Example, examples};
 
     #[test]
+    #[ignore = "needs a processor with AVX2"]
     fn is_within_rounding_of_the_schoolbook_product_even_at_its_largest() {
-        // Without AVX2 the program never runs this kernel either.
-        let Some(simd) = V3::try_new() else { return };
+        let simd = V3::try_new().expect("this processor has no AVX2");
         let extremes = [
             Example { inner: 3000, left: vec![-7.0; 3000], right: vec![3.0; 3000], expected: vec![-63_000.0] },
             Example { inner: 2, left: vec![1e6, 0.0], right: vec![1e-6, 0.0], expected: vec![1.0] },

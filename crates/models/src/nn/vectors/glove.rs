@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use parselens_core::corpus::{Refusal, counted, excerpt};
 use crate::nn::storage::Table;
+use parselens_core::corpus::{Refusal, counted, excerpt};
 
 const ADVICE: &str = "Give a GloVe or word2vec text file: on each line a word and its values, with spaces between.";
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use candle_core::{Result, Tensor};
 
 use super::{Network, PairScorer, SPAN_PRIOR, gaps};
-use crate::nn::tuned::input::Rows;
+use crate::nn::encoder::tuned::input::Rows;
 use crate::nn::{Linear, Pass, cross_entropy, select_rows};
 
 /// A sentence's right classes, word by word. `None` is something that the network is not taught.
@@ -21,7 +21,7 @@ pub struct Gold {
 }
 
 /// What the parts of the loss share.
-struct Lesson<'a> {
+struct GoldSentence<'a> {
     sentences: &'a [Rows],
     gold: &'a [&'a Gold],
     dropout: f32,
@@ -38,7 +38,7 @@ impl Network {
         pass: &mut Pass,
     ) -> Result<Tensor> {
         let words = pass.drop_out(words, dropout)?;
-        let mut lesson = Lesson { sentences, gold, dropout, pass };
+        let mut lesson = GoldSentence { sentences, gold, dropout, pass };
         let mut losses = vec![
             lesson.word_classes(&self.tags, &words, |gold| &gold.tags)?,
             lesson.word_classes(&self.features, &words, |gold| &gold.features)?,
@@ -53,7 +53,7 @@ impl Network {
     }
 }
 
-impl Lesson<'_> {
+impl GoldSentence<'_> {
     fn word_classes(&self, head: &Linear, words: &Tensor, classes: fn(&Gold) -> &Vec<Option<usize>>) -> Result<Tensor> {
         let rows: Vec<Option<usize>> =
             self.gold.iter().flat_map(|gold| [&[None], &classes(gold)[..], &[None]].concat()).collect();

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 pub use self::loss::Gold;
 pub use self::pairs::PairScorer;
 use super::vocabulary::Vocabulary;
-use crate::nn::tuned::input::Rows;
+use crate::nn::encoder::tuned::input::Rows;
 use crate::nn::{Linear, Parameters, select_rows};
 
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]

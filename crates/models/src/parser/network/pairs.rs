@@ -3,7 +3,7 @@
 use candle_core::{Result, Tensor};
 
 use super::Architecture;
-use crate::nn::tuned::input::Rows;
+use crate::nn::encoder::tuned::input::Rows;
 use crate::nn::{Init, Linear, Parameters, Pass, gelu, select_rows};
 
 pub struct PairScorer {

@@ -4,10 +4,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
+use crate::nn::encoder::tuned::WordNetwork;
+use crate::nn::encoder::tuned::tests::{WIDTH, batch, config};
 use crate::nn::storage::Table;
 use crate::nn::testing::{Variables, assert_close, values};
-use crate::nn::tuned::WordNetwork;
-use crate::nn::tuned::tests::{WIDTH, batch, config};
 use crate::nn::{Backend, Init, Pass, cross_entropy};
 use crate::parser::lemmas::LemmaRule;
 use crate::parser::splitter::tagger::{Position, Sizes, Tagger};

@@ -4,7 +4,7 @@ use anyhow::Result;
 use unicode_properties::UnicodeGeneralCategory;
 
 use super::tagger::Position;
-use crate::nn::tuned::input::Input;
+use crate::nn::encoder::tuned::input::Input;
 use parselens_core::corpus::Token;
 use parselens_core::corpus::spelling::is_gap;
 

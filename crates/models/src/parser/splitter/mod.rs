@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::tagger::{Sizes, Tagger};
 use super::lemmas::Casing;
 use crate::nn::Backend;
-use crate::nn::tuned::input::Input;
+use crate::nn::encoder::tuned::input::Input;
 use parselens_core::corpus::spelling::{is_gap, line_breaks};
 use parselens_core::corpus::{Paragraph, SplitSentence, Token};
 

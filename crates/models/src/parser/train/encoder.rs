@@ -6,14 +6,13 @@ use anyhow::{Context, Result, ensure};
 use candle_core::Device;
 
 use super::recipe::{AdapterSettings, Recipe};
+use crate::nn::encoder::tuned::input::Input;
+use crate::nn::encoder::tuned::{ADAPTERS_FILE, read_adapters};
 use crate::nn::encoder::{CONFIG, ROBERTA, TOKENIZER, WEIGHTS};
 use crate::nn::folder::{Checksums, Folder};
 use crate::nn::hub::Hub;
 use crate::nn::storage::{Tensors, find};
 use crate::nn::transformer::{Config, Pretrained, Transformer};
-use crate::nn::tuned::input::Input;
-use crate::nn::tuned::{ADAPTERS_FILE, read_adapters};
-use crate::parser::shipped::SHIPPED;
 
 pub struct EncoderFiles {
     pub config: Config,
@@ -23,9 +22,8 @@ pub struct EncoderFiles {
 
 impl EncoderFiles {
     /// From the folder that the recipe names, or if there is none, from the hub.
-    pub fn read(recipe: &Recipe) -> Result<Self> {
+    pub fn read(recipe: &Recipe, hub: &Hub) -> Result<Self> {
         if recipe.has_fetched_encoder() {
-            let hub = Hub::from_environment();
             hub.fetch(&ROBERTA, &|_| {})?;
             let tokenizer = hub.read(&ROBERTA, &TOKENIZER)?;
             let weights = hub.read(&ROBERTA, &WEIGHTS)?;
@@ -37,7 +35,7 @@ impl EncoderFiles {
             if folder.is_dir() {
                 return Ok(folder.join(file));
             }
-            let found = Hub::from_environment().file(name, recipe.revision.as_deref().unwrap_or("main"), file);
+            let found = hub.file(name, recipe.revision.as_deref().unwrap_or("main"), file);
             found.with_context(|| format!("the encoder '{name}' is not a folder, and the hub did not give it"))
         };
         let read = |file: &str| {
@@ -71,7 +69,7 @@ impl EncoderFiles {
 /// The adapters that a run goes on from, if the recipe names any.
 pub fn starting_adapters(recipe: &Recipe) -> Result<Option<Tensors>> {
     let Some(AdapterSettings { rank, start: Some(name) }) = &recipe.adapters else { return Ok(None) };
-    let folder = Folder::named_or_at(name, &recipe.path(name)?, SHIPPED)?;
+    let folder = Folder::named_or_at(name, &recipe.path(name)?, recipe.shipped)?;
     let read = || -> Result<Tensors> {
         let adapters = read_adapters(&Checksums::of(&folder)?.read(&folder, ADAPTERS_FILE)?)?;
         let stored_rank = find(&adapters, "encoder.0.attended.down")?.dim(0)?;

@@ -10,17 +10,13 @@ use super::Trainer;
 use super::data::Data;
 use super::score::{f1, score_parses};
 use super::text::{GoldText, paragraph, spans};
+use crate::nn::encoder::tuned::{ADAPTERS_FILE, WordNetwork, merged_tensor};
 use crate::nn::folder::{Checksums, Folder, write_manifest};
 use crate::nn::fused::with_values;
 use crate::nn::storage::{Tensors, quantise};
-use crate::nn::tuned::{ADAPTERS_FILE, WordNetwork, merged_tensor};
-use crate::nn::{Device, transformer};
+use crate::nn::transformer;
 use crate::parser::manifest::{FORMAT, Figures, Manifest, VERSION};
 use crate::parser::model::{LISTS_FILE, Lists, Parser, SUBWORD_TABLE, TOKENIZER_FILE, WEIGHTS_FILE};
-use crate::srl::train::Companion;
-
-/// Where in a parser's folder the role model that learnt with it is written.
-pub const ROLES_FOLDER: &str = "roles";
 
 fn compressed(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
     const LEVEL: i32 = 9;
@@ -95,14 +91,13 @@ impl Trainer {
         let mut tensors = self.trees.best_tensors()?;
         tensors.extend(self.tokens.best_tensors()?);
         tensors.extend(self.sentences.best_tensors()?);
-        let of_roles = Companion::take_tensors(&mut tensors);
         let of_encoder: Tensors = tensors.extract_if(|name, _| name.starts_with(transformer::PREFIX)).collect();
         let mut checksums = Checksums::default();
         if task.recipe.stores_adapters() {
             let adapters = compressed(&safetensors::serialize(of_encoder, None)?)?;
             checksums.write(folder, ADAPTERS_FILE, &adapters)?;
             if let Some(companion) = &task.companion {
-                companion.export(of_roles, &adapters, &folder.join(ROLES_FOLDER))?;
+                companion.export(&mut tensors, &adapters, folder)?;
             }
         } else {
             tensors.extend(if task.recipe.adapters.is_some() { self.merged(&of_encoder)? } else { of_encoder });
@@ -126,7 +121,7 @@ impl Trainer {
         };
         write_manifest(folder, &manifest)?;
 
-        let mut parser = Parser::load(&Folder::Disk(folder.to_owned()), &Device(self.trees.device.clone()))?;
+        let mut parser = Parser::load(&Folder::Disk(folder.to_owned()), &self.host)?;
         manifest.temperature = best_temperature(&mut parser, &task.dev)?;
         manifest.scores = score_parses(&task.dev, &task.parse_dev(&parser.annotator)?);
         manifest.scores.extend(score_splitter(&parser, &task.dev)?);

@@ -1,6 +1,7 @@
 //! Trains a parser from a recipe.
 
 mod batches;
+pub mod companion;
 mod data;
 mod encoder;
 mod export;
@@ -16,21 +17,20 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use self::companion::Companion;
 use self::data::Data;
 use self::encoder::{EncoderFiles, starting_adapters};
-pub use self::export::ROLES_FOLDER;
 pub use self::recipe::Recipe;
 use self::tagger::TaggerTask;
 use self::task::ParserTask;
 use self::text::GoldText;
 use super::Figures;
 use super::splitter::Orthography;
+use crate::nn::encoder::tuned::KINDS_TENSOR;
 use crate::nn::fused::with_values;
 use crate::nn::storage::stored_parameters;
 use crate::nn::train::Training;
-use crate::nn::tuned::KINDS_TENSOR;
-use crate::nn::{Backend, Device, Init, transformer};
-use crate::srl::train::Companion;
+use crate::nn::{Backend, Device, Host, Init, transformer};
 use parselens_core::corpus::Warning;
 use parselens_core::corpus::spelling::looks_english;
 
@@ -64,15 +64,25 @@ pub struct Trainer {
     orthography: Orthography,
     is_english: bool,
     pub warnings: Vec<Warning>,
-    /// The sentences of the training set, those that are short enough to learn trees from, and those with a phrase tree.
-    pub sentence_counts: [usize; 3],
+    pub sentence_counts: SentenceCounts,
+    host: Host,
+}
+
+/// Of the training set.
+#[derive(Clone, Copy)]
+pub struct SentenceCounts {
+    pub all: usize,
+    /// To learn trees from.
+    pub short_enough: usize,
+    pub with_phrases: usize,
 }
 
 impl Trainer {
-    pub fn new(recipe: Recipe, device: &Device) -> Result<Self> {
+    pub fn new(recipe: Recipe, companion: Option<Arc<dyn Companion>>, host: &Host) -> Result<Self> {
+        let device = &host.device;
         let train = Data::load(&recipe, &recipe.train)?;
         let dev = Arc::new(Data::load(&recipe, &recipe.dev)?);
-        let encoder = EncoderFiles::read(&recipe)?;
+        let encoder = EncoderFiles::read(&recipe, &host.hub)?;
         let unusable = format!("{}:1: this encoder cannot be used", recipe.encoder);
         let input = Arc::new(encoder.input().context(unusable.clone())?);
         let sources = [train.fingerprint(), dev.fingerprint(), blake3::hash(&encoder.weights).to_string()];
@@ -92,17 +102,16 @@ impl Trainer {
         let pretrained = encoder.pretrained().context(unusable.clone())?;
         let warnings = [&train.warnings[..], &dev.warnings].concat();
         let is_whole = recipe.adapters.is_none();
-        let task = ParserTask::new(recipe, &encoder, input, &train, dev, &device.0)?;
+        let task = ParserTask::new(recipe, &encoder, input, &train, dev, companion.clone(), &device.0)?;
         let recipe = &task.recipe;
-        let companion = task.companion.as_ref();
+        let companion = companion.as_deref();
         let for_trees =
             (&sources, recipe.network, recipe.training, &recipe.adapters, companion.map(Companion::fingerprint));
         let for_trees = fingerprint(&for_trees)?;
-        let start_roles = companion.map(Companion::start);
         let start_adapters = starting_adapters(recipe)?;
         let start = |name: &str, shape: &[usize], values: &mut [f32]| {
             if !name.starts_with(transformer::PREFIX) {
-                return start_roles.as_ref().map_or(Ok(()), |start| start(name, shape, values));
+                return companion.map_or(Ok(()), |companion| companion.start(name, shape, values));
             }
             let given = match &start_adapters {
                 Some(adapters) => stored_parameters(adapters, &Device::CPU.0)(name, shape, Init::Zeros)?,
@@ -111,10 +120,15 @@ impl Trainer {
             };
             with_values(&given, |given_values| values.copy_from_slice(given_values))
         };
-        let sentence_counts = [train.phrases.len(), task.sentence_count(), train.phrases.iter().flatten().count()];
+        let sentence_counts = SentenceCounts {
+            all: train.phrases.len(),
+            short_enough: task.sentence_count(),
+            with_phrases: train.phrases.iter().flatten().count(),
+        };
         let trees = Training::new(task, plan, &device.0, for_trees, &start).context(unusable)?;
         Ok(Self {
             sentence_counts,
+            host: host.clone(),
             tokens,
             sentences,
             trees,

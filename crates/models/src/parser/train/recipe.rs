@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::nn::encoder::ROBERTA;
+use crate::nn::folder::Shipped;
 use crate::nn::train::{Plan, Schedule, read_recipe, recipe_path};
 use crate::parser::network::Architecture;
 
@@ -14,6 +15,9 @@ use crate::parser::network::Architecture;
 pub struct Recipe {
     #[serde(skip)]
     pub base: PathBuf,
+    /// The parsers that it may name.
+    #[serde(skip)]
+    pub shipped: &'static [Shipped],
     #[serde(default)]
     pub description: String,
     /// A folder, or a model on the Hugging Face Hub.
@@ -119,9 +123,9 @@ impl Training {
 }
 
 impl Recipe {
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, shipped: &'static [Shipped]) -> Result<Self> {
         let base = path.parent().unwrap_or(path).to_owned();
-        let recipe = Self { base, ..read_recipe(path, "docs/parser-training.md")? };
+        let recipe = Self { base, shipped, ..read_recipe(path, "docs/parser-training.md")? };
         let file = path.display();
         let network = recipe.network;
         let training = recipe.training;

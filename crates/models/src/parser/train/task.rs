@@ -8,20 +8,20 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::batches::shuffled_batches;
+use super::companion::{Companion, CompanionNetwork, Placed, Unpaired};
 use super::data::Data;
 use super::encoder::EncoderFiles;
 use super::recipe::Recipe;
 use super::score::{Figures, score_parses};
+use crate::nn::encoder::tuned::input::{Input, WordInput, sequence_length};
+use crate::nn::encoder::tuned::{PIECE_WORDS, TunedEncoder, WordNetwork};
 use crate::nn::train::Task;
 use crate::nn::transformer::{Config, Transformer};
-use crate::nn::tuned::input::{Input, WordInput, sequence_length};
-use crate::nn::tuned::{PIECE_WORDS, TunedEncoder, WordNetwork};
 use crate::nn::{Backend, Parameters, Pass};
 use crate::parser::annotator::Annotator;
 use crate::parser::network::{Gold, Network};
 use crate::parser::vocabulary::Vocabulary;
-use crate::srl::train::{Companion, CompanionNetwork};
-use parselens_core::corpus::{Choice, Parse};
+use parselens_core::corpus::Parse;
 
 struct Example {
     words: Vec<WordInput>,
@@ -34,7 +34,7 @@ struct Example {
 pub struct Networks {
     encoder: WordNetwork,
     heads: Network,
-    roles: Option<CompanionNetwork>,
+    roles: Option<Box<dyn CompanionNetwork>>,
 }
 
 pub struct ParserTask {
@@ -43,7 +43,7 @@ pub struct ParserTask {
     pub input: Arc<Input>,
     pub vocabulary: Arc<Vocabulary>,
     pub dev: Arc<Data>,
-    pub companion: Option<Companion>,
+    pub companion: Option<Arc<dyn Companion>>,
     /// The frozen transformer, if adapters are trained.
     base: Option<Arc<Transformer>>,
     backend: Backend,
@@ -58,10 +58,10 @@ impl ParserTask {
         input: Arc<Input>,
         train: &Data,
         dev: Arc<Data>,
+        companion: Option<Arc<dyn Companion>>,
         device: &Device,
     ) -> Result<Self> {
-        let companion = recipe.roles.as_ref().map(|path| Companion::new(&recipe.path(path)?, device)).transpose()?;
-        let mut places = companion.as_ref().map(Companion::places);
+        let mut places = companion.as_deref().map(Unpaired::of);
         let vocabulary = Arc::new(train.vocabulary()?);
         let mut examples = Vec::new();
         for sentence in 0..train.treebank.sentence_count() {
@@ -107,7 +107,7 @@ impl Task for ParserTask {
                 None => WordNetwork::whole(parameters, &self.encoder, None)?,
             },
             heads: Network::new(parameters, self.encoder.hidden_size, self.recipe.network, &self.vocabulary)?,
-            roles: self.companion.as_ref().map(|companion| companion.network(parameters)).transpose()?,
+            roles: self.companion.clone().map(|companion| companion.network(parameters)).transpose()?,
         })
     }
 
@@ -122,16 +122,16 @@ impl Task for ParserTask {
             examples.clone().map(|example| (&example.words[..], &example.gold)).unzip();
         let training = self.recipe.training;
         let batch = self.input.batch(&words, || random.random::<f32>() < training.word_dropout);
-        let roles = self.companion.as_ref().zip(networks.roles.as_ref());
-        let roles = roles.map(|(companion, network)| (companion, network, ChaCha8Rng::from_rng(&mut random)));
+        let roles = networks.roles.as_ref().map(|network| (network, ChaCha8Rng::from_rng(&mut random)));
 
         let pass = &mut Pass::training(self.backend, random);
         let vectors = networks.encoder.apply(&batch, training.dropout, pass)?;
         let loss = networks.heads.loss(&vectors, &batch.sentences, &gold, training.dropout, pass)?;
-        let Some((companion, network, random)) = roles else { return Ok(loss) };
-        let placed =
-            examples.zip(&batch.sentences).filter_map(|(example, rows)| Some((example.with_roles?, rows.root + 1)));
-        Ok((loss + companion.loss(network, &vectors, &placed.collect::<Vec<_>>(), random)?)?)
+        let Some((network, random)) = roles else { return Ok(loss) };
+        let placed = examples
+            .zip(&batch.sentences)
+            .filter_map(|(example, rows)| Some(Placed { sentence: example.with_roles?, first_row: rows.root + 1 }));
+        Ok((loss + network.loss(&vectors, &placed.collect::<Vec<_>>(), random)?)?)
     }
 
     /// The best weights have the highest sum of LAS, bracket F1 and the companion's weighted F1.
@@ -144,12 +144,10 @@ impl Task for ParserTask {
         let annotator = Annotator { encoder: Arc::new(encoder), vocabulary, network: heads, temperature: 1.0 };
         let mut figures = score_parses(&self.dev, &self.parse_dev(&annotator)?);
         let mut sum = ["las", "brackets"].iter().filter_map(|&name| figures.get(name)).sum();
-        if let Some((companion, network)) = self.companion.as_ref().zip(roles) {
-            let (weighted, scores) = companion.score(network, annotator.encoder)?;
+        if let Some(network) = roles {
+            let (weighted, scores) = network.score(annotator.encoder)?;
             sum += weighted;
-            figures.extend(
-                scores.iter().map(|score| (format!("roles on {} ({})", score.trees, score.trust.name()), score.f1)),
-            );
+            figures.extend(scores);
         }
         Ok((sum, figures))
     }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::recipe::{Corpus, Recipe, Source};
+use super::recipe::{Corpus, Recipe, TreeSource};
 use crate::srl::graph::{Tree, TreeLabels, phrases_for};
 use crate::srl::network::SyntaxLayer;
 use crate::srl::trees::{own_trees, trees_from};
@@ -18,7 +18,7 @@ pub struct Data {
     pub file: String,
     pub sentences: Vec<RoleSentence>,
     /// Each source with its tree for every sentence.
-    pub sources: Vec<(Source, Vec<Tree>)>,
+    pub sources: Vec<(TreeSource, Vec<Tree>)>,
 }
 
 /// Something to learn from a sentence.
@@ -58,7 +58,7 @@ impl Data {
             "{}:1: the corpus has no words",
             file.name
         );
-        let trees = |source: &Source| -> Result<(Source, Vec<Tree>)> {
+        let trees = |source: &TreeSource| -> Result<(TreeSource, Vec<Tree>)> {
             let mut trees = read_trees(recipe, &source.from, &file.name, &sentences)?;
             ensure!(
                 recipe.network.syntax != SyntaxLayer::DependencyGcn

@@ -13,7 +13,7 @@ use crate::nn::storage::{Tensors, stored_parameters};
 use crate::nn::train::Stream;
 use crate::srl::input::Input;
 use crate::srl::lexicon;
-use crate::srl::manifest::{FORMAT, Manifest, version_for};
+use crate::srl::manifest::{FORMAT, Manifest, VERSION};
 use crate::srl::model::{WEIGHTS_FILE, sizes};
 use crate::srl::network::Network;
 use crate::srl::predicates::Finder;
@@ -47,7 +47,7 @@ pub fn write_model(
     }
     let manifest = Manifest {
         format: FORMAT.to_owned(),
-        version: version_for(input.context(), recipe.least_confidence),
+        version: VERSION,
         description: recipe.description.clone(),
         scores: scores.into_iter().map(|score| DevScore { f1: (score.f1 * 100.0).round() / 100.0, ..score }).collect(),
         inventory: lessons.lexicon.inventory(),

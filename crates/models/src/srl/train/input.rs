@@ -10,12 +10,12 @@ use indexmap::IndexSet;
 use super::data::Data;
 use super::lessons::Lessons;
 use super::recipe::{Corpus, Recipe};
-use crate::nn::encoder::{Encoder, ROBERTA, WIDTH};
+use crate::nn::Host;
+use crate::nn::encoder::tuned::{ADAPTERS_FILE, TunedEncoder};
+use crate::nn::encoder::{FrozenEncoder, ROBERTA, WIDTH};
 use crate::nn::folder::Checksums;
-use crate::nn::hub::Hub;
 use crate::nn::precomputed::Precomputed;
 use crate::nn::storage::Tensors;
-use crate::nn::tuned::{ADAPTERS_FILE, TunedEncoder};
 use crate::nn::vectors::{VectorFiles, Vectors};
 use crate::srl::input::{Context, Input, Scaling};
 
@@ -71,16 +71,15 @@ impl WordFiles {
 }
 
 /// The encoder's own vectors, unscaled.
-fn live_encoder(files: &WordFiles, device: &Device) -> Result<Input> {
-    let hub = Hub::from_environment();
+fn live_encoder(files: &WordFiles, host: &Host) -> Result<Input> {
     Ok(match files {
-        WordFiles::Vectors(..) => Input::Encoder(Encoder::shared(&hub, device)?, Scaling::none()),
-        WordFiles::Adapters(adapters) => Input::Tuned(TunedEncoder::shared(adapters, &hub, device)?, Scaling::none()),
+        WordFiles::Vectors(..) => Input::Encoder(FrozenEncoder::shared(host)?, Scaling::none()),
+        WordFiles::Adapters(adapters) => Input::Tuned(TunedEncoder::shared(adapters, host)?, Scaling::none()),
     })
 }
 
 /// The file of a corpus's encoded sentences in the user's cache, which the first run that needs it writes.
-fn encoded(corpus: &Data, files: &WordFiles, device: &Device, progress: &Encoding<'_>) -> Result<PathBuf> {
+fn encoded(corpus: &Data, files: &WordFiles, host: &Host, progress: &Encoding<'_>) -> Result<PathBuf> {
     let sentences: IndexSet<&[String]> = corpus.sentences.iter().map(|sentence| &sentence.words[..]).collect();
     let sentences: Vec<&[String]> = sentences.into_iter().collect();
     let mut hasher = blake3::Hasher::new();
@@ -94,7 +93,7 @@ fn encoded(corpus: &Data, files: &WordFiles, device: &Device, progress: &Encodin
     if path.is_file() {
         return Ok(path);
     }
-    let encoder = live_encoder(files, device).context("the recipe cannot be trained")?;
+    let encoder = live_encoder(files, host).context("the recipe cannot be trained")?;
     std::fs::create_dir_all(&folder).with_context(|| format!("{} cannot be created", folder.display()))?;
     let mut tensors = Tensors::new();
     for (index, chunk) in sentences.chunks(CHUNK).enumerate() {
@@ -110,8 +109,8 @@ fn encoded(corpus: &Data, files: &WordFiles, device: &Device, progress: &Encodin
     Ok(path)
 }
 
-fn from_encoder(lessons: &Lessons, files: &WordFiles, device: &Device, progress: &Encoding<'_>) -> Result<Input> {
-    let paths = [&lessons.train, &lessons.dev].into_iter().map(|corpus| encoded(corpus, files, device, progress));
+fn from_encoder(lessons: &Lessons, files: &WordFiles, host: &Host, progress: &Encoding<'_>) -> Result<Input> {
+    let paths = [&lessons.train, &lessons.dev].into_iter().map(|corpus| encoded(corpus, files, host, progress));
     let encoded = Precomputed::open(&paths.collect::<Result<Vec<_>>>()?)?;
     let learn = || Scaling::learn(lessons.train.sentences.iter().map(|sentence| encoded.read(&sentence.words)));
     let (scaling, context) = match files {
@@ -130,11 +129,11 @@ fn from_encoder(lessons: &Lessons, files: &WordFiles, device: &Device, progress:
     Ok(Input::Encoded(encoded, scaling, context))
 }
 
-pub fn input(lessons: &Lessons, files: &WordFiles, device: &Device, progress: &Encoding<'_>) -> Result<Input> {
+pub fn input(lessons: &Lessons, files: &WordFiles, host: &Host, progress: &Encoding<'_>) -> Result<Input> {
     let recipe = &lessons.recipe;
     let corpora = [&lessons.train, &lessons.dev];
     let (WordFiles::Vectors(_, vectors), None) = (files, &recipe.encoder) else {
-        return from_encoder(lessons, files, device, progress);
+        return from_encoder(lessons, files, host, progress);
     };
     let layers = [&recipe.train, &recipe.dev].into_iter().filter_map(|corpus: &Corpus| corpus.layers.as_deref());
     let paths = layers.map(|path| recipe.path(path)).collect::<Result<IndexSet<_>>>()?;

@@ -14,7 +14,7 @@ use super::lexicon::lexicon;
 use super::recipe::Recipe;
 use super::start::StartingModel;
 use super::teacher::{Taught, teach};
-use crate::nn::{Backend, Device, Pass, select_rows};
+use crate::nn::{Backend, Host, Pass, select_rows};
 use crate::srl::evaluate::evaluate;
 use crate::srl::graph::{TreeLabels, phrases_for};
 use crate::srl::input::Input;
@@ -53,7 +53,7 @@ struct Drawn {
 
 impl Lessons {
     /// `is_tuned` says whether the vectors will come from a tuned encoder.
-    pub fn new(recipe: Recipe, is_tuned: bool, device: &Device) -> Result<Self> {
+    pub fn new(recipe: Recipe, is_tuned: bool, host: &Host) -> Result<Self> {
         let train = Data::load(&recipe, &recipe.train)?;
         let dev = Data::load(&recipe, &recipe.dev)?;
         let lexicon = lexicon(&recipe, &train, &dev)?;
@@ -64,12 +64,11 @@ impl Lessons {
         };
         let mut taught = Vec::new();
         for (source, trees) in &train.sources {
-            taught.push(
-                source.teacher.as_ref().map(|teacher| teach(&recipe, teacher, &train, trees, device)).transpose()?,
-            );
+            taught
+                .push(source.teacher.as_ref().map(|teacher| teach(&recipe, teacher, &train, trees, host)).transpose()?);
         }
         let tagset = Tagset::learn(&train.sentences, &lexicon)?;
-        let backend = backend(is_tuned, &device.0);
+        let backend = backend(is_tuned, &host.device.0);
         Ok(Self { recipe, train, dev, lexicon, tagset, labels, start, backend, taught })
     }
 

@@ -1,10 +1,9 @@
 //! Trains a role model from a recipe.
 
-mod companion;
 mod data;
-mod export;
-mod input;
-mod lessons;
+pub(crate) mod export;
+pub(crate) mod input;
+pub(crate) mod lessons;
 mod lexicon;
 mod recipe;
 mod start;
@@ -17,12 +16,11 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
-pub use self::companion::{Companion, CompanionNetwork};
 use self::input::WordFiles;
 use self::lessons::Lessons;
 pub use self::recipe::Recipe;
 use self::task::RoleTask;
-use crate::nn::Device;
+use crate::nn::Host;
 use crate::nn::train::Training;
 use parselens_core::corpus::DevScore;
 
@@ -35,15 +33,18 @@ pub struct Trainer {
 
 impl Trainer {
     /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
-    pub fn new(recipe: Recipe, device: &Device, encoding: &input::Encoding<'_>) -> Result<Self> {
+    pub fn new(recipe: Recipe, host: &Host, encoding: &input::Encoding<'_>) -> Result<Self> {
         let files = WordFiles::read(&recipe)?;
         let plan = recipe.plan();
-        let lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), device)?;
+        let lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), host)?;
         let fingerprint =
             lessons.fingerprint(&files.named().into_iter().map(|(_, bytes)| bytes).collect::<Vec<_>>())?;
-        let input = Arc::new(input::input(&lessons, &files, &device.0, encoding)?);
+        let input = Arc::new(input::input(&lessons, &files, host, encoding)?);
         let start = lessons.starter();
-        Ok(Self { training: Training::new(RoleTask { lessons, input }, plan, &device.0, fingerprint, &start)?, files })
+        Ok(Self {
+            training: Training::new(RoleTask { lessons, input }, plan, &host.device.0, fingerprint, &start)?,
+            files,
+        })
     }
 
     pub fn export(&self, folder: &Path) -> Result<()> {

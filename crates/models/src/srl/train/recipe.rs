@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::nn::folder::Folder;
+use crate::nn::folder::{Folder, Shipped};
 use crate::nn::train::{Plan, Schedule, read_recipe, recipe_path};
-use crate::srl::SHIPPED;
 use crate::srl::graph::Trust;
 use crate::srl::network::{Architecture, Dropout};
 
@@ -42,6 +41,9 @@ pub struct Recipe {
     pub base: PathBuf,
     #[serde(skip)]
     pub file: String,
+    /// The role models that it may name.
+    #[serde(skip)]
+    pub shipped: &'static [Shipped],
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -90,13 +92,13 @@ pub struct Corpus {
     pub corpus: String,
     /// A file of layers for each of its words.
     pub layers: Option<String>,
-    pub trees: Vec<Source>,
+    pub trees: Vec<TreeSource>,
 }
 
 /// One way to read a corpus's sentences.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Source {
+pub struct TreeSource {
     /// `phrases` for the corpus's own trees, `none`, or a file of dependency or phrase trees.
     pub from: String,
     /// What to call these trees beside a score.
@@ -128,16 +130,17 @@ fn one() -> f64 {
     1.0
 }
 
-impl Source {
+impl TreeSource {
     pub fn name(&self) -> &str {
         self.name.as_deref().unwrap_or_else(|| self.from.rsplit('/').next().unwrap_or_default())
     }
 }
 
 impl Recipe {
-    pub fn load(path: &Path) -> Result<Self> {
+    pub fn load(path: &Path, shipped: &'static [Shipped]) -> Result<Self> {
         let mut recipe: Self = read_recipe(path, "docs/training.md")?;
         recipe.base = path.parent().unwrap_or(Path::new("")).to_owned();
+        recipe.shipped = shipped;
         recipe.file = path.display().to_string();
         recipe.check().with_context(|| format!("{}:1", path.display()))?;
         Ok(recipe)
@@ -192,7 +195,7 @@ impl Recipe {
 
     /// A shipped model, or else a folder.
     pub fn folder(&self, name: &str) -> Result<Folder> {
-        Folder::named_or_at(name, &self.path(name)?, SHIPPED)
+        Folder::named_or_at(name, &self.path(name)?, self.shipped)
     }
 
     pub fn plan(&self) -> Plan {

@@ -8,12 +8,12 @@ use rand_chacha::ChaCha8Rng;
 
 use super::data::Item;
 use super::lessons::Lessons;
-use parselens_core::corpus::DevScore;
 use crate::nn::Parameters;
 use crate::nn::train::Task;
 use crate::srl::input::Input;
 use crate::srl::model::sizes;
 use crate::srl::network::Network;
+use parselens_core::corpus::DevScore;
 
 pub struct RoleTask {
     pub lessons: Lessons,

@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::data::{Data, read_trees};
 use super::recipe::{Recipe, Teacher};
-use crate::nn::Device;
+use crate::nn::Host;
 use crate::srl::{Model, Predicate, Request, Tree, Trust};
 use parselens_core::corpus::Argument;
 
@@ -35,8 +35,8 @@ fn moved(gold: &[Argument], on_right: &[Argument], on_wrong: &[Argument]) -> Vec
     kept.chain(gained.iter().copied()).cloned().collect()
 }
 
-pub fn teach(recipe: &Recipe, teacher: &Teacher, corpus: &Data, trees: &[Tree], device: &Device) -> Result<Taught> {
-    let model = Model::load(&recipe.folder(&teacher.model)?, device, None)?;
+pub fn teach(recipe: &Recipe, teacher: &Teacher, corpus: &Data, trees: &[Tree], host: &Host) -> Result<Taught> {
+    let model = Model::load(&recipe.folder(&teacher.model)?, host, None)?;
     model.check_corpus(&corpus.file, &corpus.sentences)?;
     let right = read_trees(recipe, &teacher.gold, &corpus.file, &corpus.sentences)?;
     let mut requests = Vec::new();

@@ -1,7 +1,11 @@
 //! The vectors of the sentences that were encoded lately. All encoders share one cache, and so one limit.
 
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use anyhow::Result;
+use indexmap::IndexMap;
 
 /// An encoder's number, and a sentence's words.
 type Key = (u64, Vec<String>);
@@ -56,15 +60,31 @@ impl Recent {
         Self { encoder: ENCODERS.fetch_add(1, Ordering::Relaxed), cache }
     }
 
-    fn key(&self, words: &[impl AsRef<str>]) -> Key {
-        (self.encoder, words.iter().map(|word| word.as_ref().to_owned()).collect())
-    }
-
-    pub fn get(&self, words: &[impl AsRef<str>]) -> Option<Arc<[f32]>> {
-        self.cache.get(&self.key(words))
-    }
-
-    pub fn keep(&self, words: &[impl AsRef<str>], vectors: Arc<[f32]>) {
-        self.cache.insert(self.key(words), vectors);
+    /// The vectors of each sentence. `compute` is given those that were not read lately, each once.
+    pub fn vectors<Sentence, Word: AsRef<str>>(
+        &self,
+        sentences: &[Sentence],
+        words: fn(&Sentence) -> &[Word],
+        compute: impl FnOnce(&[&Sentence]) -> Result<Vec<Arc<[f32]>>>,
+    ) -> Result<Vec<Arc<[f32]>>> {
+        let key = |sentence| (self.encoder, words(sentence).iter().map(|word| word.as_ref().to_owned()).collect());
+        let keys: Vec<Key> = sentences.iter().map(key).collect();
+        let mut known = HashMap::new();
+        let mut new = IndexMap::new();
+        for (key, sentence) in keys.iter().zip(sentences) {
+            if let Some(vectors) = self.cache.get(key) {
+                known.insert(key, vectors);
+            } else {
+                new.insert(key, sentence);
+            }
+        }
+        if !new.is_empty() {
+            let computed = compute(&new.values().copied().collect::<Vec<_>>())?;
+            for (key, vectors) in new.into_keys().zip(computed) {
+                self.cache.insert(key.clone(), Arc::clone(&vectors));
+                known.insert(key, vectors);
+            }
+        }
+        Ok(keys.iter().map(|key| Arc::clone(&known[key])).collect())
     }
 }

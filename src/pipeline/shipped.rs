@@ -1,6 +1,6 @@
-//! The role models that are compiled in.
+//! The parsers and role models that are compiled in.
 
-use crate::nn::folder::Shipped;
+use parselens_models::nn::folder::Shipped;
 
 macro_rules! file_of {
     ($model:literal, $file:literal) => {
@@ -13,7 +13,7 @@ static VECTORS: (&str, &[u8]) = file_of!("compact", "vectors.safetensors");
 static PIECES: (&str, &[u8]) = file_of!("compact", "pieces.txt");
 static ROLESETS: (&str, &[u8]) = file_of!("compact", "lexicon.json.gz");
 static FRAMES: (&str, &[u8]) = file_of!("framenet", "lexicon.json.gz");
-pub static LARGE_ADAPTERS: (&str, &[u8]) = file_of!("large", "adapters.safetensors.zst");
+static LARGE_ADAPTERS: (&str, &[u8]) = file_of!("large", "adapters.safetensors.zst");
 
 macro_rules! model {
     ($name:literal, $lexicon:ident) => {
@@ -24,7 +24,7 @@ macro_rules! model {
     };
 }
 
-pub static SHIPPED: &[Shipped] = &[
+pub static ROLE_MODELS: &[Shipped] = &[
     model!("compact", ROLESETS),
     model!("roberta", ROLESETS),
     model!("framenet", FRAMES),
@@ -38,3 +38,22 @@ pub static SHIPPED: &[Shipped] = &[
         ],
     },
 ];
+
+macro_rules! parser {
+    ($name:literal, $encoder:expr) => {
+        Shipped {
+            name: $name,
+            files: &[
+                file_of!($name, "model.json"),
+                file_of!($name, "weights.safetensors.zst"),
+                file_of!($name, "lists.json.zst"),
+                $encoder,
+            ],
+        }
+    };
+}
+
+pub const DEFAULT_PARSER: &str = "small";
+
+pub static PARSERS: &[Shipped] =
+    &[parser!("small", file_of!("small", "tokenizer.json.zst")), parser!("large", LARGE_ADAPTERS)];

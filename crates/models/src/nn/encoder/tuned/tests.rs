@@ -129,7 +129,9 @@ fn a_remembered_sentence_is_not_encoded_again_and_a_long_one_keeps_every_word() 
     // The second call has known and new sentences in one batch.
     remembering.encode(&[&other]).unwrap();
     assert_close(&remembering.encode(&sentences).unwrap().concat(), &expected.concat(), 1e-5, "vectors");
-    remembering.recent.as_ref().unwrap().keep(&short, vec![7.0; 4 * WIDTH].into());
+    let remembering = encoder().remembering();
+    let planted = |_: &[&_]| Ok(vec![vec![7.0; 4 * WIDTH].into()]);
+    remembering.recent.as_ref().unwrap().vectors(&[&short], |words| &words[..], planted).unwrap();
     assert_eq!(remembering.encode(&[&short]).unwrap(), [[7.0; 2 * WIDTH]]);
     assert_close(&encoder().remembering().encode(&[&short]).unwrap()[0], &expected[0], 1e-5, "another encoder's");
 }

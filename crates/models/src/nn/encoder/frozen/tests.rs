@@ -21,8 +21,8 @@ fn windows_keep_every_subword_once_and_with_context() {
 #[test]
 #[ignore = "needs RoBERTa, which `parselens srl models --fetch` downloads"]
 fn vectors_are_those_of_the_transformers_library_at_any_length() {
-    let encoder = Encoder::shared(&Hub::from_environment(), &Device::Cpu).unwrap();
-    assert!(Arc::ptr_eq(&encoder, &Encoder::shared(&Hub::from_environment(), &Device::Cpu).unwrap()));
+    let encoder = FrozenEncoder::shared(&Host::from_environment(crate::nn::Device::CPU)).unwrap();
+    assert!(Arc::ptr_eq(&encoder, &FrozenEncoder::shared(&Host::from_environment(crate::nn::Device::CPU)).unwrap()));
     let expected: Vec<(Vec<String>, Vec<f32>)> = serde_json::from_str(include_str!("reference.json")).unwrap();
     let found = encoder.encode(&expected.iter().map(|(words, _)| &words[..]).collect::<Vec<_>>()).unwrap();
     for ((words, expected), found) in expected.iter().zip(&found) {

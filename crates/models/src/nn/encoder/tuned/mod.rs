@@ -1,9 +1,10 @@
 //! An encoder that was tuned for a parser. A role model can read the same vectors, and then a sentence is encoded once.
 
+mod adapted;
 pub mod input;
 mod network;
 mod pieces;
-mod roberta;
+
 #[cfg(test)]
 pub mod tests;
 
@@ -13,16 +14,13 @@ use anyhow::Result;
 use candle_core::Tensor;
 use rayon::prelude::*;
 
+pub use self::adapted::{ADAPTERS_FILE, read_adapters};
 use self::input::{Input, Rows, WordInput, sequence_length};
 pub use self::network::{KINDS_TENSOR, WordNetwork, merged_tensor};
 pub use self::pieces::PIECE_WORDS;
-pub use self::roberta::{ADAPTERS_FILE, read_adapters};
+use super::batcher::in_batches;
 use super::recent::Recent;
-use super::{Backend, Pass};
-
-/// The subwords in a batch.
-const CPU_BATCH: usize = 384;
-const GPU_BATCH: usize = 16_384;
+use crate::nn::{Backend, Pass};
 
 pub struct TunedEncoder {
     pub input: Arc<Input>,
@@ -33,8 +31,6 @@ pub struct TunedEncoder {
 
 /// A sentence, or a part of a long one.
 pub struct Piece<'a> {
-    /// Its place among all pieces.
-    place: usize,
     pub forms: &'a [&'a str],
     words: &'a [WordInput],
 }
@@ -71,20 +67,19 @@ impl TunedEncoder {
             let ranges = pieces::cut(forms, words, self.network.longest);
             counts.push(ranges.len());
             for range in ranges {
-                all.push(Piece { place: all.len(), forms: &forms[range.clone()], words: &words[range] });
+                all.push(Piece { forms: &forms[range.clone()], words: &words[range] });
             }
         }
-        // Pieces of like length need little padding.
-        all.sort_by_key(|piece| sequence_length(piece.words));
-        let batches = self.backend.batches(&all, |piece| sequence_length(piece.words), CPU_BATCH, GPU_BATCH);
-        let results = self.backend.run(&batches, |pieces| {
-            let rows = Rows::one_after_another(pieces.iter().map(|piece| piece.words.len()));
-            work(&Encoded { pieces, rows, vectors: self.vectors(pieces)? })
-        })?;
-        let mut placed: Vec<(usize, R)> =
-            all.iter().map(|piece| piece.place).zip(results.into_iter().flatten()).collect();
-        placed.sort_by_key(|&(place, _)| place);
-        let mut results = placed.into_iter().map(|(_, result)| result);
+        let results = in_batches(
+            self.backend,
+            all,
+            |piece| sequence_length(piece.words),
+            |pieces| {
+                let rows = Rows::one_after_another(pieces.iter().map(|piece| piece.words.len()));
+                work(&Encoded { pieces, rows, vectors: self.vectors(pieces)? })
+            },
+        )?;
+        let mut results = results.into_iter();
         Ok(counts.into_iter().map(|count| results.by_ref().take(count).collect()).collect())
     }
 
@@ -112,25 +107,12 @@ impl TunedEncoder {
     /// The rows of all the pieces. One that was read lately is not encoded again.
     fn vectors(&self, pieces: &[Piece<'_>]) -> Result<Tensor> {
         let Some(recent) = &self.recent else { return self.compute(pieces.iter()) };
-        let known: Vec<Option<Arc<[f32]>>> = pieces.iter().map(|piece| recent.get(piece.forms)).collect();
-        let mut computed = Vec::new();
-        if known.contains(&None) {
-            let new = pieces.iter().zip(&known).filter(|(_, known)| known.is_none()).map(|(piece, _)| piece);
-            computed = self.compute(new)?.flatten_all()?.to_vec1()?;
-        }
         let width = self.input.table.columns;
-        let mut rest = computed.as_slice();
-        let mut all = Vec::new();
-        for (piece, known) in pieces.iter().zip(known) {
-            if let Some(vectors) = known {
-                all.extend_from_slice(&vectors);
-                continue;
-            }
-            let (vectors, later) = rest.split_at((piece.words.len() + 2) * width);
-            rest = later;
-            recent.keep(piece.forms, Arc::from(vectors));
-            all.extend_from_slice(vectors);
-        }
+        let compute = |new: &[&Piece<'_>]| {
+            let mut values = self.compute(new.iter().copied())?.flatten_all()?.to_vec1::<f32>()?.into_iter();
+            Ok(new.iter().map(|piece| values.by_ref().take((piece.words.len() + 2) * width).collect()).collect())
+        };
+        let all = recent.vectors(pieces, |piece| piece.forms, compute)?.concat();
         let rows = all.len() / width;
         Ok(Tensor::from_vec(all, (rows, width), self.network.device())?)
     }

@@ -1,6 +1,6 @@
 //! RoBERTa-base with a model's adapters merged into it. Models that have the same adapters share one in memory.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use candle_core::Device;
@@ -8,17 +8,14 @@ use candle_core::Device;
 use super::TunedEncoder;
 use super::input::Input;
 use super::network::{WordNetwork, merged_tensor};
-use crate::nn::Backend;
-use crate::nn::encoder::{CONFIG, ROBERTA, TOKENIZER, WEIGHTS};
+use crate::nn::encoder::{CONFIG, ROBERTA, TOKENIZER, WEIGHTS, registry};
 use crate::nn::hub::Hub;
 use crate::nn::storage::Tensors;
 use crate::nn::transformer::Pretrained;
+use crate::nn::{Backend, Host};
 
 /// All that a model's folder holds of such an encoder.
 pub const ADAPTERS_FILE: &str = "adapters.safetensors.zst";
-
-/// Each with the hash of its adapters.
-static LOADED: Mutex<Vec<(blake3::Hash, Weak<TunedEncoder>)>> = Mutex::new(Vec::new());
 
 fn damaged() -> String {
     format!("{ADAPTERS_FILE} is damaged")
@@ -32,18 +29,8 @@ pub fn read_adapters(file: &[u8]) -> Result<Tensors> {
 
 impl TunedEncoder {
     /// `adapters` is the content of an [`ADAPTERS_FILE`]. The encoder is loaded unless some model holds it already.
-    pub fn shared(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Arc<Self>> {
-        let hash = blake3::hash(adapters);
-        let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-        loaded.retain(|(_, encoder)| encoder.strong_count() > 0);
-        let mut alike =
-            loaded.iter().filter(|(loaded_hash, _)| *loaded_hash == hash).filter_map(|(_, encoder)| encoder.upgrade());
-        if let Some(encoder) = alike.find(|candidate| candidate.network.device().same_device(device)) {
-            return Ok(encoder);
-        }
-        let encoder = Arc::new(Self::load(adapters, hub, device)?);
-        loaded.push((hash, Arc::downgrade(&encoder)));
-        Ok(encoder)
+    pub fn shared(adapters: &[u8], host: &Host) -> Result<Arc<Self>> {
+        registry::shared(Some(adapters), &host.device.0, || Self::load(adapters, &host.hub, &host.device.0))
     }
 
     fn load(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Self> {
