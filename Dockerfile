@@ -9,6 +9,7 @@ ARG CUDA_BASE_IMAGE=nvidia/cuda:13.0.1-runtime-ubuntu24.04
 FROM ${RUST_IMAGE} AS source
 WORKDIR /build
 COPY Cargo.toml Cargo.lock README.md ./
+COPY crates crates
 COPY demo demo
 COPY migrations migrations
 COPY models models
@@ -23,7 +24,7 @@ RUN --mount=type=cache,target=/usr/local/cargo/registry \
     cargo build --release --locked && cp target/release/parselens /parselens
 
 FROM ${CUDA_BUILD_IMAGE} AS build-cuda
-# No GPU is visible during a build, so the kernels' target is given: 80 is A100, 89 is L4 and 90 is H100.
+# No GPU is visible during a build, so the kernels' target is given. 80 is the A100, and runs on later cards too.
 ARG CUDA_COMPUTE_CAP=80
 ENV CARGO_HOME=/usr/local/cargo RUSTUP_HOME=/usr/local/rustup PATH=/usr/local/cargo/bin:$PATH
 COPY --from=source /usr/local/cargo /usr/local/cargo

@@ -7,18 +7,29 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-# Cargo reads these itself.
-MANIFESTS = ["Cargo.toml", "Cargo.lock", "README.md", "python/Cargo.toml", "python/src/lib.rs", "src/main.rs"]
+LIBRARIES = ["parselens_core", "parselens_models", "parselens"]
+# What a build needs besides the files of those libraries.
+MANIFESTS = [
+    "Cargo.toml",
+    "Cargo.lock",
+    "README.md",
+    "crates/core/Cargo.toml",
+    "crates/models/Cargo.toml",
+    "python/Cargo.toml",
+    "python/src/lib.rs",
+    "src/main.rs",
+]
 
 
-def compiled() -> set[str]:
-    """The files in the newest of the compiler's lists for the library with its models."""
-    lists = sorted(ROOT.glob("target/debug/deps/parselens-*.d"), key=lambda path: path.stat().st_mtime, reverse=True)
-    for text in (path.read_text() for path in lists):
-        if "libparselens" in text and "src/srl/mod.rs" in text and "src/nn/testing.rs" not in text:
-            paths = [(ROOT / line[:-1]).resolve() for line in text.splitlines() if line.endswith(":")]
-            return {path.relative_to(ROOT).as_posix() for path in paths if path.is_relative_to(ROOT)}
-    sys.exit("There is no build to check; run cargo test first.")
+def compiled(library: str) -> set[str]:
+    """The files that the compiler read for the newest build of a library. Checks and unit tests leave no `.rlib`."""
+    builds = list(ROOT.glob(f"target/debug/deps/lib{library}-*.rlib"))
+    if not builds:
+        sys.exit(f"There is no build of {library} to check; run cargo test first.")
+    newest = max(builds, key=lambda path: path.stat().st_mtime)
+    listing = newest.with_name(newest.stem.removeprefix("lib") + ".d").read_text()
+    paths = [(ROOT / line[:-1]).resolve() for line in listing.splitlines() if line.endswith(":")]
+    return {path.relative_to(ROOT).as_posix() for path in paths if path.is_relative_to(ROOT)}
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -46,14 +57,14 @@ def main() -> int:
     tracked = subprocess.check_output(
         ["git", "ls-files", "-co", "--exclude-standard"], cwd=ROOT, text=True
     ).splitlines()
-    read = compiled() | set(MANIFESTS)
+    read = {path for library in LIBRARIES for path in compiled(library)} | set(MANIFESTS)
     in_images = {source for source in copied(dockerfile) if not (ROOT / source).is_dir()}
     faults = [f"{path} is ignored by git" for path in sorted((read | in_images) - set(tracked))]
     faults += [f"{path} is left out by .dockerignore" for path in sorted(read | in_images) if not is_sent(path)]
     faults += [
         f"{path} is not copied by the Dockerfile"
         for path in sorted(read)
-        if not any(matches(own, path) for own in for_build)
+        if not any(matches(source, path) for source in for_build)
     ]
     print("\n".join(faults) or f"The context holds all {len(read)} files that the build reads.")
     return 1 if faults else 0

@@ -1,5 +1,6 @@
-"""Checks that no import in src/ runs upward, and that no files import each other in a loop.
+"""Checks that no import within a crate runs upward, and that no files import each other in a loop.
 
+Cargo keeps the crates themselves in order.
 A module and its own children may import each other. A name that a module only re-exports counts as its definer's.
 """
 
@@ -11,26 +12,37 @@ from pathlib import Path
 
 Module = tuple[str, ...]
 
-# A module imports only from the floors before its own.
-FLOORS = [
-    {"corpus", "memory"},
-    {"store", "nn", "formats", "eval"},
-    {"srl", "render"},
-    {"parser"},
-    {"pipeline"},
-    {"app"},
-    {"web"},
-    {"cli"},
-]
-EVAL_FLOORS = [
-    {name} for name in ["align", "judge", "query", "stats", "analysis", "spans", "roles", "view", "report", "suite"]
-]
+ROOT = Path(__file__).resolve().parent.parent
+# For each crate, and each module that is divided further: its children, lowest floor first.
+# A child imports only from the floors before its own.
+FLOORS: dict[str, dict[Module, list[set[str]]]] = {
+    "crates/core/src": {
+        (): [{"corpus"}, {"formats", "eval"}, {"render"}],
+        ("eval",): [
+            {"scheme"},
+            {"align"},
+            {"judge"},
+            {"query"},
+            {"stats"},
+            {"analysis"},
+            {"disputes"},
+            {"spans"},
+            {"roles"},
+            {"view"},
+            {"report"},
+            {"suite"},
+        ],
+    },
+    "crates/models/src": {(): [{"nn"}, {"parser", "srl"}, {"joint"}]},
+    "src": {(): [{"memory"}, {"store", "pipeline"}, {"app"}, {"web"}, {"cli"}]},
+}
 # The only modules that may name each of these libraries.
 LIBRARIES = {
-    "candle_core": {"nn", "srl", "parser"},
+    "candle_core": {"nn", "parser", "srl", "joint"},
+    "candle_nn": {"nn", "parser", "srl", "joint"},
     "clap": {"cli"},
     "sqlx": {"store"},
-    "tokio": {"nn", "store", "app", "web", "cli"},
+    "tokio": {"store", "app", "web", "cli"},
     "axum": {"web"},
 }
 
@@ -89,39 +101,55 @@ def definer(sources: dict[Module, str], path: Module) -> Module:
 def imports(sources: dict[Module, str], module: Module) -> set[Module]:
     """The modules that one depends on, its own ancestors and descendants aside."""
     code = sources[module]
-    trees = re.findall(r"(?m)^\s*(?:pub\S* )?use ([^;]+);", code) + re.findall(
-        r"\b(?:crate|super)(?:::\w+)+\b(?!::)", code
-    )
+    trees = re.findall(r"(?m)^\s*(?:pub\S* )?use ([^;]+);", code)
+    trees += re.findall(r"\b(?:crate|super)(?:::\w+)+\b(?!::[\w{*])", code)
     found = {definer(sources, absolute(module, path)) for tree in trees for path in expand(tree)}
     return {other for other in found if other[: len(module)] != module and module[: len(other)] != other}
 
 
-def runs_upward(floors: list[set[str]], importer: str, imported: str) -> bool:
+def floor_faults(graph: dict[Module, set[Module]], parent: Module, floors: list[set[str]]) -> Iterator[str]:
+    depth = len(parent)
     level = {name: number for number, names in enumerate(floors) for name in names}
-    return importer != imported and level[imported] >= level[importer]
+    child_of = {module: module[depth] for module in graph if module[:depth] == parent and module != parent}
+    for child in sorted(set(child_of.values()) - set(level)):
+        yield f"{'::'.join((*parent, child))} has no floor in .ci/imports.py"
+    placed = {module: child for module, child in child_of.items() if child in level}
+    for module, child in placed.items():
+        for other in sorted(graph[module] & placed.keys()):
+            if placed[other] != child and level[placed[other]] >= level[child]:
+                yield f"{'::'.join(module)} imports {'::'.join(other)}, which is not below it"
 
 
-def faults(sources: dict[Module, str]) -> Iterator[str]:
-    graph = {module: imports(sources, module) for module in sources}
-    for module, others in graph.items():
-        name = "::".join(module)
-        for other in sorted(others):
-            is_in_eval = module[0] == other[0] == "eval"
-            if runs_upward(FLOORS, module[0], other[0]) or is_in_eval and runs_upward(EVAL_FLOORS, module[1], other[1]):
-                yield f"{name} imports {'::'.join(other)}, which is not below it"
+def library_faults(sources: dict[Module, str]) -> Iterator[str]:
+    for module, code in sources.items():
         for library, allowed in LIBRARIES.items():
-            if module[0] not in allowed and re.search(rf"\b{library}::", sources[module]):
-                yield f"{name} names {library}"
+            if module[0] not in allowed and re.search(rf"\b{library}::", code):
+                yield f"{'::'.join(module)} names {library}"
+
+
+def loops(graph: dict[Module, set[Module]]) -> Iterator[str]:
+    remaining = {module: set(others) for module, others in graph.items()}
     while True:
         try:
-            graphlib.TopologicalSorter(graph).prepare()
+            graphlib.TopologicalSorter(remaining).prepare()
             return
         except graphlib.CycleError as error:
             loop = error.args[1][::-1]
             yield "a loop: " + " imports ".join("::".join(module) for module in loop)
-            graph[loop[0]].remove(loop[1])
+            remaining[loop[0]].remove(loop[1])
+
+
+def faults(crate: str) -> Iterator[str]:
+    sources = read_sources(ROOT / crate)
+    if not sources:
+        yield "there are no modules to check"
+    graph = {module: imports(sources, module) for module in sources}
+    for parent, floors in FLOORS[crate].items():
+        yield from floor_faults(graph, parent, floors)
+    yield from library_faults(sources)
+    yield from loops(graph)
 
 
 if __name__ == "__main__":
-    report = "\n".join(faults(read_sources(Path(__file__).parent.parent / "src")))
+    report = "\n".join(f"{crate}: {fault}" for crate in FLOORS for fault in faults(crate))
     sys.exit(report or None)

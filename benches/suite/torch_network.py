@@ -1,4 +1,7 @@
-"""The network of `src/srl/network` in PyTorch, for inference only. Random weights take as long as trained ones."""
+"""The network of `crates/models/src/srl/network` in PyTorch, for inference only.
+
+Random weights take as long as trained ones.
+"""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Cuts sentences into subwords as `src/nn/tuned/input.rs` does, and pads them into batches for PyTorch."""
+"""Cuts sentences into subwords as `crates/models/src/nn/encoder/tuned/input.rs` does, and pads them for PyTorch."""
 
 import itertools
 

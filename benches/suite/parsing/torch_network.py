@@ -1,4 +1,7 @@
-"""The network of `src/parser/network` in PyTorch, for inference only. Random weights take as long as trained ones."""
+"""The network of `crates/models/src/parser/network` in PyTorch, for inference only.
+
+Random weights take as long as trained ones.
+"""
 
 import torch
 from torch import Tensor, nn
