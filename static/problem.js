@@ -7,6 +7,8 @@ import { make } from "./dom.js";
  * @property {string} detail
  * @property {string} [advice]
  * @property {string} [file]
+ * @property {string} [page_advice] The advice in the words of a page.
+ * @property {string} [parameter] The field at fault.
  * @property {number} [line]
  * @property {string} [text] The faulty line.
  * @property {string[]} [readings] The columns under each plausible reading.
@@ -20,25 +22,14 @@ export const UNREACHABLE = {
 };
 
 /**
- * The page has menus for what the command has options for.
- * @param {string} advice
- * @returns {string}
- */
-function withoutOptions(advice) {
-  const [first = "", damaged] = advice.split(/ (?=To score damaged output)/);
-  const mending = /--(columns|encoding|counting)/.test(first) ? "Mend the file, or correct how it is read in its preview." : first;
-  return damaged ? `${mending} To score damaged output all the same, choose below what happens to such a sentence.` : mending;
-}
-
-/**
  * @param {Problem} problem
  * @returns {HTMLElement}
  */
-export function problemBox({ detail, advice, file, line, text }) {
+export function problemBox({ detail, advice, page_advice, file, line, text }) {
   const box = make("div", "problem");
   if (file) box.append(make("p", "place", line ? `${file}, line ${line}` : file));
   box.append(make("p", "", make("strong", "", `${detail.charAt(0).toUpperCase()}${detail.slice(1)}.`)));
   if (text) box.append(make("pre", "", text));
-  if (advice) box.append(make("p", "", withoutOptions(advice)));
+  if (advice) box.append(make("p", "", page_advice ?? advice));
   return box;
 }

@@ -258,13 +258,18 @@ function refuse(problems) {
   progress.hidden = true;
   for (const { element, name, source } of rows) element.classList.toggle("refused", problems.some(({ file }) => file === name || file === source.name));
   refusal.replaceChildren(...problems.map(problemBox));
+  if (problems.some(({ parameter }) => parameter === "any-language")) {
+    const anyway = make("button", "", "Parse it anyway");
+    Object.assign(anyway, { name: "any-language", value: "true" });
+    refusal.append(anyway);
+  }
   refusal.scrollIntoView({ block: "nearest" });
 }
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   submit.disabled = true;
-  const body = new FormData(form);
+  const body = new FormData(form, event.submitter);
   const changed = [];
   for (const source of sources()) {
     if (await refresh(source)) addParts(body, source, source.file);

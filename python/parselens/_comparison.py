@@ -121,19 +121,31 @@ class Comparison:
         """Return a row for each gold word, with gold's head and label and each system's head, label and verdict."""
         return _frames.of_words(json.loads(self._comparison.words()))
 
-    def sentence(self, number: int | str, *, roles: bool | Path = False, trust: str = "follow") -> Figure:
+    def sentence(
+        self, number: int | str, *, roles: bool | Path = False, trust: str = "follow", any_language: bool = False
+    ) -> Figure:
         """Draw every tree of a gold sentence, with the differences marked.
 
         Args:
             number: Counted from 1, or its `sent_id`.
             roles: Whether to add semantic roles, or the name or folder of the model that labels them.
             trust: How far that model relies on each tree: `follow` or `doubt`.
+            any_language: Lets an English model read text that is not English.
         """
-        return Figure(self._comparison.sentence(str(number), [], _models.wanted_roles(roles, trust)))
+        return Figure(self._comparison.sentence(str(number), [], _models.wanted_roles(roles, trust, any_language)))
 
-    def search(self, query: str, *, sort: str = "number", roles: bool | Path = False, trust: str = "follow") -> Search:
+    def search(
+        self,
+        query: str,
+        *,
+        sort: str = "number",
+        roles: bool | Path = False,
+        trust: str = "follow",
+        any_language: bool = False,
+    ) -> Search:
         """Find the sentences with words that match a query, such as `label=nmod and wrong(mine)`."""
-        return Search(self._comparison, self._comparison.search(query, sort), _models.wanted_roles(roles, trust))
+        model = _models.wanted_roles(roles, trust, any_language)
+        return Search(self._comparison, self._comparison.search(query, sort), model)
 
     def show(self, *, browser: bool = True) -> str:
         """Serve the comparison's pages on loopback until the process ends, open them, and return their address."""

@@ -42,13 +42,15 @@ def _role_model(name: str, device: str) -> _native.RoleModel:
     return _native.RoleModel(name, device)
 
 
-def role_model(name: Path, trust: str, device: str = "auto") -> _native.RoleModel:
+def role_model(name: Path, trust: str, device: str = "auto", any_language: bool = False) -> _native.RoleModel:
     """A shipped role model, or the one in a folder."""
-    return _role_model(os.fspath(name), device).trusting(trust)
+    return _role_model(os.fspath(name), device).with_choices(trust, any_language)
 
 
-def wanted_roles(roles: bool | Path, trust: str, usual: str = DEFAULT_ROLE_MODEL) -> _native.RoleModel | None:
+def wanted_roles(
+    roles: bool | Path, trust: str, any_language: bool, usual: str = DEFAULT_ROLE_MODEL, device: str = "auto"
+) -> _native.RoleModel | None:
     """The model that a `roles` argument asks for. `True` asks for `usual`."""
-    if isinstance(roles, bool):
-        return role_model(usual, trust) if roles else None
-    return role_model(roles, trust)
+    if roles is False:
+        return None
+    return role_model(usual if roles is True else roles, trust, device, any_language)

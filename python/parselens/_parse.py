@@ -24,10 +24,11 @@ _WORD = re.compile(r"\S([^\t\r\n]*\S)?")
 class Parsed:
     """What `parse` returns. `compare` and `label_roles` take it, and a notebook shows its first trees."""
 
-    def __init__(self, parsed: _native.Parsed, has_phrases: bool, usual_model: str) -> None:
+    def __init__(self, parsed: _native.Parsed, has_phrases: bool, usual_model: str, device: str) -> None:
         self._parsed = parsed
+        self._device = device
         self._has_phrases = has_phrases
-        self._usual_model = usual_model
+        self.usual_model = usual_model
 
     def conllu(self) -> str:
         """Return the words, tags, lemmas and dependency trees as CoNLL-U."""
@@ -46,7 +47,7 @@ class Parsed:
             roles: Whether to add semantic roles, or the name or folder of the model that labels them.
             trust: How far that model relies on the trees: `follow` or `doubt`.
         """
-        model = _models.wanted_roles(roles, trust, self._usual_model)
+        model = self._role_model(roles, trust)
         with progress("Labelling", "sentences") as watcher:
             sentences, warnings = json.loads(self._parsed.sentences(model, watcher))
         warn(warnings)
@@ -56,7 +57,11 @@ class Parsed:
         """Draw a sentence's dependency tree. `number` counts from 1, and the others are as for `sentences`."""
         if not 1 <= number <= len(self):
             raise ValueError(f"the sentences are numbered 1 to {len(self)}")
-        return Figure(self._trees.sentence(str(number), [], _models.wanted_roles(roles, trust, self._usual_model)))
+        return Figure(self._trees.sentence(str(number), [], self._role_model(roles, trust)))
+
+    def _role_model(self, roles: bool | Path, trust: str) -> _native.RoleModel | None:
+        # The parser has already accepted the text's language.
+        return _models.wanted_roles(roles, trust, True, self.usual_model, self._device)
 
     @functools.cached_property
     def _trees(self) -> _native.Comparison:
@@ -101,6 +106,7 @@ def parse(
     from_: str = "text",
     parser: Path = "small",
     device: str = "auto",
+    any_language: bool = False,
 ) -> Parsed:
     """Parse text into words, tags, a dependency tree and a phrase tree.
 
@@ -109,6 +115,7 @@ def parse(
         from_: What the text or file holds: running `text`, sentences on `lines`, or a treebank whose `words` are kept.
         parser: `small`, `large`, or a folder that `parselens parser train` wrote.
         device: `auto`, `cpu` or `cuda`.
+        any_language: Lets an English model read text that is not English.
 
     Raises:
         InputError: If there is no text, or it cannot be read.
@@ -123,30 +130,34 @@ def parse(
         from_ = "words"
     loaded = _models.parser(os.fspath(parser), device)
     with progress("Parsing", "words") as watcher:
-        parsed = loaded.parse(file, from_, watcher)
+        parsed = loaded.parse(file, from_, any_language, watcher)
     warn(json.loads(parsed.warnings()))
-    return Parsed(parsed, loaded.has_phrases(), loaded.usual_model())
+    return Parsed(parsed, loaded.has_phrases(), loaded.usual_model(), device)
 
 
 def label_roles(
     trees: Source,
     *,
-    model: Path = _models.DEFAULT_ROLE_MODEL,
+    model: Path | None = None,
     trust: str = "follow",
     device: str = "auto",
+    any_language: bool = False,
     **reading: Value,
 ) -> list[dict[str, Any]]:
     """Find each sentence's predicates and label their roles. Returns the `sentences` of `srl label --format json`.
 
     Args:
         trees: Dependency trees, in any form that `compare` takes.
-        model: A shipped model, or a folder that `parselens srl train` wrote.
+        model: A shipped model, or a folder that `parselens srl train` wrote. Unless given, `large` for what the
+            parser `large` gave, and otherwise `compact`.
         trust: How far the model relies on the trees: `follow` or `doubt`.
         device: `auto`, `cpu` or `cuda`.
+        any_language: Lets an English model read text that is not English.
         **reading: `columns`, `encoding`, `separator` and `counting`, as for `compare`.
     """
     named_options = options(reading, READING)
-    loaded = _models.role_model(model, trust, device)
+    usual = trees.usual_model if isinstance(trees, Parsed) else _models.DEFAULT_ROLE_MODEL
+    loaded = _models.role_model(usual if model is None else model, trust, device, any_language)
     with progress("Labelling", "sentences") as watcher:
         sentences, warnings = json.loads(loaded.label(as_file(trees, "trees"), named_options, watcher))
     warn(warnings)

@@ -153,8 +153,8 @@ impl Comparison {
         self.compute(py, move |evaluation, _| {
             let sentence = pipeline::view_named(evaluation, &name, &limits())?;
             let roles = model.map(|model| model.on_every_tree(&sentence, evaluation.gold())).transpose()?;
-            let drawn = Diff::styled(&sentence, roles.as_ref(), &Style { folds: Some(false), ..Style::default() });
-            Ok(Figure::new(drawn.marking(&marked), drawn.tikz(), diff::text(&sentence)))
+            let drawn = Diff::styled(&sentence, roles.as_ref(), &Style::default());
+            Ok(Figure::of_diff(&drawn, &marked, diff::text(&sentence)))
         })
     }
 }

@@ -9,8 +9,7 @@ use pyo3::{PyErr, import_exception};
 import_exception!(parselens._errors, InputError);
 
 fn refused(refusals: &[Refusal]) -> PyErr {
-    let fields =
-        |refusal: &Refusal| (refusal.file.clone(), refusal.line, refusal.cause.clone(), refusal.advice.clone());
+    let fields = |refusal: &Refusal| (refusal.file.clone(), refusal.line, refusal.cause.clone(), refusal.full_advice());
     InputError::new_err((refusals.iter().map(fields).collect::<Vec<_>>(),))
 }
 

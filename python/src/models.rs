@@ -7,7 +7,7 @@ use parselens::pipeline::FileReader;
 use parselens::pipeline::parse::card::usual_model;
 use parselens::pipeline::parse::document::{self, Labelling};
 use parselens::pipeline::parse::{Batch, Parsing};
-use parselens::pipeline::roles::file::{check_lengths, described, label_treebank, language_warning, sentences_of};
+use parselens::pipeline::roles::file::{check_lengths, described, label_treebank, sentences_of};
 use parselens::pipeline::roles::plan;
 use parselens::pipeline::roles::sentence::{Question, RoleOptions};
 use parselens_core::corpus::{Treebank, Trust, Warning};
@@ -22,6 +22,7 @@ use serde_json::json;
 use crate::calls::{run, watched};
 use crate::errors::{chosen, invalid, to_python};
 use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
+use parselens::pipeline::language::Languages;
 use parselens::pipeline::models::Loadable;
 
 /// How much is done between two looks at whether the caller still waits.
@@ -43,15 +44,16 @@ pub struct RoleModel {
     name: String,
     model: Arc<srl::Model>,
     trust: Trust,
+    languages: Languages,
 }
 
 impl RoleModel {
     pub fn on_every_tree(&self, sentence: &SentenceView, gold: &Treebank) -> Result<SentenceRoles> {
-        let options = RoleOptions { trust: self.trust, ..RoleOptions::default() };
+        let options = RoleOptions { trust: self.trust, languages: self.languages, ..RoleOptions::default() };
         let survey = plan::survey(&self.model, &sentence.trees[0].words)?;
-        let question = Question::new(&self.model, sentence, &survey, &options)?;
+        let question = Question::new(&self.model, gold, sentence, &survey, &options)?;
         let labelled = self.model.labeller.label(&question.plan.requests)?;
-        Ok(question.answer(&self.name, gold, &labelled))
+        Ok(question.answer(&self.name, &labelled))
     }
 }
 
@@ -62,16 +64,20 @@ impl RoleModel {
         run(py, move || {
             let folder = srl::Model::find(&name).map_err(|why| invalid("model", why))?;
             let model = Arc::new(srl::Model::load(&folder, &open_host(&device)?, None)?);
-            Ok(Self { name, model, trust: Trust::Follow })
+            Ok(Self { name, model, trust: Trust::Follow, languages: Languages::default() })
         })
     }
 
-    fn trusting(&self, trust: &str) -> PyResult<Self> {
-        Ok(Self { trust: chosen("trust", trust).map_err(to_python)?, ..self.clone() })
+    fn with_choices(&self, trust: &str, any_language: bool) -> PyResult<Self> {
+        Ok(Self {
+            trust: chosen("trust", trust).map_err(to_python)?,
+            languages: Languages::new(any_language),
+            ..self.clone()
+        })
     }
 
     fn label(&self, trees: Given, options: NamedOptions, watcher: &Bound<'_, PyAny>) -> PyResult<String> {
-        let Self { model, trust, .. } = self.clone();
+        let Self { model, trust, languages, .. } = self.clone();
         let input = Input::from(trees);
         watched(watcher, move |progress| {
             let choices = Asked::parse(&options)?.choices;
@@ -81,7 +87,7 @@ impl RoleModel {
             let bare = sentences_of(&read.treebank);
             let mut sentences = Vec::new();
             check_lengths(&file.name, &bare, limits.role_words)?;
-            read.warnings.extend(language_warning(&file.name, &bare));
+            read.warnings.extend(languages.check_corpus(model.is_english, &file.name, &bare)?);
             progress.expect(bare.len());
             for first in (0..bare.len()).step_by(BATCH_SENTENCES) {
                 let labelled =
@@ -118,12 +124,13 @@ impl Parser {
         usual_model(&self.name)
     }
 
-    fn parse(&self, text: Given, source: String, watcher: &Bound<'_, PyAny>) -> PyResult<Parsed> {
+    fn parse(&self, text: Given, source: String, any_language: bool, watcher: &Bound<'_, PyAny>) -> PyResult<Parsed> {
         let parser = Arc::clone(&self.parser);
         let input = Input::from(text);
         watched(watcher, move |progress| {
             let from = chosen("from_", &source)?;
-            let mut parsing = Parsing::of_file(parser, input.open()?, from, &Default::default(), &limits())?;
+            let mut parsing = Parsing::of_file(parser, input.open()?, from, &Default::default(), &limits())?
+                .allowing(Languages::new(any_language));
             let mut batches = Vec::new();
             while let Some(batch) = parsing.next_batch(BATCH_WORDS)? {
                 progress.advance(batch.treebank.word_count());

@@ -29,7 +29,15 @@ pub(super) fn keys(token: Option<&str>, browser: Option<&str>) -> Keys {
 impl App {
     /// `None` if no comparison, suite, task or link has this id.
     pub async fn is_owner(&self, id: &str, credentials: &Credentials) -> Result<Option<bool>> {
-        Ok(self.store.is_owner(id, &keys(credentials.token.as_deref(), credentials.browser.as_deref())).await?)
+        let keys = keys(credentials.token.as_deref(), credentials.browser.as_deref());
+        let is_owner = self.store.is_owner(id, &keys).await?;
+        // Whoever owns a comparison owns the links that were made from it, too.
+        if is_owner == Some(false)
+            && let Some(comparison) = self.store.link_origin(id).await?
+        {
+            return Ok(self.store.is_owner(&comparison, &keys).await?);
+        }
+        Ok(is_owner)
     }
 
     pub async fn has_private_link(&self, id: &str) -> Result<bool> {

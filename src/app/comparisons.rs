@@ -6,6 +6,7 @@ use super::access::{hash, keys, secret};
 use super::cache::Loaded;
 use super::files::{for_storing, rebuild, restore};
 use super::{App, Error, Record, Result, StoredSettings};
+use crate::pipeline::language::Languages;
 use crate::pipeline::parse::is_text_file;
 use crate::pipeline::{Ingested, Upload, evaluate, ingest_keeping, names, query_limits};
 use crate::store::NewFile;
@@ -73,6 +74,7 @@ impl App {
         mut upload: Upload,
         mut texts: Vec<InputFile>,
         parser: Option<&str>,
+        languages: Languages,
     ) -> Result<Upload> {
         let limits = self.limits;
         if upload.gold.is_none() && upload.gold_phrases.is_none() && upload.gold_roles.is_none() {
@@ -85,7 +87,7 @@ impl App {
         if texts.len() > 1 {
             return Err(Error::Invalid("a comparison is about one text; upload each on its own".to_owned()));
         } else if let Some(text) = texts.pop() {
-            upload.systems.insert(0, self.parse_upload(text, parser).await?);
+            upload.systems.insert(0, self.parse_upload(text, parser, languages).await?);
         }
         Ok(upload)
     }

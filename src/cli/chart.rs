@@ -11,7 +11,7 @@ use crate::pipeline::figures::{FigureFormat, figure};
 use parselens_core::eval::Measure;
 use parselens_core::eval::analysis::breakdown::Facet;
 use parselens_core::render::chart::{ChartKind, chart};
-use parselens_core::render::tables::{Figures, Focus};
+use parselens_core::render::tables::Focus;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,7 +45,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let evaluation = arguments.inputs.evaluate()?;
     warn(evaluation.warnings());
     let facet = arguments.by.unwrap_or_default();
-    let focus = Focus { facet, figures: Figures::F1, ..Focus::new(&evaluation, arguments.metric) };
+    let focus = Focus { facet, ..Focus::new(&evaluation, arguments.metric) };
     let drawing = chart(focus, kind, &|_| None).ok_or_else(|| match kind {
         ChartKind::Speed => Usage("this chart needs the systems' speeds; give each as --speed SYSTEM=N".to_owned()),
         _ => Usage("there is nothing to plot for these files and settings".to_owned()),

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::Usage;
 use super::inputs::{Inputs, optional};
 use super::{emit, json, tell, warn};
 use crate::cli::settings::named;
@@ -30,17 +31,18 @@ pub struct Arguments {
     /// The gold sentence: its number from 1, or else its sent_id
     #[arg(long, short, value_name = "N")]
     sentence: String,
-    #[arg(long, default_value = "table")]
-    format: Format,
-    /// How a figure sets out the trees
-    #[arg(long, default_value = "stacked", value_parser = named::<View>())]
-    view: View,
-    /// In a figure, fold each run of words on which all agree into one column
+    /// [default: by the extension of --output, or else table]
     #[arg(long)]
-    fold: bool,
-    /// In a figure, set a long sentence on several lines, so that it can be read in a paper
-    #[arg(long)]
-    wrap: bool,
+    format: Option<Format>,
+    /// How a figure sets out the trees [default: combined for several systems]
+    #[arg(long, value_parser = named::<View>())]
+    view: Option<View>,
+    /// In a figure, fold each run of words on which all agree into one column [default: for a wide combined view]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    fold: Option<bool>,
+    /// In a figure, set a long sentence on several lines [default: for PDF and TikZ that are too wide for a paper]
+    #[arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    wrap: Option<bool>,
     /// Write to this file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -54,14 +56,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut warnings = evaluation.warnings().to_vec();
     warnings.retain(|warning| warning.sentences.is_empty() || warning.sentences.contains(&sentence.number));
     warn(&warnings);
-    let style = Style { view: Some(arguments.view), folds: Some(arguments.fold), ..Style::default() };
+    let style = Style { view: arguments.view, folds: arguments.fold, ..Style::default() };
     let limits = arguments.inputs.limits();
     let drawn = |format| diff_figure(&Diff::styled(&sentence, None, &style), format, arguments.wrap, &limits);
-    let named = arguments.output.as_deref().and_then(FigureFormat::of_path);
-    if let (Format::Table, Some(named)) = (arguments.format, named) {
-        tell(&format!("warning: the file gets a table as text; for a figure, add --format {}", named.name()));
-    }
-    let bytes = match arguments.format {
+    let bytes = match arguments.format()? {
         Format::Table => diff::text(&sentence).into_bytes(),
         Format::Json => json(&sentence)?.into_bytes(),
         Format::Svg => drawn(FigureFormat::Svg)?,
@@ -70,4 +68,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Format::Tikz => drawn(FigureFormat::Tikz)?,
     };
     emit(arguments.output.as_deref(), bytes)
+}
+
+impl Arguments {
+    fn format(&self) -> Result<Format, Usage> {
+        super::format::chosen(self.format, self.output.as_deref())
+    }
 }

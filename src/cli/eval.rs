@@ -29,8 +29,9 @@ pub enum Format {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    #[arg(long, default_value = "table")]
-    format: Format,
+    /// [default: by the extension of --output, or else table]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write the report to this file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -41,7 +42,7 @@ pub struct Arguments {
     #[arg(long, value_delimiter = ',', value_name = "FACET", value_parser = named::<Facet>())]
     by: Vec<Facet>,
     /// What a breakdown by label, distance or root shows
-    #[arg(long, default_value = "precision-recall", hide_short_help = true, value_parser = named::<Figures>())]
+    #[arg(long, default_value = "f1", hide_short_help = true, value_parser = named::<Figures>())]
     figures: Figures,
     /// Print only these tables, with commas between
     #[arg(long, value_delimiter = ',', value_name = "NAME", conflicts_with = "include", hide_short_help = true, value_parser = named::<TableKind>())]
@@ -85,13 +86,13 @@ impl Arguments {
         sections
     }
 
-    fn tables(&self, focus: Focus<'_>) -> Vec<Table> {
+    fn tables(&self, format: Format, focus: Focus<'_>) -> Vec<Table> {
         // What goes into a paper or a spreadsheet is the score table alone, unless more is asked for.
-        let mut usual = vec![TableKind::Scores, TableKind::Ud];
-        if self.format == Format::Table {
-            usual = focus.first_tables();
+        let mut usual = focus.first_tables();
+        if format == Format::Table {
             usual.push(TableKind::Speed);
-            usual.retain(|&kind| kind != TableKind::Oracles || !self.include.contains(&Section::Ensemble));
+        } else {
+            usual.retain(|kind| [TableKind::Scores, TableKind::Ud].contains(kind));
         }
         let chosen: Vec<TableKind> = if self.table.is_empty() {
             usual.into_iter().chain(self.sections().into_iter().flat_map(kinds).copied()).collect()
@@ -105,30 +106,43 @@ impl Arguments {
             .collect()
     }
 
-    fn render(&self, focus: Focus<'_>, report: &Report) -> Result<String> {
-        let each =
-            |write: &dyn Fn(&Table) -> String| self.tables(focus).iter().map(write).collect::<Vec<_>>().join("\n");
-        let signature = &report.signature;
-        Ok(match self.format {
-            Format::Json => json(report)?,
+    fn report(&self, focus: Focus<'_>) -> Report {
+        let mut report = Report::new(focus.evaluation, &self.sections(), focus.measure);
+        if !self.by.is_empty()
+            && let Some(breakdowns) = report.breakdowns.as_mut()
+        {
+            breakdowns.retain(|breakdown| self.by.contains(&breakdown.by));
+        }
+        report
+    }
+
+    fn render(&self, focus: Focus<'_>) -> Result<String> {
+        let format = self.format()?;
+        let each = |write: &dyn Fn(&Table) -> String| {
+            self.tables(format, focus).iter().map(write).collect::<Vec<_>>().join("\n")
+        };
+        let signature = &focus.evaluation.signature();
+        Ok(match format {
+            Format::Json => json(&self.report(focus))?,
             Format::Html => crate::web::report_page("Parser comparison", focus)?,
             Format::Csv => each(&|table| export::csv(table, signature)),
             Format::Markdown => each(&|table| export::markdown(table, signature)),
             Format::Latex => each(&|table| export::latex(table, signature)),
-            Format::Table => answer(focus.evaluation, focus.asked).printed(&self.tables(focus), signature),
+            Format::Table => answer(focus.evaluation, focus.asked).printed(&self.tables(format, focus), signature),
         })
     }
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    if !arguments.table.is_empty() && matches!(arguments.format, Format::Json | Format::Html) {
+    if !arguments.table.is_empty() && matches!(arguments.format()?, Format::Json | Format::Html) {
         return Err(Usage(
             "--table picks among tables, which JSON and HTML do not have apart; use --include".to_owned(),
         )
         .into());
     }
     let evaluation = arguments.inputs.evaluate()?;
-    let mut focus = Focus { is_complete: arguments.format == Format::Csv, ..Focus::new(&evaluation, arguments.metric) };
+    let mut focus =
+        Focus { is_complete: arguments.format()? == Format::Csv, ..Focus::new(&evaluation, arguments.metric) };
     focus.figures = arguments.figures;
     if let (Some(first), Some(second)) = (&arguments.first, &arguments.second) {
         focus.first = &evaluation.systems[evaluation.find(first)?];
@@ -143,23 +157,19 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         tell(&format!("the table {} has nothing to show for these files and settings", kind.name()));
     }
     let failures = arguments.gates.failures(&evaluation, arguments.metric)?;
-    let mut report = Report::new(
-        &evaluation,
-        &if arguments.format == Format::Json { arguments.sections() } else { Vec::new() },
-        focus.measure,
-    );
-    if !arguments.by.is_empty()
-        && let Some(breakdowns) = report.breakdowns.as_mut()
-    {
-        breakdowns.retain(|breakdown| arguments.by.contains(&breakdown.by));
-    }
     for (_, source) in evaluation.comparison.sources().filter(|(_, source)| !source.is_plain_conllu()) {
         tell(&format!("{}: read as {}", source.file, source.reading));
     }
-    warn(&report.warnings);
-    emit(arguments.output.as_deref(), arguments.render(focus, &report)?)?;
+    warn(evaluation.warnings());
+    emit(arguments.output.as_deref(), arguments.render(focus)?)?;
     failures.iter().for_each(|failure| tell(failure));
     // Freeing a large comparison column by column takes longer than ending the process.
     std::mem::forget(evaluation);
     Ok(if failures.is_empty() { DONE } else { GATE_FAILED })
+}
+
+impl Arguments {
+    fn format(&self) -> Result<Format, Usage> {
+        super::format::chosen(self.format, self.output.as_deref())
+    }
 }

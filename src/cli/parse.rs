@@ -12,6 +12,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use super::inputs::ReadingArguments;
 use super::srl::model::ModelArguments;
 use super::{Usage, print, tell, warn};
+use crate::cli::language::LanguageArguments;
 use crate::cli::settings::named;
 use crate::pipeline::models::Loadable;
 use crate::pipeline::parse::card::usual_model;
@@ -60,6 +61,8 @@ pub struct Arguments {
     /// Where the models run
     #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
     device: DeviceChoice,
+    #[command(flatten)]
+    language: LanguageArguments,
     #[command(flatten)]
     reading: ReadingArguments,
 }
@@ -143,7 +146,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{msg}")?)
         .with_finish(ProgressFinish::AndClear);
-    let mut parsing = arguments.open(parser, &bar)?;
+    let mut parsing = arguments.open(parser, &bar)?.allowing(arguments.language.allowed());
     let mut words = 0;
     let mut logged = Instant::now();
     while let Some(batch) = parsing.next_batch(host.device.batch(BATCH_WORDS))? {

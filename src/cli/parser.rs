@@ -77,7 +77,7 @@ fn list(arguments: &ListArguments) -> Result<()> {
 fn train(arguments: &training::Arguments) -> Result<()> {
     let recipe = Recipe::load(&arguments.recipe, Parser::shipped())?;
     let host = Host::open(arguments.device)?;
-    let folder = recipe.base.clone();
+    let places = arguments.places(&recipe.base)?;
     let has_roles = recipe.roles.is_some();
     let companion = joint::companion(&recipe, ROLE_MODELS, &host)?;
     let mut trainer = Trainer::new(recipe, companion, &host)?;
@@ -87,7 +87,7 @@ fn train(arguments: &training::Arguments) -> Result<()> {
     if short_enough < all {
         tell(&format!("Left out of the trees' training as too long: {}", counted(all - short_enough, "sentence")));
     }
-    let places = arguments.begin(&folder, &host.device)?;
+    places.begin(&host.device)?;
     for (number, stage) in (1..).zip(Stage::ALL) {
         tell(&format!("Stage {number} of {}: {}", Stage::ALL.len(), stage.name()));
         trainer.run(stage, &places.checkpoint, &mut progress(describe)?)?;

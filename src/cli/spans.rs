@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::Usage;
 use super::{emit, json, tell};
 use crate::cli::settings::named;
 use parselens_core::corpus::Choice;
@@ -23,8 +24,9 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Output {
-    #[arg(long, default_value = "table")]
-    format: Format,
+    /// [default: by the extension of --output, or else table]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write the report to this file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -48,7 +50,7 @@ impl Output {
         let kinds: &[SpanTable] = if self.table.is_empty() { usual } else { &self.table };
         let tables = kinds.iter().filter_map(|&kind| table(kind));
         let each = |write: &dyn Fn(&Table) -> String| tables.map(|table| write(&table)).collect::<Vec<_>>().join("\n");
-        let text = match (self.format, answer) {
+        let text = match (self.format()?, answer) {
             (Format::Json, _) => json(report)?,
             (Format::Csv, _) => each(&|table| export::csv(table, signature)),
             (Format::Markdown, _) => each(&|table| export::markdown(table, signature)),
@@ -63,5 +65,11 @@ impl Output {
             }
         };
         emit(self.output.as_deref(), text)
+    }
+}
+
+impl Output {
+    fn format(&self) -> Result<Format, Usage> {
+        super::format::chosen(self.format, self.output.as_deref())
     }
 }

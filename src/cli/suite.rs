@@ -28,8 +28,9 @@ pub struct Arguments {
     /// A folder, archive or file of one run's outputs, as PATH or NAME=PATH; a NAME given several times has several runs
     #[arg(required = true, value_name = "SYSTEM")]
     systems: Vec<PathBuf>,
-    #[arg(long, default_value = "table")]
-    format: Format,
+    /// [default: by the extension of --output, or else table]
+    #[arg(long)]
+    format: Option<Format>,
     /// Write the report to this file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -109,7 +110,7 @@ impl Arguments {
     }
 
     fn render(&self, view: &SuiteView<'_>) -> Result<String> {
-        let usual: &[SuiteTable] = match self.format {
+        let usual: &[SuiteTable] = match self.format()? {
             Format::Table => SuiteTable::FIRST,
             Format::Csv => &[SuiteTable::Long],
             _ => &[SuiteTable::Main],
@@ -119,7 +120,7 @@ impl Arguments {
             kinds.iter().filter_map(|&kind| Some(write(kind, &view.table(kind)?))).collect::<Vec<_>>().join("\n")
         };
         let signature = view.suite.signature();
-        Ok(match self.format {
+        Ok(match self.format()? {
             Format::Json => json(&SuiteReport::new(view.suite))?,
             Format::Html => crate::web::suite_report_page("Parser comparison", view)?,
             Format::Csv => each(&|_, table| export::csv(table, &signature)),
@@ -148,7 +149,7 @@ impl Scored for Suite {
 }
 
 pub fn run(arguments: &Arguments) -> Result<u8> {
-    if !arguments.table.is_empty() && matches!(arguments.format, Format::Json | Format::Html) {
+    if !arguments.table.is_empty() && matches!(arguments.format()?, Format::Json | Format::Html) {
         return Err(Usage("--table picks among tables, which JSON and HTML do not have apart".to_owned()).into());
     }
     let suite = arguments.score()?;
@@ -166,4 +167,10 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     emit(arguments.output.as_deref(), arguments.render(&view)?)?;
     failures.iter().for_each(|failure| tell(failure));
     Ok(if failures.is_empty() { DONE } else { GATE_FAILED })
+}
+
+impl Arguments {
+    fn format(&self) -> Result<Format, Usage> {
+        super::format::chosen(self.format, self.output.as_deref())
+    }
 }

@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::tell;
 use crate::cli::settings::named;
+use parselens_models::nn::folder::MANIFEST_FILE;
 use parselens_models::nn::train::Event;
 use parselens_models::nn::{Device, DeviceChoice};
 
@@ -16,12 +17,15 @@ pub struct Arguments {
     /// A TOML file that names the data and the settings
     #[arg(value_name = "RECIPE.toml")]
     pub recipe: PathBuf,
-    /// The folder to write the model to [default: the recipe's folder, overwriting any model there]
+    /// The folder to write the model to [default: the recipe's folder]
     #[arg(long, short, value_name = "DIR")]
     output: Option<PathBuf>,
     /// The file that the run saves itself to, and resumes from if it exists [default: checkpoint.safetensors in that folder]
     #[arg(long, value_name = "FILE")]
     checkpoint: Option<PathBuf>,
+    /// Overwrite a finished model
+    #[arg(long)]
+    force: bool,
     /// Where the model is trained
     #[arg(long, env = "PARSELENS_DEVICE", default_value = "auto", value_parser = named::<DeviceChoice>())]
     pub device: DeviceChoice,
@@ -34,17 +38,31 @@ pub struct Places {
 }
 
 impl Arguments {
-    /// Makes the folders, and says what is about to happen.
-    pub fn begin(&self, recipe_folder: &Path, device: &Device) -> Result<Places> {
+    /// Refuses a folder that holds a model, unless the run that wrote it is to go on.
+    pub fn places(&self, recipe_folder: &Path) -> Result<Places> {
         let output = self.output.clone().unwrap_or_else(|| recipe_folder.join("."));
         let checkpoint = self.checkpoint.clone().unwrap_or_else(|| output.join("checkpoint.safetensors"));
+        let manifest = output.join(MANIFEST_FILE);
+        ensure!(
+            self.force || checkpoint.exists() || !manifest.exists(),
+            "{}:1: this folder already holds a finished model; choose another with --output, or overwrite it with --force",
+            manifest.display()
+        );
+        Ok(Places { output, checkpoint })
+    }
+}
+
+impl Places {
+    /// Makes the folders, and says what is about to happen.
+    pub fn begin(&self, device: &Device) -> Result<()> {
+        let Self { output, checkpoint } = self;
         for folder in [Some(output.as_path()), checkpoint.parent()].into_iter().flatten() {
             std::fs::create_dir_all(folder)
                 .with_context(|| format!("{}:1: the folder cannot be created", folder.display()))?;
         }
         let action = if checkpoint.exists() { "Resuming" } else { "Training" };
         tell(&format!("{action} on the device {}, with the checkpoint {}", device.name(), checkpoint.display()));
-        Ok(Places { output, checkpoint })
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ use super::parse::{ParseFrom, Parsing};
 use super::roles::DEFAULT_MODEL;
 use super::roles::file::{check_lengths, label, sentences_of, with_predicates};
 use super::shipped::DEFAULT_PARSER;
+use crate::pipeline::language::Languages;
 use parselens_core::corpus::{RoleSentence, Treebank, Trust};
 use parselens_core::formats::Limits;
 use parselens_models::nn::Host;
@@ -89,7 +90,8 @@ pub fn try_device(host: &Host, file: &str, treebank: &Treebank, first: Option<&O
 
     let parser = Arc::new(Parser::load(&Parser::find(DEFAULT_PARSER)?, host)?);
     let (words, parsing) = timed(|| {
-        let mut parsing = Parsing::of_treebank(Arc::clone(&parser), file, treebank, ParseFrom::Text)?;
+        let mut parsing =
+            Parsing::of_treebank(Arc::clone(&parser), file, treebank, ParseFrom::Text)?.allowing(Languages::Any);
         let mut words = BTreeMap::new();
         while let Some(batch) = parsing.next_batch(device.batch(8_000))? {
             for sentence in &batch.sentences {

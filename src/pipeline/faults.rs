@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Error, Result};
-use parselens_core::corpus::{MISMATCH_ADVICE, Refusal, RefusalKind, Treebank, counted};
+use parselens_core::corpus::{Refusal, RefusalKind, Treebank, counted};
 use parselens_core::eval::align::align;
 
 /// The refusals of two or more files.
@@ -55,6 +55,6 @@ pub fn blame_gold(gold_file: &str, refusals: &[Refusal], systems: &[Treebank]) -
             cause,
             "Check that this is the gold file for the text that was parsed, and the same release of it.",
         )
-        .also_advising(MISMATCH_ADVICE),
+        .offering_on_mismatch(),
     )
 }

@@ -57,8 +57,10 @@ pub fn figure(drawing: &Drawing, format: FigureFormat, limits: &Limits) -> Resul
     }
 }
 
-/// `wraps` sets a long sentence on several lines.
-pub fn diff_figure(diff: &Diff<'_>, format: FigureFormat, wraps: bool, limits: &Limits) -> Result<Vec<u8>> {
+/// `wraps` sets a long sentence on several lines. Unless given, that is done where a paper needs it.
+pub fn diff_figure(diff: &Diff<'_>, format: FigureFormat, wraps: Option<bool>, limits: &Limits) -> Result<Vec<u8>> {
+    let is_for_paper = matches!(format, FigureFormat::Pdf | FigureFormat::Tikz);
+    let wraps = wraps.unwrap_or_else(|| is_for_paper && diff.is_too_wide_for_paper());
     match format {
         FigureFormat::Tikz if wraps => Ok(diff.wrapped_tikz().into_bytes()),
         FigureFormat::Tikz => Ok(diff.tikz().into_bytes()),

@@ -10,6 +10,7 @@ pub mod devices;
 mod faults;
 pub mod figures;
 mod ingest;
+pub mod language;
 mod members;
 pub mod models;
 pub mod names;

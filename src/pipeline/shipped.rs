@@ -13,6 +13,7 @@ static VECTORS: (&str, &[u8]) = file_of!("compact", "vectors.safetensors");
 static PIECES: (&str, &[u8]) = file_of!("compact", "pieces.txt");
 static ROLESETS: (&str, &[u8]) = file_of!("compact", "lexicon.json.gz");
 static FRAMES: (&str, &[u8]) = file_of!("framenet", "lexicon.json.gz");
+static LEARNT: (&str, &[u8]) = file_of!("small", "learnt.bin");
 static LARGE_ADAPTERS: (&str, &[u8]) = file_of!("large", "adapters.safetensors.zst");
 
 macro_rules! model {
@@ -47,6 +48,7 @@ macro_rules! parser {
                 file_of!($name, "model.json"),
                 file_of!($name, "weights.safetensors.zst"),
                 file_of!($name, "lists.json.zst"),
+                LEARNT,
                 $encoder,
             ],
         }

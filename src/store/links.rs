@@ -11,15 +11,15 @@ pub struct LinkRecord {
 }
 
 impl Store {
-    /// `comparison` is the one that it was copied from, if any.
-    pub async fn add_link(&self, record: &LinkRecord, keys: &Keys, comparison: Option<&str>) -> Result<()> {
+    /// `origin` is the comparison or link that it was copied from, if any. A copy of a copy is of the same comparison.
+    pub async fn add_link(&self, record: &LinkRecord, keys: &Keys, origin: Option<&str>) -> Result<()> {
         let mut transaction = self.begin().await?;
         let insert = sqlx::query(
             "INSERT INTO links (id, token_hash, browser_hash, created_at, content, comparison)
-             VALUES (?, ?, ?, ?, ?, (SELECT id FROM comparisons WHERE id = ?))",
+             VALUES (?1, ?2, ?3, ?4, ?5, (SELECT id FROM comparisons WHERE id = ?6 UNION ALL SELECT comparison FROM links WHERE id = ?6))",
         );
         let insert = insert.bind(&record.id).bind(&keys.token).bind(&keys.browser).bind(record.created_at);
-        insert.bind(&record.content).bind(comparison).execute(&mut *transaction).await?;
+        insert.bind(&record.content).bind(origin).execute(&mut *transaction).await?;
         self.commit_within_quota(transaction).await
     }
 
@@ -39,6 +39,14 @@ impl Store {
         let limit = capped(limit);
         let offset = capped(offset);
         Ok(select.bind(comparison).bind(maker).bind(limit).bind(offset).fetch_all(&self.pool).await?)
+    }
+
+    /// The comparison that a link was copied from, if any.
+    pub async fn link_origin(&self, id: &str) -> Result<Option<String>> {
+        Ok(sqlx::query_scalar("SELECT comparison FROM links WHERE id = ? AND comparison IS NOT NULL")
+            .bind(id)
+            .fetch_optional(&self.pool)
+            .await?)
     }
 
     pub async fn link(&self, id: &str) -> Result<Option<LinkRecord>> {

@@ -45,6 +45,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("tasks", include_str!("../../migrations/0008_tasks.sql")),
     ("jobs", include_str!("../../migrations/0009_jobs.sql")),
     ("presets", include_str!("../../migrations/0010_presets.sql")),
+    ("links go with their comparison", include_str!("../../migrations/0011_links.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]

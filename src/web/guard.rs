@@ -54,6 +54,16 @@ pub async fn admit(site: State, request: Request, next: Next) -> Result<Response
         return Err(Problem::new(StatusCode::FORBIDDEN, "this service does not answer to that host name")
             .advising("Open it as localhost, or start it with --allow-host."));
     }
+    // Behind a proxy every visitor looks like the one local user, who may list and delete everything.
+    let is_forwarded =
+        request.headers().keys().any(|name| name == header::FORWARDED || name.as_str().starts_with("x-forwarded-"));
+    if is_forwarded && !site.options.is_hosted {
+        return Err(Problem::new(
+            StatusCode::FORBIDDEN,
+            "this service is in personal mode, and does not answer through a proxy",
+        )
+        .advising("To share it, start it with --hosted."));
+    }
     if !request.method().is_safe() && is_cross_site(request.headers(), host) {
         return Err(Problem::new(StatusCode::FORBIDDEN, "another site may not change anything here"));
     }

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use super::problem::{Details, Problem};
 use super::query::{FilterQuery, FocusQuery, ModelQuery, PagingQuery, items, parse_flag, parse_number};
 use crate::app::Opened;
+use crate::pipeline::language::Languages;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::query::search::Filter;
 use parselens_core::eval::query::selection::Selection;
@@ -43,7 +44,7 @@ pub const FILTER: [&str; 13] = [
 pub const MODEL: [&str; 2] = ["model", "trust"];
 /// What a table or chart looks at.
 pub const FOCUS: [&str; 8] = ["by", "system", "first", "second", "baseline", "figures", "model", "trust"];
-pub const ROLES: [&str; 6] = ["model", "beside", "trust", "predicates", "rolesets", "frames"];
+pub const ROLES: [&str; 7] = ["model", "beside", "trust", "predicates", "rolesets", "frames", "any-language"];
 /// How a sentence's trees are drawn.
 pub const TREES: [&str; 5] = ["view", "show", "differences", "fold", "unfold"];
 /// What holds for one sentence only.
@@ -207,6 +208,10 @@ impl Params {
         Options::NAMES.iter().any(|name| self.get(name).is_some())
     }
 
+    pub fn languages(&self) -> Result<Languages, Problem> {
+        Ok(Languages::new(self.flag("any-language")?))
+    }
+
     pub fn measure(&self) -> Result<Measure, Problem> {
         Ok(self.choice("metric")?.unwrap_or_default())
     }
@@ -267,7 +272,7 @@ mod tests {
         assert_eq!([names::<FilterQuery>(), names::<ModelQuery>()].concat(), FILTER);
         assert_eq!([names::<FocusQuery>(), names::<ModelQuery>()].concat(), FOCUS);
         assert_eq!(names::<crate::web::trees_query::TreesQuery>(), TREES);
-        assert_eq!(names::<RolesQuery>(), [&ROLES[..], &["causes"]].concat());
+        assert_eq!(names::<RolesQuery>(), [&ROLES[..6], &["causes", "any-language"]].concat());
         assert_eq!(names::<SettingsQuery>(), [Options::NAMES, &["metric"]].concat());
     }
 }

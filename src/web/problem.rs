@@ -21,6 +21,9 @@ pub struct Details {
     /// What to do about it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<String>,
+    /// The same for a page, which has controls where a program has parameters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub page_advice: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -88,10 +91,40 @@ impl Problem {
     }
 }
 
+const ANY_LANGUAGE: &str = "any-language";
+
+impl Details {
+    /// Whether the user may go on by asking for `any-language`.
+    pub fn is_about_language(&self) -> bool {
+        self.parameter.as_deref() == Some(ANY_LANGUAGE)
+    }
+
+    pub fn advice_on_a_page(&self) -> Option<&str> {
+        self.page_advice.as_deref().or(self.advice.as_deref())
+    }
+}
+
+fn page_advice(refusal: &Refusal) -> String {
+    let mending = match refusal.kind {
+        RefusalKind::OtherLanguage => "Use a model that was trained on its language, or go on all the same.",
+        _ if refusal.is_about_reading => "Mend the file, or correct how it is read in its preview.",
+        _ => &refusal.advice,
+    };
+    if refusal.may_be_scored {
+        format!("{mending} To score damaged output all the same, choose below what happens to such a sentence.")
+    } else {
+        mending.to_owned()
+    }
+}
+
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
         let mut problem =
-            Self::refusing(refusal.kind == RefusalKind::TooLarge, &refusal.cause).advising(&refusal.advice);
+            Self::refusing(refusal.kind == RefusalKind::TooLarge, &refusal.cause).advising(&refusal.full_advice());
+        problem.0.page_advice = Some(page_advice(&refusal));
+        if refusal.kind == RefusalKind::OtherLanguage {
+            problem.0.parameter = Some(ANY_LANGUAGE.to_owned());
+        }
         problem.0.file = Some(refusal.file);
         problem.0.line = Some(refusal.line);
         problem.0.text = refusal.text.map(String::from);

@@ -9,6 +9,7 @@ use utoipa::IntoParams;
 use super::problem::{Problem, Reply};
 use crate::app::Opened;
 pub use crate::app::settings_query::SettingsQuery;
+use crate::pipeline::language::Languages;
 use crate::pipeline::roles::{DEFAULT_MODEL, usual_trust};
 use parselens_core::corpus::{Trust, excerpt};
 use parselens_core::eval::analysis::breakdown::Facet;
@@ -231,6 +232,9 @@ pub struct RolesQuery {
     /// Finds the wrong arc behind each difference.
     #[serde(deserialize_with = "flag")]
     causes: Option<bool>,
+    /// Lets an English model read text that is not English.
+    #[serde(rename = "any-language", deserialize_with = "flag")]
+    any_language: Option<bool>,
 }
 
 impl RolesQuery {
@@ -252,9 +256,25 @@ impl RolesQuery {
             beside: self.beside.clone(),
             trust: self.trust.unwrap_or_default(),
             causes: self.causes == Some(true),
+            languages: Languages::new(self.any_language == Some(true)),
             predicates: predicates.transpose()?,
             rolesets: by_word("rolesets", self.rolesets.as_deref(), "roleset, as in 3:see.01")?,
             frames: by_word("frames", self.frames.as_deref(), "frame, as in 3:Commerce_buy")?,
         })
+    }
+}
+
+#[derive(Default, Deserialize, IntoParams)]
+#[serde(default, rename_all = "kebab-case")]
+#[into_params(parameter_in = Query)]
+pub struct LanguageQuery {
+    /// Lets an English model read text that is not English.
+    #[serde(deserialize_with = "flag")]
+    any_language: Option<bool>,
+}
+
+impl LanguageQuery {
+    pub fn languages(&self) -> Languages {
+        Languages::new(self.any_language == Some(true))
     }
 }

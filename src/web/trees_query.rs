@@ -14,7 +14,7 @@ use parselens_core::render::diff::{Style, View};
 #[serde(default)]
 #[into_params(parameter_in = Query)]
 pub struct TreesQuery {
-    /// `stacked` unless given.
+    /// Unless given, `combined` for several systems and otherwise `stacked`.
     #[param(inline)]
     view: Option<View>,
     /// Only these systems, with commas between.

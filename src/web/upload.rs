@@ -5,8 +5,10 @@ use axum::extract::multipart::{Field, MultipartError};
 use axum::http::StatusCode;
 
 use super::problem::Problem;
+use super::query::parse_flag;
 use super::stored;
 use crate::app::{App, Error, NewComparison, NewGold, StoredSettings};
+use crate::pipeline::language::Languages;
 use crate::pipeline::{FileChoices, Upload};
 use parselens_core::corpus::excerpt;
 use parselens_core::formats::{Choices, InputFile, Limits, MIB, is_archive};
@@ -22,6 +24,7 @@ pub struct Form {
     /// Running text, and the parser for it.
     pub texts: Vec<InputFile>,
     pub parser: Option<String>,
+    pub languages: Languages,
     /// The system that is to become gold.
     pub from_system: Option<String>,
 }
@@ -65,7 +68,7 @@ impl Form {
     /// The upload with its text parsed.
     pub async fn parsed(self, app: &App) -> Result<NewComparison, Problem> {
         self.check_chooses_no_gold()?;
-        let upload = app.parse_texts(self.upload, self.texts, self.parser.as_deref()).await?;
+        let upload = app.parse_texts(self.upload, self.texts, self.parser.as_deref(), self.languages).await?;
         Ok(NewComparison { name: self.name, upload, settings: self.settings.unwrap_or_default() })
     }
 }
@@ -165,6 +168,11 @@ pub async fn read(mut multipart: Multipart, limits: &Limits) -> Result<Form, Pro
                 }
             }
             ("text", _) => form.texts.extend(file(field, &part, &mut total, limits).await?),
+            ("any-language", _) => {
+                let value = optional_text(field).await?.map(|text| parse_flag(&text)).transpose();
+                form.languages =
+                    Languages::new(value.map_err(|fault| Problem::of_parameter("any-language", fault))? == Some(true));
+            }
             ("parser", _) => form.parser = optional_text(field).await?,
             ("settings", _) => form.settings = Some(stored::parse(&text(field).await?)?),
             ("from-system", _) => form.from_system = optional_text(field).await?,

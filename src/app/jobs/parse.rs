@@ -14,6 +14,7 @@ use utoipa::ToSchema;
 use super::{Job, JobState, Turn, comparison_of, to_json};
 use crate::app::{App, Error, Result};
 use crate::pipeline::Upload;
+use crate::pipeline::language::Languages;
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
 use crate::store::{Change, JobRecord};
 
@@ -24,6 +25,8 @@ pub struct ParseJobRequest {
     pub from: Option<ParseFrom>,
     /// One of the server's parsers; its first unless given.
     pub parser: Option<String>,
+    /// Lets an English parser read text that is not English.
+    pub any_language: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, ToSchema)]
@@ -68,7 +71,11 @@ impl Adding {
         let from = self.from;
         let conllu = comparison.sources().next().map(|_| String::new());
         let brackets = gets_phrases(&comparison, &parser, from).then(String::new);
-        let parsing = app.compute(move || Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?)).await?;
+        let parsing = app
+            .compute(
+                move || Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?.allowing(Languages::Any)),
+            )
+            .await?;
         self.status.warnings.clear();
         Ok(Output { parsing: Some(parsing), conllu, brackets, words: 0, spent: Duration::ZERO })
     }
@@ -158,6 +165,11 @@ impl App {
             let why = "this comparison has no dependency trees, so it takes only phrase trees over its own words, beside others";
             return Err(Error::Invalid(why.to_owned()));
         }
+        Languages::new(request.any_language == Some(true)).check_treebank(
+            parser.model.is_english,
+            &comparison.source.file,
+            comparison.gold(),
+        )?;
         let status = ParseJob { state: JobState::Queued, words: comparison.gold().word_count(), ..ParseJob::default() };
         let job = Adding { parser: parser.name.to_owned(), from, status };
         let earlier = self.stored_job::<Adding>(Some(id), "").await?;

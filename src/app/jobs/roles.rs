@@ -12,6 +12,7 @@ use super::{Job, JobState, Stored, Turn, comparison_of};
 use crate::app::study::{JobResults, JobStatus};
 use crate::app::workers::background_pool;
 use crate::app::{App, Error, Opened, Result, cache};
+use crate::pipeline::language::Languages;
 use crate::pipeline::roles::bulk::{self, Batch, Bulk};
 use crate::store::JobRecord;
 
@@ -152,13 +153,18 @@ impl App {
     }
 
     /// Starts the job, or lets a stopped one go on.
-    pub async fn start_role_job(&self, opened: &Opened, choice: &ModelChoice) -> Result<JobStatus> {
+    pub async fn start_role_job(
+        &self,
+        opened: &Opened,
+        choice: &ModelChoice,
+        languages: Languages,
+    ) -> Result<JobStatus> {
         if !opened.evaluation.comparison.has_model_input() {
             return Err(Error::Invalid("these files have no words, so the model has nothing to read".to_owned()));
         }
         let model = self.role_models.load(Some(&choice.model)).await?.model;
         let comparison = Arc::clone(&opened.evaluation.comparison);
-        self.compute(move || bulk::check_files(&model, &comparison).map_err(Error::Refused)).await?;
+        self.compute(move || bulk::check_files(&model, &comparison, languages).map_err(Error::Refused)).await?;
         let id = &opened.record.id;
         match self.stored_job::<Labelling>(Some(id), &subject(&choice.model, choice.trust)).await? {
             Some(stored) if stored.job.basis == self.basis(&choice.model)? => self.resume_job(&stored.record).await?,

@@ -12,6 +12,7 @@ use crate::app::lesson::{Copied, Purpose};
 use crate::app::links::{LinkContent, MOST_SENTENCES, check_playable};
 use crate::app::workers::{READING_DEADLINES, within};
 use crate::app::{App, Error, Result};
+use crate::pipeline::language::Languages;
 use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, DocumentSentence, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
@@ -34,6 +35,8 @@ pub struct ParseRequest {
     /// English one, and otherwise none.
     pub model: Option<String>,
     pub trust: Option<Trust>,
+    /// Lets an English parser read text that is not English.
+    pub any_language: Option<bool>,
 }
 
 #[derive(Default, Serialize, ToSchema)]
@@ -82,18 +85,21 @@ impl App {
         let parsed = Parsed { parser: name.to_owned(), model: model_name, ..Parsed::default() };
         let gathered =
             Gathered { parsed, model, trust: request.trust.unwrap_or_default(), longest: self.limits.role_words };
-        let parsing =
-            self.parsing(parser, InputFile::new("text", request.text), request.from.unwrap_or_default()).await?;
+        let parsing = self
+            .parsing(parser, InputFile::new("text", request.text), request.from.unwrap_or_default())
+            .await?
+            .allowing(Languages::new(request.any_language == Some(true)));
         let work = self.parse_queue.parse(parsing, gathered, Gathered::add);
         let finished = within(Client::current().deadline, work).await??;
         Ok(finished.gathered.parsed)
     }
 
     /// A playground for each sentence of a typed text, starting from the parser's trees.
-    pub async fn parse_lesson(&self, text: &str, parser: Option<&str>) -> Result<LinkContent> {
+    pub async fn parse_lesson(&self, text: &str, parser: Option<&str>, languages: Languages) -> Result<LinkContent> {
         let _place = self.parse_queue.admit()?;
         let Named { name, model: parser } = self.parsers.load(parser).await?;
-        let parsing = self.parsing(parser, InputFile::new("your text", text), ParseFrom::Text).await?;
+        let parsing =
+            self.parsing(parser, InputFile::new("your text", text), ParseFrom::Text).await?.allowing(languages);
         let add = |all: &mut Vec<ParsedSentence>, batch: Batch| {
             all.extend(batch.sentences);
             Ok(if all.len() > MOST_SENTENCES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
@@ -115,7 +121,12 @@ impl App {
     }
 
     /// An uploaded text as a file of trees, named after the text.
-    pub(in crate::app) async fn parse_upload(&self, text: InputFile, parser: Option<&str>) -> Result<InputFile> {
+    pub(in crate::app) async fn parse_upload(
+        &self,
+        text: InputFile,
+        parser: Option<&str>,
+        languages: Languages,
+    ) -> Result<InputFile> {
         let _place = self.parse_queue.admit()?;
         let limit = self.limits.text_bytes;
         let measure = move || Ok((text.unpacked_size(limit), text));
@@ -131,7 +142,7 @@ impl App {
             conllu.push_str(&batch.conllu());
             Ok(ControlFlow::Continue(()))
         };
-        let parsing = self.parsing(parser, text, ParseFrom::Text).await?;
+        let parsing = self.parsing(parser, text, ParseFrom::Text).await?.allowing(languages);
         let deadline = Client::current().deadline.map(|usual| usual * READING_DEADLINES);
         let finished = within(deadline, self.parse_queue.parse(parsing, String::new(), add)).await??;
         Ok(InputFile::new(&name, finished.gathered))

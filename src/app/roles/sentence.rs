@@ -68,9 +68,15 @@ impl App {
         sentence: &SentenceView,
         options: &RoleOptions,
     ) -> Result<SentenceRoles> {
-        let question = Question::new(&asker.model, sentence, &self.survey(&asker.model, sentence).await?, options)?;
+        let question = Question::new(
+            &asker.model,
+            evaluation.gold(),
+            sentence,
+            &self.survey(&asker.model, sentence).await?,
+            options,
+        )?;
         let labelled = self.role_queue.label(asker, question.plan.requests.as_slice().into()).await?;
-        let mut roles = question.answer(asker.name, evaluation.gold(), &labelled);
+        let mut roles = question.answer(asker.name, &labelled);
         self.host.device.name().clone_into(&mut roles.device);
         if options.causes {
             self.find_causes(asker, sentence, options.trust, &mut roles).await?;

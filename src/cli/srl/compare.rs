@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::cli::inputs::ReadingArguments;
+use crate::cli::language::LanguageArguments;
 use crate::cli::settings::SettingArguments;
 use crate::cli::settings::named;
 use crate::cli::spans::Output;
@@ -53,6 +54,8 @@ pub struct Arguments {
     #[command(flatten)]
     options: SettingArguments,
     #[command(flatten)]
+    language: LanguageArguments,
+    #[command(flatten)]
     reading: ReadingArguments,
 }
 
@@ -64,7 +67,7 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
     let model =
         super::model::ModelArguments { model: arguments.model.clone(), layers: None, trust, device: arguments.device }
             .load()?;
-    bulk::check_files(&model, &evaluation.comparison)?;
+    bulk::check_files(&model, &evaluation.comparison, arguments.language.allowed())?;
     let mut bulk = bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
     let plain = Evaluation::new(
         Arc::clone(&evaluation.comparison),

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::model::{ModelArguments, corpus_trees};
 use super::score::{Format, counts_table, table};
 use crate::cli::inputs::ReadingArguments;
+use crate::cli::language::LanguageArguments;
 use crate::cli::{emit, json, tell, warn};
 use crate::pipeline::roles::file::check_lengths;
 use parselens_core::corpus::Refusal;
@@ -32,6 +33,8 @@ pub struct Arguments {
     format: Format,
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    language: LanguageArguments,
     #[command(flatten)]
     reading: ReadingArguments,
 }
@@ -130,6 +133,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         ));
     }
     let model = arguments.model.load()?;
+    warn(arguments.language.allowed().check_corpus(model.is_english, &file.name, &corpus)?.as_slice());
     model.check_corpus(&file.name, &corpus)?;
     let scores = evaluate(&model.labeller, &corpus, &[(&trees, arguments.model.trust)])?.remove(0);
     let surveys = evaluate_surveys(&model, &corpus)?;

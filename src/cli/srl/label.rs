@@ -7,11 +7,10 @@ use serde_json::json;
 
 use super::model::{ModelArguments, corpus_trees};
 use crate::cli::inputs::ReadingArguments;
+use crate::cli::language::LanguageArguments;
 use crate::cli::{Usage, emit, json, warn};
 use crate::pipeline::FileReader;
-use crate::pipeline::roles::file::{
-    check_lengths, described, explained, label_corpus, label_treebank, language_warning, sentences_of,
-};
+use crate::pipeline::roles::file::{check_lengths, described, explained, label_corpus, label_treebank, sentences_of};
 use parselens_core::corpus::RoleSentence;
 use parselens_core::formats::{self, InputFile, Side};
 use parselens_core::render::export::printable;
@@ -37,6 +36,8 @@ pub struct Arguments {
     format: Format,
     #[command(flatten)]
     model: ModelArguments,
+    #[command(flatten)]
+    language: LanguageArguments,
     #[command(flatten)]
     reading: ReadingArguments,
 }
@@ -66,8 +67,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let file = InputFile::open(&arguments.file, &limits)?;
     let model = arguments.model.load()?;
     let check = |sentences: &[RoleSentence]| {
-        check_lengths(&file.name, sentences, limits.role_words)
-            .inspect(|()| warn(language_warning(&file.name, sentences).as_slice()))
+        check_lengths(&file.name, sentences, limits.role_words)?;
+        warn(arguments.language.allowed().check_corpus(model.is_english, &file.name, sentences)?.as_slice());
+        anyhow::Ok(())
     };
     let sentences = if formats::is_role_corpus(&file, &limits)? {
         let formats::SpanRead { sentences: mut corpus, warnings, .. } = formats::read_roles(&file, &limits)?;

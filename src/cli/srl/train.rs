@@ -25,9 +25,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             tell(&format!("encoded {done} of {total} sentences"));
         }
     };
-    let folder = recipe.base.clone();
+    let places = arguments.places(&recipe.base)?;
     let mut trainer = Trainer::new(recipe, &host, &encoding)?;
-    let places = arguments.begin(&folder, &host.device)?;
+    places.begin(&host.device)?;
     trainer.run(&places.checkpoint, &mut progress(|scores: &Vec<DevScore>| describe(scores))?)?;
     trainer.export(&places.output)?;
     tell(&format!("The model is in {}", places.output.display()));

@@ -2,12 +2,14 @@
 
 use std::fmt::Write;
 
-use super::{ENGLISH, LANGUAGE_KEY, PIECES_KEY, language_warning};
+use super::LEARNT_KEY;
+use super::{ENGLISH, LANGUAGE_KEY, PIECES_KEY};
 use parselens_core::corpus::{
     Code, Head, MultiwordToken, ParsedSentence, RoleSentence, Token, Treebank, Warning, Word, grouped,
 };
 use parselens_core::formats::write;
 use parselens_models::parser::MOST_TOKENS;
+use parselens_models::parser::Parser;
 
 pub struct Batch {
     pub file: String,
@@ -90,13 +92,13 @@ fn length_warning(file: &str, ParsedSentence { split, parse }: &ParsedSentence) 
 
 impl Batch {
     /// `before` sentences of the file came before these.
-    pub(super) fn new(file: &str, sentences: Vec<ParsedSentence>, before: usize, is_english: bool) -> Self {
+    pub(super) fn new(file: &str, sentences: Vec<ParsedSentence>, before: usize, parser: &Parser) -> Self {
         let mut treebank = Treebank::default();
         let mut warnings = Vec::new();
         for (index, sentence) in (before..).zip(&sentences) {
             let mut comments = String::new();
             if index == 0 {
-                let _ = writeln!(comments, "# {LANGUAGE_KEY} = {}", if is_english { ENGLISH } else { "other" });
+                let _ = writeln!(comments, "# {LANGUAGE_KEY} = {}", if parser.is_english { ENGLISH } else { "other" });
             }
             if sentence.split.starts_paragraph {
                 comments.push_str("# newpar\n");
@@ -105,11 +107,13 @@ impl Batch {
             if sentence.parse.pieces > 1 {
                 let _ = writeln!(comments, "# {PIECES_KEY} = {}", sentence.parse.pieces);
             }
+            if parser.has_learnt(&sentence.split) {
+                let _ = writeln!(comments, "# {LEARNT_KEY} = yes");
+            }
             push_words(&mut treebank, sentence);
             treebank.end_sentence(treebank.word_count(), &comments);
             warnings.extend(length_warning(file, sentence).map(|warning| warning.in_sentences(&[index])));
         }
-        warnings.extend(language_warning(file, &treebank));
         Self { file: file.to_owned(), sentences, treebank, warnings }
     }
 

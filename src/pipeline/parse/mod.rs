@@ -6,7 +6,7 @@ pub mod document;
 mod stream;
 
 pub use self::{batch::Batch, stream::Parsing};
-use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::language::is_english;
 use parselens_core::corpus::{Code, Treebank, Warning, choice, counted};
 use parselens_core::formats::{self, InputFile, Limits};
 
@@ -25,6 +25,7 @@ choice! {
 /// The comments by which the built-in parser's output says what to warn of. The language is on its first sentence.
 const LANGUAGE_KEY: &str = "parser_language";
 const ENGLISH: &str = "en";
+const LEARNT_KEY: &str = "parser_learnt";
 const PIECES_KEY: &str = "parser_pieces";
 
 /// Whether a file that was not said to be running text is: by its name, and by what it holds.
@@ -41,12 +42,29 @@ fn language_warning(file: &str, parsed: &Treebank) -> Option<Warning> {
     Some(Warning::new(Code::NotEnglish, file, 1, message))
 }
 
+/// Test sets share a few stock sentences with their training set, and those do no harm.
+fn training_warning(file: &str, parsed: &Treebank) -> Option<Warning> {
+    const MOST_PERCENT: usize = 10;
+    let learnt: Vec<usize> =
+        (0..parsed.sentence_count()).filter(|&sentence| parsed.attribute(sentence, LEARNT_KEY).is_some()).collect();
+    let percent =
+        100 * learnt.iter().map(|&sentence| parsed.sentence(sentence).len()).sum::<usize>() / parsed.word_count();
+    if percent <= MOST_PERCENT {
+        return None;
+    }
+    let message = format!(
+        "{percent}% of the words are in sentences that this parser was trained on, so its scores here are too high"
+    );
+    Some(Warning::new(Code::TrainingSentences, file, 1, message).in_sentences(&learnt))
+}
+
 /// What a reader of the built-in parser's output should know. Any other file gets nothing.
 pub fn output_warnings(file: &str, parsed: &Treebank) -> Vec<Warning> {
     let mut warnings = Vec::from_iter(language_warning(file, parsed));
     if parsed.sentence_count() == 0 || parsed.attribute(0, LANGUAGE_KEY).is_none() {
         return warnings;
     }
+    warnings.extend(training_warning(file, parsed));
     let long: Vec<usize> =
         (0..parsed.sentence_count()).filter(|&sentence| parsed.attribute(sentence, PIECES_KEY).is_some()).collect();
     if let Some(&first) = long.first() {

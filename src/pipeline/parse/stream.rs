@@ -5,8 +5,10 @@ use std::io::{BufReader, Cursor};
 use std::sync::Arc;
 
 use super::{Batch, ParseFrom};
+use crate::pipeline::language::Languages;
 use crate::pipeline::{Error, FileChoices, FileReader, Result};
-use parselens_core::corpus::{Paragraph, Refusal, RefusalKind, SplitSentence, Treebank, excerpt, grouped};
+use parselens_core::corpus::language::SAMPLE_WORDS;
+use parselens_core::corpus::{Paragraph, Refusal, RefusalKind, SplitSentence, Treebank, Warning, excerpt, grouped};
 use parselens_core::eval::judge::layers::treebank_of;
 use parselens_core::formats::text::{Bytes, Stretch, TextReader};
 use parselens_core::formats::{Content, InputFile, Limits, Side};
@@ -34,6 +36,7 @@ pub struct Parsing {
     /// Sentences that have been read and not yet parsed.
     waiting: VecDeque<SplitSentence>,
     parsed: usize,
+    languages: Languages,
 }
 
 /// The end of a paragraph, from the start of one of its sentences.
@@ -70,7 +73,18 @@ fn check_tokens(file: &str, sentences: &[SplitSentence]) -> std::result::Result<
 
 impl Parsing {
     fn new(parser: Arc<Parser>, file: &str, source: Unread) -> Self {
-        Self { parser, file: file.to_owned(), source, waiting: VecDeque::new(), parsed: 0 }
+        Self {
+            parser,
+            file: file.to_owned(),
+            source,
+            waiting: VecDeque::new(),
+            parsed: 0,
+            languages: Languages::default(),
+        }
+    }
+
+    pub fn allowing(self, languages: Languages) -> Self {
+        Self { languages, ..self }
     }
 
     /// With `by_line`, each line is one sentence.
@@ -161,8 +175,26 @@ impl Parsing {
         Ok(true)
     }
 
+    /// Reads ahead, so that the text is judged as a whole before any of it is parsed.
+    fn check_language(&mut self) -> Result<Option<Warning>> {
+        let mut words = 0;
+        while words < SAMPLE_WORDS {
+            let before = self.waiting.len();
+            if !self.read()? {
+                break;
+            }
+            words += self.waiting.range(before..).map(|sentence| sentence.words().count()).sum::<usize>();
+        }
+        Ok(self.languages.check(
+            self.parser.is_english,
+            &self.file,
+            self.waiting.iter().flat_map(SplitSentence::words),
+        )?)
+    }
+
     /// The next sentences, of about `size` words in all. `None` once all are parsed. A file without a word is refused.
     pub fn next_batch(&mut self, size: usize) -> Result<Option<Batch>> {
+        let foreign = if self.parsed == 0 { self.check_language()? } else { None };
         let mut sentences = Vec::new();
         let mut words = 0;
         while words < size {
@@ -181,7 +213,8 @@ impl Parsing {
             (count, before) => {
                 self.parsed += count;
                 let parsed = self.parser.parse(sentences).map_err(Error::Internal)?;
-                let mut batch = Batch::new(&self.file, parsed, before, self.parser.is_english);
+                let mut batch = Batch::new(&self.file, parsed, before, &self.parser);
+                batch.warnings.extend(foreign);
                 if let Unread::Text { reader, .. } = &mut self.source {
                     batch.warnings.extend(reader.warning.take());
                 }

@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::plan::{self, Plan, cost, full_cost};
+use crate::pipeline::language::Languages;
 use parselens_core::corpus::{Kind, Refusal, Trust};
 use parselens_core::eval::judge::members::Origin;
 use parselens_core::eval::roles::judge::Piece;
@@ -46,7 +47,8 @@ impl Batch {
 }
 
 /// Refuses to score a model's roles beside a file's that are of another inventory.
-pub fn check_files(model: &Model, comparison: &Comparison) -> Result<(), Refusal> {
+pub fn check_files(model: &Model, comparison: &Comparison, languages: Languages) -> Result<(), Refusal> {
+    languages.check_treebank(model.is_english, &comparison.source.file, comparison.gold())?;
     let mut files = comparison.layers.iter().map(|layer| &layer.source).filter(|source| source.kind == Kind::Roles);
     files.try_for_each(|source| model.check_corpus(&source.file, &source.sentences))
 }

@@ -5,7 +5,6 @@ use std::ops::Range;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use parselens_core::corpus::spelling::looks_english;
 use parselens_core::corpus::{Argument, Code, Inventory, Proposition, Refusal, RoleSentence, Treebank, Trust, Warning};
 use parselens_models::srl::{Model, Predicate, Request, Survey, Tagged, Tree, tagged};
 
@@ -30,6 +29,8 @@ pub struct ExplainedProposition {
     pub predicate: usize,
     /// Under FrameNet, the frame.
     pub roleset: Option<String>,
+    /// Whether the roleset is only a guess, so that the meanings are general ones.
+    pub is_guess: bool,
     pub arguments: Vec<ExplainedArgument>,
 }
 
@@ -46,15 +47,18 @@ const CHUNK: usize = 1_000;
 fn proposition(model: &Model, survey: &Survey, words: &[Tagged<'_>], predicate: usize) -> Proposition {
     let mut lemma = model.lexicon.lemma(words, predicate);
     let mut sense = None;
+    let mut is_sense_guessed = false;
     if model.lexicon.inventory() == Inventory::FrameNet {
         sense = model.likeliest_sense(survey, words, predicate);
     } else if model.predicts_senses()
-        && let Some(roleset) = model.likeliest_sense(survey, words, predicate)
-        && let Some((filed_under, number)) = roleset.rsplit_once('.')
+        && let Some(likeliest) = model.senses(survey, words, predicate).first()
+        && let Some((filed_under, number)) = likeliest.roleset.rsplit_once('.')
     {
-        (lemma, sense) = (filed_under.to_owned(), Some(number.to_owned()));
+        lemma = filed_under.to_owned();
+        sense = Some(number.to_owned());
+        is_sense_guessed = likeliest.is_guess();
     }
-    Proposition { predicate, lemma, sense, arguments: Vec::new() }
+    Proposition { predicate, lemma, sense, is_sense_guessed, arguments: Vec::new() }
 }
 
 /// Some of a treebank's sentences, with their predicates found and no arguments yet.
@@ -129,22 +133,17 @@ pub fn check_lengths(file: &str, sentences: &[RoleSentence], limit: usize) -> Re
     Err(Refusal::new(file, long.line, cause, "Split the sentence, or raise --max-role-words."))
 }
 
-pub fn language_warning(file: &str, sentences: &[RoleSentence]) -> Option<Warning> {
-    if looks_english(sentences.iter().flat_map(|sentence| &sentence.words).map(String::as_str)) {
-        return None;
-    }
-    let message = "the text does not look like English, which is all that the shipped models know";
-    Some(Warning::new(Code::NotEnglish, file, 1, message))
-}
-
-/// The frame, or the file's roleset, or else the lemma's commonest.
-fn roleset(model: &Model, proposition: &Proposition) -> Option<String> {
+/// The frame, or the file's roleset, or else the lemma's commonest, with whether it is only a guess.
+fn roleset(model: &Model, proposition: &Proposition) -> (Option<String>, bool) {
     let given = model.lexicon.sense_of(proposition);
     if given.is_some() || model.lexicon.inventory() == Inventory::FrameNet {
-        return given;
+        return (given, proposition.is_sense_guessed);
     }
     let word = Tagged { form: &proposition.lemma, lemma: &proposition.lemma, upos: "_", xpos: "_" };
-    Some(model.lexicon.senses(&[word], 0).into_iter().next()?.roleset)
+    match model.lexicon.senses(&[word], 0).first() {
+        Some(commonest) => (Some(commonest.roleset.clone()), commonest.is_guess()),
+        None => (None, true),
+    }
 }
 
 /// Gives every predicate of each sentence its arguments on that sentence's tree.
@@ -164,18 +163,18 @@ pub fn label(model: &Model, sentences: &mut [RoleSentence], trees: Vec<Tree>, tr
 
 pub fn explained(model: &Model, sentence: &RoleSentence) -> Vec<ExplainedProposition> {
     let explain = |proposition: &Proposition| {
-        let roleset = roleset(model, proposition);
+        let (roleset, is_guess) = roleset(model, proposition);
         let argument = |argument: &Argument| ExplainedArgument {
             role: argument.role.clone(),
             start: argument.start + 1,
             end: argument.end + 1,
             confidence: argument.rounded_confidence(),
-            meaning: model.lexicon.meaning(roleset.as_deref(), &argument.role),
+            meaning: model.lexicon.meaning(roleset.as_deref().filter(|_| !is_guess), &argument.role),
             core: model.lexicon.is_core(roleset.as_deref(), &argument.role),
         };
         let arguments =
             proposition.arguments.iter().filter(|argument| !argument.is_predicate()).map(argument).collect();
-        ExplainedProposition { predicate: proposition.predicate + 1, roleset, arguments }
+        ExplainedProposition { predicate: proposition.predicate + 1, roleset, is_guess, arguments }
     };
     sentence.propositions.iter().map(explain).collect()
 }

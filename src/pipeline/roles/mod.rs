@@ -7,7 +7,7 @@ pub mod plan;
 pub mod sentence;
 
 use parselens_core::corpus::Trust;
-use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::language::is_english;
 use parselens_core::eval::Comparison;
 use parselens_core::eval::judge::members::Basis;
 use parselens_core::eval::roles::study::Study;

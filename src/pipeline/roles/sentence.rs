@@ -4,8 +4,10 @@ use std::collections::HashMap;
 
 use super::NOT_ENGLISH;
 use super::plan::{self, Plan, full_cost};
+use crate::pipeline::language::Languages;
 use crate::pipeline::{Error, Result};
-use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::Sense;
+use parselens_core::corpus::language::is_english;
 use parselens_core::corpus::{Argument, Treebank, Trust, excerpt};
 use parselens_core::eval::view::roles::{PredicateView, PropositionView, SentenceRoles, TreeRoles};
 use parselens_core::eval::view::sentence::{SentenceView, TreeView};
@@ -25,6 +27,7 @@ pub struct RoleOptions {
     pub frames: HashMap<usize, String>,
     /// Whether to look for the wrong arc behind each difference.
     pub causes: bool,
+    pub languages: Languages,
 }
 
 /// One request may hold the model for a few seconds at most.
@@ -33,9 +36,7 @@ const MOST_WORDS: usize = 150_000;
 /// The sense that the reference's file gives a word. It comes before one that a model predicts.
 fn uploaded_roleset(model: &Model, sentence: &SentenceView, id: usize) -> Option<String> {
     let propositions = &sentence.trees[sentence.role_reference].uploaded.as_ref()?.propositions;
-    if !model.predicts_senses() {
-        return None;
-    }
+
     let proposition = propositions.iter().find(|proposition| proposition.predicate + 1 == id)?;
     model.lexicon.sense_of(proposition)
 }
@@ -65,8 +66,12 @@ fn predicates(
         let mut senses = model.senses(survey, &words, id - 1);
         let given =
             usual.iter().find(|predicate| predicate.word + 1 == id).and_then(|predicate| predicate.frame.as_ref());
-        let uploaded = uploaded_roleset(model, sentence, id)
-            .filter(|roleset| senses.iter().any(|sense| sense.roleset == *roleset));
+        let uploaded = uploaded_roleset(model, sentence, id).filter(|_| model.lexicon.frames().is_none());
+        // A file may know a rarer sense than the model would offer.
+        if let Some(roleset) = uploaded.as_ref().filter(|&roleset| senses.iter().all(|sense| sense.roleset != *roleset))
+        {
+            senses.push(model.lexicon.named_sense(roleset));
+        }
         let chosen = choices.get(&id).or(given).or(uploaded.as_ref());
         if let Some(chosen) = chosen.filter(|&chosen| senses.iter().all(|sense| sense.roleset != *chosen)) {
             let name = excerpt(chosen);
@@ -86,7 +91,15 @@ fn predicates(
             senses.push(sense.map_err(Error::Invalid)?);
         }
         let roleset = chosen.or(senses.first().map(|sense| &sense.roleset)).cloned();
-        Ok(PredicateView { id, form: word.form.to_owned(), roleset, senses })
+        let is_guess = chosen.is_none() && senses.first().is_none_or(Sense::is_guess);
+        Ok(PredicateView {
+            id,
+            form: word.form.to_owned(),
+            roleset,
+            is_chosen: choices.contains_key(&id),
+            is_guess,
+            senses,
+        })
     };
     ids.into_iter().map(describe).collect()
 }
@@ -101,18 +114,20 @@ pub fn align(options: &mut RoleOptions, predicates: &[PredicateView], model: &Mo
         None => model.possible_senses(&words, id - 1).iter().any(|sense| sense.roleset == *name),
     };
     let choices = if model.lexicon.frames().is_some() { &mut options.frames } else { &mut options.rolesets };
-    let given = predicates.iter().filter(|predicate| !model.predicts_senses() || choices.contains_key(&predicate.id));
+    let given =
+        predicates.iter().filter(|predicate| predicate.is_chosen || !(model.predicts_senses() || predicate.is_guess));
     *choices =
         given.filter_map(|predicate| Some((predicate.id, predicate.roleset.clone()?))).filter(is_known).collect();
 }
 
 fn explain(model: &Model, predicates: &[PredicateView], proposition: &mut PropositionView) {
-    let chosen = || predicates.iter().find(|other| other.id == proposition.gold_predicate)?.roleset.clone();
+    let predicate = predicates.iter().find(|predicate| predicate.id == proposition.gold_predicate);
+    let is_guess = proposition.roleset.is_none() && predicate.is_none_or(|predicate| predicate.is_guess);
     // A file's elements are those of its own frame, whichever the model is given.
-    proposition.roleset = proposition.roleset.take().or_else(chosen);
+    proposition.roleset = proposition.roleset.take().or_else(|| predicate?.roleset.clone());
     proposition.is_frame = model.lexicon.frames().is_some();
     for argument in proposition.arguments.iter_mut().chain(&mut proposition.missing) {
-        argument.meaning = model.lexicon.meaning(proposition.roleset.as_deref(), &argument.role);
+        argument.meaning = model.lexicon.meaning(proposition.roleset.as_deref().filter(|_| !is_guess), &argument.role);
         argument.core = model.lexicon.is_core(proposition.roleset.as_deref(), &argument.role);
     }
 }
@@ -126,7 +141,7 @@ fn labelled_tree(tree: &TreeView, ids: &[usize], arguments: &[Vec<Argument>]) ->
 
 fn notes(gold: &Treebank, model: &Model, options: &RoleOptions, predicates: &[PredicateView]) -> Vec<String> {
     let mut notes = Vec::new();
-    if !is_english(gold) {
+    if model.is_english && !is_english(gold) {
         notes.push(NOT_ENGLISH.to_owned());
     }
     if predicates.is_empty() {
@@ -150,6 +165,7 @@ fn notes(gold: &Treebank, model: &Model, options: &RoleOptions, predicates: &[Pr
 /// The same predicates, to be labelled on every tree of a sentence.
 pub struct Question<'a> {
     model: &'a Model,
+    gold: &'a Treebank,
     sentence: &'a SentenceView,
     options: &'a RoleOptions,
     predicates: Vec<PredicateView>,
@@ -157,9 +173,10 @@ pub struct Question<'a> {
 }
 
 impl<'a> Question<'a> {
-    /// `survey` is that of gold's words.
+    /// `survey` is that of gold's words, and `gold` the text that the sentence is from.
     pub fn new(
         model: &'a Model,
+        gold: &'a Treebank,
         sentence: &'a SentenceView,
         survey: &Survey,
         options: &'a RoleOptions,
@@ -168,16 +185,19 @@ impl<'a> Question<'a> {
         let asked: Vec<_> =
             predicates.iter().map(|predicate| plan::asked(model, predicate.id, predicate.roleset.as_ref())).collect();
         let plan = Plan::new(sentence, &asked, options.trust);
+        if !plan.requests.is_empty() {
+            options.languages.check_treebank(model.is_english, "gold", gold)?;
+        }
         if full_cost(model, &plan.requests) > MOST_WORDS {
             let why = "this sentence has too many predicates and trees to label at once; choose fewer predicates";
             return Err(Error::TooLarge(why.to_owned()));
         }
-        Ok(Self { model, sentence, options, predicates, plan })
+        Ok(Self { model, gold, sentence, options, predicates, plan })
     }
 
-    /// `labelled` answers the plan's requests. `gold` is the text that the sentence is from.
-    pub fn answer(self, model_name: &str, gold: &Treebank, labelled: &[Labelled]) -> SentenceRoles {
-        let Self { model, sentence, options, predicates, plan } = self;
+    /// `labelled` answers the plan's requests.
+    pub fn answer(self, model_name: &str, labelled: &[Labelled]) -> SentenceRoles {
+        let Self { model, gold, sentence, options, predicates, plan } = self;
         let ids: Vec<usize> = predicates.iter().map(|predicate| predicate.id).collect();
         let has_input = !plan.requests.is_empty();
         let foreign = sentence.trees.iter().filter(|tree| has_input && plan::is_foreign(model, tree));

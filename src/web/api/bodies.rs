@@ -36,6 +36,10 @@ pub struct Upload {
     /// The parser for `text`; the server's first unless given.
     #[schema(nullable = false)]
     parser: Option<String>,
+    /// Lets an English parser read a `text` that is not English.
+    #[serde(rename = "any-language")]
+    #[schema(nullable = false)]
+    any_language: Option<bool>,
     #[schema(nullable = false, max_length = 100)]
     name: Option<String>,
     /// Such as `id,form,_,head,deprel` or `conll2009`.

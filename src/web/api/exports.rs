@@ -202,7 +202,7 @@ pub struct DrawingOptions {
     /// Adds semantic roles.
     #[serde(deserialize_with = "flag")]
     roles: Option<bool>,
-    /// Sets a long sentence on several lines, so that it can be read in a paper.
+    /// Sets a long sentence on several lines, so that it can be read in a paper. Unless given, a wide PDF or TikZ figure is.
     #[serde(deserialize_with = "flag")]
     wrap: Option<bool>,
 }
@@ -228,7 +228,7 @@ pub async fn drawing(
     };
     site.compute(move || {
         let mut style = trees.style()?;
-        if style.view.is_none() || options.tree.is_some() {
+        if options.tree.is_some() {
             style.view = Some(View::Stacked);
         }
         let mut diff = Diff::styled(&sentence, roles.as_ref(), &style);
@@ -236,7 +236,7 @@ pub async fn drawing(
             diff = diff.only(tree).ok_or(Error::NotFound("tree"))?;
         }
         let format = options.format.unwrap_or_default();
-        let bytes = diff_figure(&diff, format, options.wrap == Some(true), &limits).map_err(Error::from)?;
+        let bytes = diff_figure(&diff, format, options.wrap, &limits).map_err(Error::from)?;
         Ok(figure_download(&format!("sentence-{}", sentence.number), format, bytes))
     })
     .await
@@ -266,7 +266,7 @@ pub async fn report(
 pub struct TreeChoice {
     /// Whose trees: `gold` unless a system or `ensemble` is named.
     tree: Option<String>,
-    /// Adds the neighbours that any system joins a sentence to, so that every tree's download has the same text.
+    /// Adds the neighbours that any system joins a sentence to, so that every tree's download has the same text. True unless given.
     #[serde(deserialize_with = "flag")]
     shared_breaks: Option<bool>,
 }
@@ -288,7 +288,7 @@ pub async fn conllu(
     site.compute(move || {
         let evaluation = &opened.evaluation;
         let mut sentences = search(evaluation, &filter.resolve(&opened, settings.metric())?)?.sentences;
-        if whose.shared_breaks == Some(true) {
+        if whose.shared_breaks != Some(false) {
             sentences = evaluation.comparison.with_shared_breaks(&sentences);
         }
         let name = whose.tree.as_deref().unwrap_or("gold");

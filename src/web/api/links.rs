@@ -55,7 +55,7 @@ type CreateQuery = Query<(FilterQuery, ModelQuery, SettingsQuery)>;
 
 /// Copy sentences into a link
 ///
-/// The link holds its own copy. It never reveals the comparison, and outlives it.
+/// The link holds its own copy. It never reveals the comparison, and is deleted with it.
 #[utoipa::path(post, path = "/api/v1/comparisons/{id}/links", operation_id = "create_link",
     params(ComparisonPath, CreateQuery), request_body = LinkRequest,
     responses((status = 201, description = "Stored", body = CreatedLink)))]

@@ -9,6 +9,7 @@ use crate::app::study::JobStatus;
 use crate::pipeline::roles::card::ModelList;
 use crate::web::State;
 use crate::web::problem::Reply;
+use crate::web::query::LanguageQuery;
 use crate::web::query::{EnsembleQuery, ModelQuery, RolesQuery, SettingsQuery};
 use parselens_core::eval::view::roles::SentenceRoles;
 
@@ -51,15 +52,18 @@ pub async fn job(
 /// Label every sentence on every tree, in the background
 ///
 /// A job that was cancelled goes on from where it stopped, and one that is running or done is left alone.
-#[utoipa::path(post, path = "/api/v1/comparisons/{id}/roles/job", operation_id = "start_role_job", params(ComparisonPath, ModelQuery),
+#[utoipa::path(post, path = "/api/v1/comparisons/{id}/roles/job", operation_id = "start_role_job", params(ComparisonPath, ModelQuery, LanguageQuery),
     responses((status = 202, description = "The job as it is now", body = JobStatus)))]
 pub async fn start(
     site: State,
     Path(ComparisonPath { id }): Path<ComparisonPath>,
-    Query((model,)): Query<(ModelQuery,)>,
+    Query((model, language)): Query<(ModelQuery, LanguageQuery)>,
 ) -> Reply<(StatusCode, Json<JobStatus>)> {
     let opened = site.open(&id, &SettingsQuery::default()).await?;
-    Ok((StatusCode::ACCEPTED, Json(site.app.start_role_job(&opened, &model.choice(&opened)).await?)))
+    Ok((
+        StatusCode::ACCEPTED,
+        Json(site.app.start_role_job(&opened, &model.choice(&opened), language.languages()).await?),
+    ))
 }
 
 /// Cancel the labelling

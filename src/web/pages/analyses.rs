@@ -94,7 +94,6 @@ pub async fn uncertainty(site: State, Path(id): Path<String>, params: Params) ->
 
 pub async fn breakdowns(site: State, Path(id): Path<String>, params: Params) -> Page {
     let is_tagging = params.flag("tagging")?;
-    let params = if params.get("figures").is_some() { params } else { params.with("figures", Figures::F1.name()) };
     page(site, &id, params, "/breakdowns", move |frame, focus| {
         let view = |&facet: &Facet| {
             Anchor::new(facet.title(), frame.here(&frame.params.shared_and(&["figures"]).with("by", facet.name())))
@@ -133,7 +132,7 @@ pub async fn head_to_head(site: State, Path(id): Path<String>, params: Params) -
         let broken = counted(result.total.broken, "word");
         let measure = Measure::from(result.metric);
         let tested = focus.evaluation.test_pair(focus.first, focus.second, measure);
-        let (method, p) = tested.unwrap_or((Method::Mcnemar, 1.0));
+        let (method, p) = tested.unwrap_or((Method::McnemarBySentence, 1.0));
         let is_gain = focus.second.total.f1(result.metric) > focus.first.total.f1(result.metric);
         let first = &result.first;
         let second = &result.second;

@@ -123,8 +123,9 @@ fn block(
     let control = |proposition: &PropositionView| {
         let name = if proposition.is_frame { "frames" } else { "rolesets" };
         let start = format!("{}:", proposition.gold_predicate);
-        let place =
-            menus.borrow().iter().position(|(_, select)| select.name == name && select.chosen.starts_with(&start))?;
+        let place = menus.borrow().iter().position(|(_, select)| {
+            select.name == name && select.options.iter().any(|(value, _)| value.starts_with(&start))
+        })?;
         let (label, select) = menus.borrow_mut().swap_remove(place);
         SenseMenu { label, select }.render().ok()
     };
@@ -170,14 +171,11 @@ impl Drawn {
                     is_shown: asked.shows(&member.name),
                 })
                 .collect(),
-            downloads: figure_links(|format| match format {
-                "pdf" | "tikz" if diff.is_too_wide_for_paper() => download("format", format) + "&wrap=true",
-                _ => download("format", format),
-            }),
+            downloads: figure_links(|format| download("format", format)),
             unwrapped: [("PDF", "pdf"), ("TikZ", "tikz")]
                 .into_iter()
                 .filter(|_| diff.is_too_wide_for_paper())
-                .map(|(text, format)| Anchor::new(text, download("format", format)))
+                .map(|(text, format)| Anchor::new(text, download("format", format) + "&wrap=false"))
                 .collect(),
         })
     }

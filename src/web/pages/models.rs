@@ -79,7 +79,14 @@ pub fn sense_selects(roles: &SentenceRoles) -> Vec<(String, Select)> {
             };
             (value(&sense.roleset), text)
         });
-        let chosen = value(predicate.roleset.as_deref().unwrap_or_default());
+        // An empty value is not sent on, so only what the user has changed is pinned.
+        let roleset = predicate.roleset.as_deref().unwrap_or_default();
+        let (chosen, unchanged) = match (predicate.is_chosen, predicate.is_guess) {
+            (true, _) => (value(roleset), "Reset".to_owned()),
+            (false, true) => (String::new(), format!("{roleset} (a guess)")),
+            (false, false) => (String::new(), format!("{roleset} (unchanged)")),
+        };
+        let options = [(String::new(), unchanged)].into_iter().chain(options);
         (format!("{noun} of “{}”", excerpt(&predicate.form)), Select::new(name, "", &chosen, options))
     };
     roles.predicates.iter().filter(|predicate| !predicate.senses.is_empty()).map(select).collect()

@@ -15,7 +15,7 @@ use crate::web::params::Params;
 use crate::web::problem::Reply;
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
-use parselens_core::corpus::spelling::is_english;
+use parselens_core::corpus::language::is_english;
 use parselens_core::corpus::{counted, grouped};
 
 #[derive(Template)]

@@ -19,7 +19,7 @@ use crate::web::params::Params;
 use crate::web::problem::{Details, Reply};
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
-use parselens_core::corpus::spelling::looks_english;
+use parselens_core::corpus::language::looks_english;
 use parselens_core::corpus::{Choice, DependencyTree, Head, PhraseTree, excerpt, is_well_formed};
 use parselens_core::eval::view::roles::{ArgumentView, PredicateView, PropositionView, SentenceRoles, TreeRoles};
 use parselens_core::eval::view::sentence::SentenceView;
@@ -58,7 +58,8 @@ impl Playing {
     /// The parameters for another sentence, which keep the edits to all.
     fn turned_to(&self, index: usize, params: &Params) -> Params {
         let edits = with_tree(&Params::default(), &self.sentences[self.at].start(Purpose::Playground), &self.tree);
-        let all = params.keeping(|name| name.starts_with("tree-") || name == "model" || name == "trust");
+        let all =
+            params.keeping(|name| name.starts_with("tree-") || ["model", "trust", "any-language"].contains(&name));
         let all = all.with(&edits_name(self.at), edits.to_string().trim_start_matches('?'));
         let there = all.without(&[&edits_name(index)]).with("sentence", index + 1);
         Params::parse(
@@ -149,7 +150,7 @@ impl Playground<'_> {
 
     /// What the form passes on as it is.
     fn kept(&self) -> Params {
-        self.params.keeping(|name| name == "sentence" || name.starts_with("tree-"))
+        self.params.keeping(|name| name == "sentence" || name == "any-language" || name.starts_with("tree-"))
     }
 
     fn is_at(&self, stage: usize) -> bool {

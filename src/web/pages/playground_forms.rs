@@ -68,7 +68,7 @@ async fn typed_lesson(site: &Site, form: &Params) -> Reply<LinkContent> {
     } else if form.get("start") == Some("bare") || text.is_empty() {
         LinkContent::of_bare_words(&text)?
     } else {
-        site.app.parse_lesson(&text, form.get("parser")).await?
+        site.app.parse_lesson(&text, form.get("parser"), form.languages()?).await?
     })
 }
 
@@ -79,7 +79,10 @@ pub async fn create(site: State, visitor: Visitor, body: Bytes) -> Reply<Respons
             let parser =
                 lesson.sentences.iter().find(|sentence| sentence.parser_notes.is_some()).and(form.get("parser"));
             let model = parser.map(usual_model).filter(|&name| name != DEFAULT_MODEL);
-            let params = model.map(|name| Params::default().with("model", name)).unwrap_or_default();
+            let mut params = form.only(&["any-language"]);
+            if let Some(name) = model {
+                params = params.with("model", name);
+            }
             Ok(links::store(&site, &visitor, &lesson, None, &params).await?.into_response())
         }
         Err(problem) => in_place::form(problem, (Params::default(), form), |params| choose(site, params)).await,
@@ -96,8 +99,9 @@ pub async fn reword(
     let form = Params::parse(&body);
     let Playing { mut sentences, at, tree, .. } = open(&site, &id, &form).await?;
     sentences[at] = sentences[at].reworded(&tree, form.value("words"))?;
-    let kept = form.keeping(|name| name.starts_with("tree-") || ["sentence", "model", "trust"].contains(&name));
-    links::store(&site, &visitor, &LinkContent { purpose: Purpose::Playground, sentences }, None, &kept).await
+    let kept = form
+        .keeping(|name| name.starts_with("tree-") || ["sentence", "model", "trust", "any-language"].contains(&name));
+    links::store(&site, &visitor, &LinkContent { purpose: Purpose::Playground, sentences }, Some(&id), &kept).await
 }
 
 pub async fn download(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
@@ -130,7 +134,7 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
             copied.trees = Vec::new();
         }
     }
-    let roles = form.only(&["model", "trust", "frames"]).with("roles", is_labelled);
+    let roles = form.only(&["model", "trust", "frames", "any-language"]).with("roles", is_labelled);
     let shown = if purpose == Purpose::Embed { roles } else { Params::default() };
-    links::store(&site, &visitor, &LinkContent { purpose, sentences: vec![copied] }, None, &shown).await
+    links::store(&site, &visitor, &LinkContent { purpose, sentences: vec![copied] }, Some(&id), &shown).await
 }

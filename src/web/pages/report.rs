@@ -7,7 +7,7 @@ use super::cautions::{Caution, cautions};
 use parselens_core::corpus::Choice;
 use parselens_core::eval::analysis::breakdown::Facet;
 use parselens_core::render::answer::{Answer, answer};
-use parselens_core::render::tables::{Figures, Focus, TableKind};
+use parselens_core::render::tables::{Focus, TableKind};
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -25,7 +25,6 @@ impl ReportPage<'_> {
 
 pub fn report_page(name: &str, focus: Focus<'_>) -> anyhow::Result<String> {
     let evaluation = focus.evaluation;
-    let focus = Focus { figures: Figures::F1, ..focus };
     let kinds = TableKind::ALL.iter().filter(|&&kind| kind != TableKind::Oracles);
     let wanted: Vec<(TableKind, Focus<'_>)> = kinds
         .flat_map(|&kind| focus.variations(kind, Facet::ALL).into_iter().map(move |focus| (kind, focus)))

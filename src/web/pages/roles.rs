@@ -14,6 +14,7 @@ use crate::web::State;
 use crate::web::access::Visitor;
 use crate::web::params::{MODEL, Params};
 use crate::web::urls::Urls;
+use parselens_core::corpus::language::is_english;
 use parselens_core::corpus::{Choice, grouped};
 use parselens_core::eval::roles::study::report::{StudyReport, SystemRoles};
 use parselens_core::render::answer::Answer;
@@ -86,7 +87,14 @@ impl RolesPage<'_> {
     }
 
     fn action(&self, name: &str) -> String {
-        self.frame.page(&format!("/roles/{name}"), &self.frame.params)
+        // The page has said so, and its button says "anyway".
+        let params =
+            if self.is_foreign() { self.frame.params.with("any-language", true) } else { self.frame.params.clone() };
+        self.frame.page(&format!("/roles/{name}"), &params)
+    }
+
+    fn is_foreign(&self) -> bool {
+        self.models.in_use().any(|card| card.shipped) && !is_english(self.frame.comparison().gold())
     }
 
     fn status_url(&self) -> String {
@@ -114,7 +122,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         && models.why_unusable().is_none()
         && site.app.role_job_status(&opened, &reader).await?.state == JobState::None
     {
-        site.app.start_role_job(&opened, &reader).await?;
+        site.app.start_role_job(&opened, &reader, params.languages()?).await?;
     }
     let (job, report) = site.app.study(&opened, &reader).await?;
     let may_change = site.may_change(&id, &visitor).await?;
@@ -163,7 +171,7 @@ mod job {
 
     pub async fn start(site: State, Path(id): Path<String>, params: Params) -> Reply<Redirect> {
         let opened = site.open_page(&id, &params).await?;
-        site.app.start_role_job(&opened, &params.model_choice(&opened)?).await?;
+        site.app.start_role_job(&opened, &params.model_choice(&opened)?, params.languages()?).await?;
         Ok(Redirect::to(&site.urls.page(&id, "/roles", &params)))
     }
 

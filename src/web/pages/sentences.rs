@@ -132,7 +132,7 @@ impl Sentences<'_> {
 
     fn downloads(&self) -> Vec<Anchor> {
         let download = |name: &str| {
-            let params = self.frame.params.shared_and(&FILTER).with("tree", name).with("shared-breaks", true);
+            let params = self.frame.params.shared_and(&FILTER).with("tree", name);
             Anchor::new(name, self.frame.api("/conllu", &params))
         };
         self.frame.comparison().sources().map(|(name, _)| download(name)).collect()

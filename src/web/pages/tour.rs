@@ -9,7 +9,8 @@ use crate::web::params::Params;
 use crate::web::urls::Urls;
 use crate::web::{Site, State};
 use parselens_core::corpus::grouped;
-use parselens_core::eval::stats::mcnemar::{ALPHA, Test, p_value};
+use parselens_core::eval::analysis::significance::differences;
+use parselens_core::eval::stats::mcnemar::{ALPHA, Test, p_by_sentence, p_value};
 use parselens_core::eval::view::sentence::{SentenceView, sentence_view};
 use parselens_core::eval::{Analysed, Judged, Metric, Options, Score, Share, Words, oracle};
 use parselens_core::render::table::p_formula;
@@ -38,6 +39,10 @@ struct Worked {
     chi_square: f64,
     test: Test,
     p: String,
+    /// Of the sentences' differences in right words: how many are not zero, and the sum of their squares.
+    differing: usize,
+    squares: i64,
+    p_by_sentence: String,
     is_significant: bool,
 }
 
@@ -136,7 +141,21 @@ fn worked(demo: &Analysed, first: &Judged, second: &Judged) -> Worked {
     }
     let (p, test) = p_value(only_first, only_second);
     let chi_square = only_first.abs_diff(only_second).pow(2) as f64 / (only_first + only_second).max(1) as f64;
-    Worked { both, only_first, only_second, neither, chi_square, test, p: p_formula(p), is_significant: p < ALPHA }
+    let differences = || differences(first, second, Metric::Las);
+    let by_sentence = p_by_sentence(differences());
+    Worked {
+        both,
+        only_first,
+        only_second,
+        neither,
+        chi_square,
+        test,
+        p: p_formula(p),
+        differing: differences().filter(|&difference| difference != 0).count(),
+        squares: differences().map(|difference| difference * difference).sum(),
+        p_by_sentence: p_formula(by_sentence),
+        is_significant: by_sentence < ALPHA,
+    }
 }
 
 /// The first sentence in which a parser's only wrong head changes a role.

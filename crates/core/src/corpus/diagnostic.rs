@@ -2,19 +2,24 @@
 
 use std::fmt;
 
+use super::mismatch::MISMATCH_ADVICE;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 /// Why a file cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
-#[error("{file}:{line}: {cause}\n{advice}")]
+#[error("{file}:{line}: {cause}\n{}", self.full_advice())]
 pub struct Refusal {
     pub file: String,
     /// Counted from 1; line 1 when the whole file is at fault.
     pub line: usize,
     pub cause: String,
     /// What to do about it.
-    pub advice: String,
+    pub advice: Box<str>,
+    /// Whether the advice names an option that says how the file is read.
+    pub is_about_reading: bool,
+    /// Whether `on-mismatch` would let the file be scored.
+    pub may_be_scored: bool,
     pub kind: RefusalKind,
     /// The faulty line itself, where it is known.
     pub text: Option<Box<str>>,
@@ -29,6 +34,8 @@ pub enum RefusalKind {
     OtherText(usize),
     /// The file has several plausible readings: the `columns` values that would pick each.
     Ambiguous(Box<[String]>),
+    /// The model knows only English, and the text is not.
+    OtherLanguage,
 }
 
 impl Refusal {
@@ -37,7 +44,9 @@ impl Refusal {
             file: file.to_owned(),
             line,
             cause: cause.into(),
-            advice: advice.into(),
+            advice: advice.into().into(),
+            is_about_reading: false,
+            may_be_scored: false,
             kind: RefusalKind::Malformed,
             text: None,
         }
@@ -48,7 +57,19 @@ impl Refusal {
     }
 
     pub fn also_advising(self, more: &str) -> Self {
-        Self { advice: format!("{} {more}", self.advice), ..self }
+        Self { advice: format!("{} {more}", self.advice).into(), ..self }
+    }
+
+    pub fn about_reading(self) -> Self {
+        Self { is_about_reading: true, ..self }
+    }
+
+    pub fn offering_on_mismatch(self) -> Self {
+        Self { may_be_scored: true, ..self }
+    }
+
+    pub fn full_advice(&self) -> String {
+        if self.may_be_scored { format!("{} {MISMATCH_ADVICE}", self.advice) } else { self.advice.to_string() }
     }
 
     /// Adds the faulty line, given the whole file's text.
@@ -81,6 +102,7 @@ pub enum Code {
     DifferentSentences,
     RootCase,
     OtherScheme,
+    TrainingSentences,
     NoSubtypes,
     GoldTags,
     IdleFilter,

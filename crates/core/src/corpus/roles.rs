@@ -28,6 +28,18 @@ pub struct Sense {
     /// Such as `buy.01`, or under FrameNet `Commerce_buy`.
     pub roleset: String,
     pub gloss: String,
+    /// From 0 to 1: by the training corpus's counts, or by a model that reads the sentence.
+    #[serde(skip)]
+    pub likelihood: f32,
+}
+
+impl Sense {
+    /// Below this, a sense is only a guess, and its roles are explained in general terms.
+    const SURE: f32 = 0.85;
+
+    pub fn is_guess(&self) -> bool {
+        self.likelihood < Self::SURE
+    }
 }
 
 /// Whose names the roles have.
@@ -81,6 +93,9 @@ pub struct Proposition {
     pub lemma: String,
     /// The roleset's number, as `01` in `buy.01`, or the frame, where the file gives one.
     pub sense: Option<String>,
+    /// Whether a model gave the sense, and was not sure of it.
+    #[serde(skip)]
+    pub is_sense_guessed: bool,
     pub arguments: Vec<Argument>,
 }
 

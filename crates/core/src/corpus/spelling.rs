@@ -5,8 +5,6 @@ use std::borrow::Cow;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use super::Treebank;
-
 const BRACKET_ESCAPES: [(&str, &str); 6] =
     [("-LRB-", "("), ("-RRB-", ")"), ("-LSB-", "["), ("-RSB-", "]"), ("-LCB-", "{"), ("-RCB-", "}")];
 
@@ -81,19 +79,6 @@ pub fn is_gap(character: char) -> bool {
 /// `\r\n` is one break, and so is either alone.
 pub fn line_breaks(text: &str) -> usize {
     text.matches(['\r', '\n']).count() - text.matches("\r\n").count()
-}
-
-/// Whether a text has English function words about as often as English does, or is too short to tell and in ASCII.
-pub fn looks_english<'a>(words: impl Iterator<Item = &'a str>) -> bool {
-    const COMMON: &str = "the and of to with that this it you he she they we is are was were be have has had for from not will would at by my your";
-    let sample: Vec<String> =
-        words.filter(|word| word.contains(char::is_alphabetic)).take(2000).map(str::to_lowercase).collect();
-    let common = sample.iter().filter(|word| COMMON.split(' ').any(|common_word| common_word == *word)).count();
-    10 * common >= sample.len() || (sample.len() < 10 && sample.iter().all(|word| word.is_ascii()))
-}
-
-pub fn is_english(treebank: &Treebank) -> bool {
-    looks_english((0..treebank.word_count()).map(|word| treebank.form(word)))
 }
 
 #[cfg(test)]

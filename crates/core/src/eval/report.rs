@@ -110,6 +110,8 @@ pub struct Report {
     pub words: usize,
     pub sentences: usize,
     pub removed: Removed,
+    /// Whether `only` picks words within sentences, which makes every score a recall.
+    pub is_recall: bool,
     pub systems: Vec<SystemReport>,
     /// The systems' order on `metric`, and which leads are significant.
     pub ranking: Ranking,
@@ -160,6 +162,7 @@ impl Report {
             signature: evaluation.signature(),
             words,
             sentences,
+            is_recall: evaluation.is_recall,
             removed: Removed { words: gold.word_count() - words, sentences: gold.sentence_count() - sentences },
             systems: systems
                 .iter()

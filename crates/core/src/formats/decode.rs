@@ -155,7 +155,7 @@ fn strictly<'a>(file: &str, bytes: &'a [u8], encoding: &'static Encoding) -> Res
 pub fn malformed(file: &str, line: usize, encoding: &'static Encoding) -> Refusal {
     let advice =
         "The file is cut short or mixes encodings. Save it again as UTF-8, or name its encoding with --encoding.";
-    Refusal::new(file, line, format!("this line is not valid {}", encoding.name()), advice)
+    Refusal::new(file, line, format!("this line is not valid {}", encoding.name()), advice).about_reading()
 }
 
 pub fn not_text(file: &str, line: usize) -> Refusal {

@@ -34,7 +34,7 @@ pub use self::input::{InputFile, check_total, is_archive};
 pub use self::layout::{Choices, ColumnsFrom, Field, Layout, Notation, Separator, SpanFormat};
 pub use self::limits::{Limits, MIB};
 pub use self::spans::{SpanLayout, SpanRead};
-use crate::corpus::{Kind, MISMATCH_ADVICE, OnMismatch, Refusal, RefusalKind, Treebank, Warning};
+use crate::corpus::{Kind, OnMismatch, Refusal, RefusalKind, Treebank, Warning};
 
 /// What a file is to the comparison, which decides between the columns of CoNLL-2009.
 #[derive(Clone, Copy)]
@@ -153,7 +153,7 @@ pub fn read_among(
         let read = read::read(&file.name, table, layout, side, limits).map_err(|refusal| {
             let may_be_avoided = side.gold().is_some() && choices.on_mismatch == OnMismatch::Refuse;
             let is_of_a_row = refusal.kind == RefusalKind::Malformed && refusal.line > 1;
-            if may_be_avoided && is_of_a_row { refusal.also_advising(MISMATCH_ADVICE) } else { refusal }
+            if may_be_avoided && is_of_a_row { refusal.offering_on_mismatch() } else { refusal }
         })?;
         counts::check_trees(&file.name, &read.treebank, limits)?;
         check_breaks(&file.name, &read, side)?;

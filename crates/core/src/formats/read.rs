@@ -241,7 +241,8 @@ impl TableReader<'_> {
                 number,
                 format!("this line has {}, where the others have {width}", counted(cells.len(), "column")),
                 CHECK_COLUMNS,
-            ));
+            )
+            .about_reading());
         }
 
         let refuse = |field: Field, fault: &str| {
@@ -251,7 +252,7 @@ impl TableReader<'_> {
                 excerpt(self.cell(cells, field)),
                 self.places[field as usize] + 1
             );
-            Err(Refusal::new(self.file, number, cause, CHECK_COLUMNS))
+            Err(Refusal::new(self.file, number, cause, CHECK_COLUMNS).about_reading())
         };
         let written = self.cell(cells, Field::Head);
         let head = cells::integer(written);

@@ -361,7 +361,8 @@ impl<'a> Sentences<'a> {
             self.treebank.word_count() > 0 && (may_lack_heads || self.treebank.attribute(0, "exercise").is_some());
         if !may_lack_heads && self.treebank.heads.iter().all(|&head| head == Head::MISSING) {
             let cause = if self.treebank.word_count() == 0 { "the file holds no words" } else { "no word has a head" };
-            return Err(Refusal::new(self.file, 1, cause, "Give a parsed file, or name its columns with --columns."));
+            return Err(Refusal::new(self.file, 1, cause, "Give a parsed file, or name its columns with --columns.")
+                .about_reading());
         }
         let AllFaults { headless, outside, cycles, roots, unmarked } = self.faults;
         for (code, faults, what) in [

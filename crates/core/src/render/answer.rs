@@ -14,6 +14,14 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn without_ranking(why: &str, scope: String) -> Self {
+        Self {
+            headline: "These scores cannot rank the systems.".to_owned(),
+            evidence: format!("They do not show quality, because {why}."),
+            scope,
+        }
+    }
+
     /// The answer around its tables, for a terminal.
     pub fn printed(&self, tables: &[Table], signature: &str) -> String {
         let [headline, evidence, scope, signature] =
@@ -52,7 +60,7 @@ pub fn answer(evaluation: &Analysed, asked: Measure) -> Answer {
 
 fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
     let ranking = evaluation.ranking(measure);
-    let title = measure.title();
+    let title = if evaluation.is_recall { format!("{} recall", measure.title()) } else { measure.title().to_owned() };
     let mut scope = scope(evaluation);
     let Some((best, others)) = ranking.systems.split_first() else {
         let headline = "Nothing to score.".to_owned();
@@ -68,6 +76,9 @@ fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
     if !unranked.is_empty() {
         scope += &format!(" For want of labels, {} can be ranked only by UAS.", listed(unranked));
     }
+    if let Some(why) = ranking.why_no_leader.as_deref().filter(|_| !ranking.can_rank) {
+        return Answer::without_ranking(why, scope);
+    }
     let (Some(second), Some(lead)) = (others.first(), ranking.leads.first()) else {
         let correct =
             if measure.is_further() { grouped(best.score.correct) } else { counted(best.score.correct, "word") };
@@ -82,6 +93,9 @@ fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
         format!("{} leads with {title} {score}, {points:.2} points ahead of {}.", best.name, second.name)
     };
     let mut evidence = significance(ranking, lead);
+    if evaluation.settings.only.is_some() {
+        evidence += &format!(" It rests on the {} that the query picks.", counted(evaluation.word_count(), "word"));
+    }
     if let Some(official) = evaluation.official_leader(measure) {
         headline += &format!(" But UD's official scorer puts {} first.", official.name);
         evidence += &format!(" Under that scorer's settings, {} has {title} {}.", official.name, percent(official));

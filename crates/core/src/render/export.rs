@@ -74,8 +74,14 @@ pub fn csv(table: &Table, signature: &str) -> String {
         Some(value) => value.to_string(),
         None => String::new(),
     };
-    let marked: Vec<usize> =
-        (0..table.columns.len()).filter(|&column| table.rows.iter().any(|row| row[column].is_significant)).collect();
+    let marked: Vec<usize> = (0..table.columns.len()).filter(|&column| table.columns[column].is_tested).collect();
+    debug_assert!(
+        table
+            .rows
+            .iter()
+            .flat_map(|row| row.iter().zip(&table.columns))
+            .all(|(cell, column)| column.is_tested || !cell.is_significant)
+    );
     let marks = marked.iter().map(|&column| format!("{} significant", table.columns[column].csv_name));
     let (added, first): (Vec<usize>, Vec<usize>) = (0..table.columns.len()).partition(|&at| table.columns[at].is_added);
     let name = |&column: &usize| table.columns[column].csv_name.clone();

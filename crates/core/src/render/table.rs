@@ -139,6 +139,8 @@ pub struct Column {
     pub is_hidden: bool,
     /// Whether it is newer than its table. CSV puts it last, so that the released columns keep their places.
     pub is_added: bool,
+    /// Whether its figures can have a star, for which CSV has a column.
+    pub is_tested: bool,
 }
 
 impl Column {
@@ -161,6 +163,10 @@ impl Column {
     /// Rewords the shared heading and the column's own. The CSV name stays.
     pub fn headed(self, group: impl Into<String>, title: impl Into<String>) -> Self {
         Self { group: group.into(), title: title.into(), ..self }
+    }
+
+    pub fn tested(self) -> Self {
+        Self { is_tested: true, ..self }
     }
 
     pub fn added(self) -> Self {

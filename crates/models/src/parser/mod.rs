@@ -2,6 +2,7 @@
 
 mod annotator;
 mod decode;
+mod learnt;
 mod lemmas;
 mod manifest;
 mod model;

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::annotator::Annotator;
+use super::learnt::{LEARNT_FILE, Learnt};
 use super::manifest::Manifest;
 use super::network::Network;
 use super::splitter::tagger::Tagger;
@@ -33,6 +34,7 @@ pub struct Lists {
 pub struct Parser {
     pub(super) annotator: Annotator,
     splitter: Splitter,
+    learnt: Learnt,
     pub is_english: bool,
 }
 
@@ -70,7 +72,16 @@ impl Parser {
         let characters = Tagger::new(stored, CHARACTER_TAGGER)?;
         let tokens = Tagger::new(stored, token_tagger(&input))?;
         let splitter = Splitter { characters, tokens, orthography, input, backend: Backend::best_for(device) };
-        Ok(Self { annotator, splitter, is_english: manifest.is_english })
+        let learnt = if manifest.checksums.lists(LEARNT_FILE) {
+            Learnt::from_bytes(&manifest.checksums.read(folder, LEARNT_FILE)?)
+        } else {
+            Learnt::default()
+        };
+        Ok(Self { annotator, splitter, learnt, is_english: manifest.is_english })
+    }
+
+    pub fn has_learnt(&self, sentence: &SplitSentence) -> bool {
+        self.learnt.has(sentence.words())
     }
 
     pub fn has_phrases(&self) -> bool {

@@ -29,6 +29,8 @@ pub const WEIGHTS_FILE: &str = "weights.safetensors";
 pub struct Model {
     pub labeller: Labeller,
     pub lexicon: Lexicon,
+    /// Whether it is known to have learnt only English.
+    pub is_english: bool,
     surveyor: Surveyor,
 }
 
@@ -98,6 +100,7 @@ impl Model {
         manifest.checksums.read(folder, lexicon::FILE)?;
         let lexicon = Lexicon::load(folder, manifest.inventory)?;
         let (input, vectors) = read_input(folder, &manifest, &tensors, layers, host)?;
+        let is_english = matches!(folder, Folder::Shipped(_)) || manifest.encoder().is_some();
         let Manifest { network, names, labels, least_confidence, .. } = manifest;
         let tagset = Tagset::new(names, &lexicon)?;
         let mut stored = stored_parameters(&tensors, &host.device.0);
@@ -114,7 +117,7 @@ impl Model {
             (Some(head), _) => Surveyor::Encoder(head.traits.to_vec2()?),
             (None, vectors) => Surveyor::Features(Finder::restore(&tensors)?, vectors.context("it has no vectors")?),
         };
-        Ok(Self { labeller, lexicon, surveyor })
+        Ok(Self { labeller, lexicon, is_english, surveyor })
     }
 
     /// Finds each sentence's predicates, and what is needed to tell their senses.

@@ -88,6 +88,8 @@ impl Surveyor {
         };
         let mut senses: Vec<(f32, Sense)> = candidates(lexicon, words, at).into_iter().map(scored).collect();
         senses.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        senses.into_iter().map(|(_, sense)| sense).collect()
+        let best = senses.first().map_or(0.0, |&(score, _)| score);
+        let total: f32 = senses.iter().map(|(score, _)| (score - best).exp()).sum();
+        senses.into_iter().map(|(score, sense)| Sense { likelihood: (score - best).exp() / total, ..sense }).collect()
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::text::{Extent, Spelling, Text};
-use crate::corpus::{MISMATCH_ADVICE, Refusal, RefusalKind, Treebank, excerpt};
+use crate::corpus::{Refusal, RefusalKind, Treebank, excerpt};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Order {
@@ -74,7 +74,7 @@ pub fn pair(gold: &Treebank, system: &Treebank, file: &str) -> Result<Pairing, R
         }
     }
     let unplaced = || Refusal::new(file, 1, "the text differs from gold", SAME_TEXT);
-    Err(furthest.map_or_else(unplaced, |(_, refusal)| refusal).also_advising(MISMATCH_ADVICE))
+    Err(furthest.map_or_else(unplaced, |(_, refusal)| refusal).offering_on_mismatch())
 }
 
 /// A system's sentences, put in gold's order.

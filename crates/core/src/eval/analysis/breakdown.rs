@@ -241,7 +241,7 @@ pub fn breakdown(evaluation: &Evaluation, facet: Facet) -> Breakdown {
         }
         let counts = |(recalled, chosen): (Counter, Counter)| {
             let aligned = chosen.verdicts.iter().sum();
-            let predicted = classify.map(|_| Predicted {
+            let predicted = classify.filter(|_| !evaluation.is_recall).map(|_| Predicted {
                 words: aligned + chosen.unaligned,
                 aligned,
                 correct: chosen.correct(judged),

@@ -131,6 +131,7 @@ impl Analysed {
 
     fn tests_by(&self, method: Method, measure: Measure) -> Tests<'_> {
         match method {
+            Method::McnemarBySentence => Tests::McnemarBySentence(self.tests(measure.for_words())),
             Method::Mcnemar => Tests::Mcnemar(self.tests(measure.for_words())),
             Method::Bootstrap => Tests::Bootstrap(self.bootstrap(measure)),
         }
@@ -139,15 +140,15 @@ impl Analysed {
     pub fn ranking(&self, measure: Measure) -> &Ranking {
         self.kept.rankings[measure as usize].get_or_init(|| {
             let systems = self.ranked_by(measure);
-            let method = Method::fitting(measure, &systems);
+            let method = Method::fitting(self.settings.preset, measure, &systems);
             let tests = if systems.len() < 2 { Tests::Mcnemar(&[]) } else { self.tests_by(method, measure) };
-            Ranking::new(measure, method, self.standings(measure), &tests)
+            Ranking::new(measure, method, self.standings(measure), &tests, self.warnings())
         })
     }
 
     /// The test that fits two systems whatever the others are like, and its p without any correction.
     pub fn test_pair(&self, one: &Judged, other: &Judged, measure: Measure) -> Option<(Method, f64)> {
-        let method = Method::fitting(measure, &[one, other]);
+        let method = Method::fitting(self.settings.preset, measure, &[one, other]);
         Some((method, self.tests_by(method, measure).p(one.name(), other.name())?))
     }
 

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::eval::judge::ud;
 use crate::eval::stats::bootstrap::{Bootstrap, paired};
+use crate::eval::stats::mcnemar::p_by_sentence;
 use crate::eval::stats::mcnemar::{McNemar, Tested, holm, p_value, pairs};
 use crate::eval::{Evaluation, Judged, Measure, Metric};
 
@@ -20,6 +21,15 @@ fn right_words(evaluation: &Evaluation, judged: &Judged, metric: Metric) -> Vec<
                 .fold(0, |bits, (verdict, &counts)| bits << 1 | u64::from(counts & verdict.is_right(metric)))
         })
         .collect()
+}
+
+/// For each sentence, how many more words `first` has right than `second`.
+pub fn differences(first: &Judged, second: &Judged, metric: Metric) -> impl Iterator<Item = i64> {
+    first
+        .tallies
+        .iter()
+        .zip(&second.tallies)
+        .map(move |(one, other)| one.correct(metric) as i64 - other.correct(metric) as i64)
 }
 
 /// The test on one metric, for each pair of systems that have it.
@@ -42,6 +52,7 @@ pub(super) fn test_pairs(evaluation: &Evaluation, metric: Metric) -> Vec<McNemar
             let c = only(other, one);
             let (p, test) = p_value(b, c);
             let of = if first.has_other_words || second.has_other_words { Tested::Recall } else { Tested::Accuracy };
+            let p_by_sentence = p_by_sentence(differences(first, second, metric));
             let first = first.name().to_owned();
             let second = second.name().to_owned();
             let favours = match b.cmp(&c) {
@@ -49,11 +60,26 @@ pub(super) fn test_pairs(evaluation: &Evaluation, metric: Metric) -> Vec<McNemar
                 Ordering::Less => Some(second.clone()),
                 Ordering::Equal => None,
             };
-            McNemar { first, second, metric, of, favours, b, c, p, p_holm: p, test }
+            McNemar {
+                first,
+                second,
+                metric,
+                of,
+                favours,
+                b,
+                c,
+                p,
+                p_holm: p,
+                test,
+                p_by_sentence,
+                p_by_sentence_holm: p_by_sentence,
+            }
         })
         .collect();
     let adjusted = holm(&rows.iter().map(|row| row.p).collect::<Vec<_>>());
     rows.iter_mut().zip(adjusted).for_each(|(row, p)| row.p_holm = p);
+    let adjusted = holm(&rows.iter().map(|row| row.p_by_sentence).collect::<Vec<_>>());
+    rows.iter_mut().zip(adjusted).for_each(|(row, p)| row.p_by_sentence_holm = p);
     rows
 }
 

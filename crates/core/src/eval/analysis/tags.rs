@@ -44,8 +44,9 @@ fn tag_score(evaluation: &Evaluation, judged: &Judged, tag: Tag) -> Option<TagSc
     let mut with_right_tag: VerdictCounts = [0; Verdict::ALL.len()];
     let mut with_wrong_tag: VerdictCounts = [0; Verdict::ALL.len()];
     for word in evaluation.words() {
-        let system_word = judged.system.alignment.system_word(word);
-        let found = system_word.and_then(|system_word| in_gold[tag.column(system)[system_word].index()]);
+        // A word that is split otherwise has no tag, right or wrong.
+        let Some(system_word) = judged.system.alignment.system_word(word) else { continue };
+        let found = in_gold[tag.column(system)[system_word].index()];
         let counts = if found == Some(tag.column(gold)[word]) { &mut with_right_tag } else { &mut with_wrong_tag };
         counts[judged.verdicts[word].index()] += 1;
     }

@@ -95,7 +95,7 @@ impl Judged {
         })
     }
 
-    fn count(&mut self, gold: &Treebank, selected: &[bool]) {
+    fn count(&mut self, gold: &Treebank, selected: &[bool], is_recall: bool) {
         let alignment = &self.system.alignment;
         let tally = |(sentence, words): (usize, std::ops::Range<usize>)| {
             // The four counts, in the four quarters of one number.
@@ -105,7 +105,8 @@ impl Judged {
                 counted.map(|(verdict, &is_selected)| COUNTS[verdict.index()] * u128::from(is_selected)).sum();
             let mut tally =
                 Tally { gold: sum as u32, predicted: 0, correct: [32, 64, 96].map(|shift| (sum >> shift) as u32) };
-            tally.predicted = if alignment.is_identical || alignment.marks[words.start].has(Marks::SKIPPED) {
+            tally.predicted = if is_recall || alignment.is_identical || alignment.marks[words.start].has(Marks::SKIPPED)
+            {
                 tally.gold
             } else {
                 let system_words = alignment.system_words(sentence).filter(|&word| selected[alignment.anchor(word)]);
@@ -137,6 +138,8 @@ pub struct Evaluation {
     pub scored: Vec<usize>,
     /// The same before the `only` query, which picks words and makes no sentence shorter.
     pub lengths: Vec<usize>,
+    /// Whether the `only` query picks words within sentences. It picks them by gold, so every figure is then recall.
+    pub is_recall: bool,
     pub systems: Vec<Judged>,
     ensemble: OnceLock<Option<Judged>>,
 }
@@ -162,6 +165,7 @@ impl Evaluation {
             selected,
             scored: Vec::new(),
             lengths: Vec::new(),
+            is_recall: false,
             systems: Vec::new(),
             ensemble: OnceLock::new(),
         };
@@ -175,10 +179,11 @@ impl Evaluation {
     pub fn narrow(&mut self, selected: Vec<bool>) {
         self.selected = selected;
         self.measure_sentences();
+        self.is_recall = self.scored.iter().zip(&self.lengths).any(|(&scored, &length)| 0 < scored && scored < length);
         self.ensemble.take();
         let gold = self.comparison.gold();
         let selected = &self.selected;
-        self.systems.iter_mut().for_each(|judged| judged.count(gold, selected));
+        self.systems.iter_mut().for_each(|judged| judged.count(gold, selected, self.is_recall));
     }
 
     fn measure_sentences(&mut self) {
@@ -214,7 +219,7 @@ impl Evaluation {
             Verdict(u8::from(is_head_right) | u8::from(is_label_right) << 1)
         };
         judged.verdicts = alignment.marks.iter().zip(&self.gold().labels).enumerate().map(verdict).collect();
-        judged.count(self.gold(), &self.selected);
+        judged.count(self.gold(), &self.selected, self.is_recall);
         judged
     }
 

@@ -1,7 +1,6 @@
 //! The paired bootstrap over sentences.
 //!
-//! McNemar's test treats words as independent, but one bad attachment drags its neighbours with it. Resampling whole
-//! sentences respects that, so it is the stricter test.
+//! One bad attachment drags its neighbours with it, so whole sentences are resampled.
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -111,12 +110,36 @@ fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
         .collect()
 }
 
-fn normal_p(observed: f64, draws: &[f64], differing: usize) -> f64 {
+/// Resampling understates the spread where a few sentences hold most of a difference, so the variance is no less than
+/// it would be if each sentence could as well have favoured the other system.
+fn normal_p(observed: f64, draws: &[f64], one: &[[u32; 2]], other: &[[u32; 2]]) -> f64 {
     if observed == 0.0 {
         return 1.0;
     }
-    let tails = erfc(observed.abs() / (std::f64::consts::SQRT_2 * draws.std_dev()));
-    tails.max(least_p(differing))
+    let parts = parts_of_scores(&[one, other]);
+    let by_chance: f64 = parts[0].iter().zip(&parts[1]).map(|(one, other)| (one - other).powi(2)).sum();
+    let tails = erfc(observed.abs() / (2.0 * by_chance.max(draws.variance())).sqrt());
+    tails.max(least_p(differing(one, other)))
+}
+
+/// For each system, each sentence's part of its F1. Where the systems have the same words, that is its right words as
+/// a percentage of all words.
+fn parts_of_scores(systems: &[&[[u32; 2]]]) -> Vec<Vec<f64>> {
+    let sum = |counts: &[[u32; 2]], side: usize| counts.iter().map(|count| u64::from(count[side])).sum::<u64>();
+    let mut weights = vec![0.0; systems.first().map_or(0, |counts| counts.len())];
+    for counts in systems {
+        let all = (sum(counts, 1).max(1) * systems.len() as u64) as f64;
+        weights.iter_mut().zip(*counts).for_each(|(weight, &[_, both])| *weight += f64::from(both) / all);
+    }
+    let parts = |counts: &&[[u32; 2]]| {
+        let all = sum(counts, 1).max(1) as f64;
+        let score = f1(sum(counts, 0), sum(counts, 1));
+        let part = |(&[correct, both], weight): (&[u32; 2], &f64)| {
+            (200.0 * f64::from(correct) - score * f64::from(both)) / all + score * weight
+        };
+        counts.iter().zip(&weights).map(part).collect()
+    };
+    systems.iter().map(parts).collect()
 }
 
 /// A few sentences that all lean one way have almost no spread. No paired test can beat the chance that they all do.
@@ -129,19 +152,12 @@ pub fn differing(one: &[[u32; 2]], other: &[[u32; 2]]) -> usize {
     one.iter().zip(other).filter(|(one, other)| one != other).count()
 }
 
-/// For each two systems, the covariance of their F1 scores over the resamples.
+/// For each two systems, the sum of the products of each sentence's parts of their scores. From these follows the
+/// variance of any difference in F1, if each sentence could as well have favoured the other side.
 pub fn covariance(systems: &[Counts]) -> Vec<Vec<f32>> {
-    if systems.is_empty() {
-        return Vec::new();
-    }
-    let mut draws = resample(systems);
-    for system_draws in &mut draws {
-        let mean = system_draws.iter().mean();
-        system_draws.iter_mut().for_each(|draw| *draw -= mean);
-    }
-    let between =
-        |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f64>() / (RESAMPLES - 1) as f64;
-    draws.par_iter().map(|one| draws.iter().map(|other| between(one, other) as f32).collect()).collect()
+    let parts = parts_of_scores(&systems.iter().map(|(_, counts)| counts.as_slice()).collect::<Vec<_>>());
+    let between = |one: &[f64], other: &[f64]| one.iter().zip(other).map(|(a, b)| a * b).sum::<f64>() as f32;
+    parts.par_iter().map(|one| parts.iter().map(|other| between(one, other)).collect()).collect()
 }
 
 struct Resampled {
@@ -174,7 +190,7 @@ pub fn paired(systems: Vec<Counts>) -> Option<Bootstrap> {
             // One sentence resamples only to itself, which is no evidence at all.
             let is_extreme = |draw: &&f64| (*draw - observed).abs() >= observed.abs() - 1e-9 || sentences == 1;
             let p = (1 + draws.iter().filter(is_extreme).count()) as f64 / (1 + RESAMPLES) as f64;
-            let p_normal = normal_p(observed, &draws, differing(&first.counts, &second.counts));
+            let p_normal = normal_p(observed, &draws, &first.counts, &second.counts);
             let interval = Interval::new(observed, draws);
             Difference { first: first.name.clone(), second: second.name.clone(), interval, p, p_normal }
         })

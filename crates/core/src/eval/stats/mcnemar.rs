@@ -1,4 +1,4 @@
-//! McNemar's test and Holm's correction.
+//! McNemar's test, by word and by sentence, and Holm's correction.
 
 use serde::Serialize;
 use statrs::function::erf::erfc;
@@ -42,10 +42,14 @@ pub struct McNemar {
     pub b: usize,
     /// Words that only `second` has right.
     pub c: usize,
+    /// Takes the words as independent, and so is too small.
     pub p: f64,
     /// `p` corrected for testing every pair on this metric.
     pub p_holm: f64,
     pub test: Test,
+    /// Takes the sentences as independent. Headlines, stars and checks go by this.
+    pub p_by_sentence: f64,
+    pub p_by_sentence_holm: f64,
 }
 
 impl McNemar {
@@ -65,6 +69,41 @@ pub fn p_value(b: usize, c: usize) -> (f64, Test) {
         Some(*ways)
     });
     ((2.0 * (1 + ways.sum::<usize>()) as f64 / (1u64 << n) as f64).min(1.0), Test::Exact)
+}
+
+/// Each of `differences` is one sentence's right words in one system, less those in the other. Errors come in clusters,
+/// so a sentence's difference as a whole is what could as well have fallen the other way.
+pub fn p_by_sentence(differences: impl Iterator<Item = i64>) -> f64 {
+    /// The work of counting exactly grows with both the number of differences and their sum.
+    const ALWAYS_EXACT: usize = 12;
+    const MOST_EXACT: usize = 50;
+    const MOST_EXACT_WORDS: usize = 2_000;
+    let differences: Vec<i64> = differences.filter(|&difference| difference != 0).collect();
+    let observed = differences.iter().sum::<i64>().unsigned_abs() as usize;
+    if observed == 0 {
+        return 1.0;
+    }
+    let sizes: Vec<usize> = differences.iter().map(|difference| difference.unsigned_abs() as usize).collect();
+    if sizes.len() <= ALWAYS_EXACT || (sizes.len() <= MOST_EXACT && sizes.iter().sum::<usize>() <= MOST_EXACT_WORDS) {
+        return p_of_signs(&sizes, observed);
+    }
+    let squares: f64 = sizes.iter().map(|&size| (size as f64).powi(2)).sum();
+    erfc(observed as f64 / (2.0 * squares).sqrt())
+}
+
+/// The chance that `sizes`, each with a random sign, add up to at least `observed` on either side of zero.
+fn p_of_signs(sizes: &[usize], observed: usize) -> f64 {
+    let total: usize = sizes.iter().sum();
+    // For each sum, the chance that the negative ones add up to it.
+    let mut chances = vec![0.0; total + 1];
+    chances[0] = 1.0;
+    for &size in sizes {
+        for sum in (0..=total).rev() {
+            let when_negative = if sum >= size { chances[sum - size] } else { 0.0 };
+            chances[sum] = (chances[sum] + when_negative) / 2.0;
+        }
+    }
+    (2.0 * chances[..=(total - observed) / 2].iter().sum::<f64>()).min(1.0)
 }
 
 pub fn holm(p_values: &[f64]) -> Vec<f64> {

@@ -22,6 +22,7 @@ pub struct RunCounts {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct TreebankCounts {
     pub is_ud: bool,
+    pub is_recall: bool,
     pub words: usize,
     pub sentences: usize,
     pub runs: Vec<RunCounts>,
@@ -74,6 +75,7 @@ impl TreebankCounts {
         let is_routine = |warning: &Warning| matches!(warning.code, Code::DifferentTokens | Code::DifferentSentences);
         Self {
             is_ud: evaluation.comparison.is_ud(),
+            is_recall: evaluation.is_recall,
             words: evaluation.word_count(),
             sentences: evaluation.sentences().count(),
             runs: evaluation.systems.iter().map(run).collect(),

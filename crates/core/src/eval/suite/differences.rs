@@ -51,7 +51,7 @@ impl Record {
 }
 
 impl Suite {
-    /// The variance of the difference between two systems' means, over resamples of one treebank's sentences.
+    /// The variance of the difference between two systems' means, by the chance of one treebank's sentences.
     fn variance(&self, treebank: &Counted, first: usize, second: usize) -> f64 {
         let weighted = |system: usize, sign: f64| {
             let runs = &self.systems[system].runs;
@@ -78,7 +78,7 @@ impl Suite {
     }
 
     fn test_scores(&self, treebanks: &[usize], [first, second]: [usize; 2], scores: [&[f64]; 2]) -> Tested {
-        // Each treebank is resampled on its own, so their variances add up.
+        // The treebanks are independent, so their variances add up.
         let mut variance = 0.0;
         let mut count = 0.0;
         let mut differing = 0;

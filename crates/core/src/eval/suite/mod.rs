@@ -252,6 +252,11 @@ impl Suite {
         (0..self.treebanks.len()).collect()
     }
 
+    /// Those in which a metric has anything to count.
+    pub fn scored_treebanks(&self, measure: Measure) -> Vec<usize> {
+        (0..self.treebanks.len()).filter(|&index| self.treebanks[index].size(measure).is_some()).collect()
+    }
+
     pub fn system(&self, name: &str) -> Option<usize> {
         self.systems.iter().position(|system| system.name == name)
     }

@@ -188,6 +188,10 @@ pub struct PredicateView {
     pub roleset: Option<String>,
     /// Every roleset or frame of the word: likeliest first from a model that predicts senses, and otherwise commonest first.
     pub senses: Vec<Sense>,
+    /// Whether the request chose the roleset.
+    pub is_chosen: bool,
+    /// Whether the roleset is only a guess, so that the meanings are general ones.
+    pub is_guess: bool,
 }
 
 #[derive(Debug, Clone, Default, Serialize, ToSchema)]

@@ -172,17 +172,19 @@ fn refuse(file: &str, line: usize, sample: &Sample<'_>, doubt: Doubt) -> Refusal
         sample.separator.name()
     );
     match doubt {
-        Doubt::Lacks(what) => Refusal::new(file, line, format!("{table} lacks {what}"), NAME_COLUMNS),
+        Doubt::Lacks(what) => Refusal::new(file, line, format!("{table} lacks {what}"), NAME_COLUMNS).about_reading(),
         Doubt::NoBreaks => no_breaks(file, line),
         Doubt::NoTrees => {
             let cause = format!("{table} has no heads that make trees, with any word that is labelled root at the top");
             Refusal::new(file, line, cause, NAME_COLUMNS)
+                .about_reading()
                 .also_advising("Say what the heads count from with --counting from-one or --counting from-zero.")
         }
         Doubt::Columns(what, readings) => {
             let readings: Box<[String]> = readings.iter().map(|fields| spell(fields)).collect();
             let advice = format!("Choose one: --columns {}", readings.join(" or --columns "));
             Refusal::new(file, line, format!("more than one column could hold the {what}"), advice)
+                .about_reading()
                 .of_kind(RefusalKind::Ambiguous(readings))
         }
         Doubt::Countings(countings) => {
@@ -194,6 +196,7 @@ fn refuse(file: &str, line: usize, sample: &Sample<'_>, doubt: Doubt) -> Refusal
                 "the heads can be counted in more than one way, which give different trees",
                 advice,
             )
+            .about_reading()
             .of_kind(RefusalKind::Ambiguous(Box::default()))
         }
     }

@@ -154,7 +154,7 @@ fn differences(comparison: &Comparison, bootstrap: &Bootstrap, lead: impl Fn(Cel
         Column::figures("Lead", "The first system's F1 minus the second's."),
         bound("From"),
         bound("To"),
-        Column::figures("p", "From the paired bootstrap over sentences."),
+        Column::figures("p", "From the paired bootstrap over sentences.").tested(),
     ];
     let note = format!(
         "* Significant under the paired bootstrap (p < 0.05, uncorrected; {} resamples).",

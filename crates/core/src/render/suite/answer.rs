@@ -2,6 +2,7 @@
 
 use super::SuiteView;
 use crate::corpus::{counted, listed};
+use crate::eval::analysis::ranking::why_unrankable;
 use crate::eval::stats::mcnemar::ALPHA;
 use crate::eval::suite::TreebankCounts;
 use crate::eval::suite::differences::{Record, Tested};
@@ -12,8 +13,8 @@ use crate::render::table::p_text;
 impl SuiteView<'_> {
     pub fn answer(&self) -> Answer {
         let suite = self.suite;
-        let all = self.suite.all_treebanks();
         let measure = suite.question.measure;
+        let all = suite.scored_treebanks(measure);
         let best = self.ranked[0];
         let total =
             |size: fn(&TreebankCounts) -> usize| suite.treebanks.iter().map(|treebank| size(&treebank.counts)).sum();
@@ -30,9 +31,12 @@ impl SuiteView<'_> {
             );
             return Answer { headline: "Nothing to rank.".to_owned(), evidence, scope };
         };
+        if let Some(why) = why_unrankable(&suite.warnings) {
+            return Answer::without_ranking(&why, scope);
+        }
         let averaged = if all.len() > 1 { "macro-averaged " } else { "" };
         let name = self.name(best);
-        let figure = format!("{averaged}{} {:.2}", measure.title(), score.mean);
+        let figure = format!("{averaged}{} {:.2}", self.title(), score.mean);
         let rival = self.ranked.get(1).and_then(|&second| Some((second, self.between(best, second)?)));
         let Some((second, (test, record))) = rival else {
             let evidence = match score.sd {

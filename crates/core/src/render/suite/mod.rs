@@ -75,7 +75,25 @@ impl<'a> SuiteView<'a> {
             SuiteTable::Runs => self.runs(),
             SuiteTable::Long => self.long(),
         };
+        let table = match kind {
+            SuiteTable::Pair | SuiteTable::Labels => table
+                .about("Metric", &self.title())
+                .about("First", self.name(self.first))
+                .about("Second", self.name(self.second)),
+            SuiteTable::Main | SuiteTable::Differences | SuiteTable::Runs => table.about("Metric", &self.title()),
+            SuiteTable::Averages | SuiteTable::Long => table,
+        };
         (!table.rows.is_empty()).then_some(table)
+    }
+
+    /// What the figures of the metric that was asked for are called.
+    fn title(&self) -> String {
+        let title = self.suite.question.measure.title();
+        if self.suite.treebanks.iter().any(|treebank| treebank.counts.is_recall) {
+            format!("{title} recall")
+        } else {
+            title.to_owned()
+        }
     }
 
     /// A table as LaTeX that fits a paper's page.

@@ -59,7 +59,7 @@ impl SuiteView<'_> {
         let tested = |group: &str, help: &str| {
             [
                 Column::figures("p", help).within(group),
-                Column::figures("Holm", "The same, corrected for testing every pair.").within(group),
+                Column::figures("Holm", "The same, corrected for testing every pair.").within(group).tested(),
             ]
         };
         columns.extend(tested(
@@ -97,7 +97,7 @@ impl SuiteView<'_> {
         };
         let mut columns = vec![Column::text("Treebank")];
         columns.extend(interval_columns("Difference", "In points."));
-        columns.push(Column::figures("p", "For this treebank alone, without any correction."));
+        columns.push(Column::figures("p", "For this treebank alone, without any correction.").tested());
         let title = format!(
             "{} of {} minus that of {}",
             suite.question.measure.title(),

@@ -3,6 +3,7 @@
 use super::{SuiteView, spread_cell};
 use crate::corpus::{Choice, counted};
 use crate::eval::Measure;
+use crate::eval::analysis::ranking::why_unrankable;
 use crate::eval::suite::Spread;
 use crate::eval::suite::report::rounded;
 use crate::render::table::{Cell, Column, Link, Table};
@@ -10,11 +11,27 @@ use crate::render::table::{Cell, Column, Link, Table};
 /// The distance from the best, or from the baseline, at which a cell's tint is at its end, in points.
 const FAR: f64 = 10.0;
 
+/// A column for what other formats show within another's cells.
+fn for_csv(of: &str, name: &str) -> Column {
+    Column::figures(name, "").within(of).added().hidden_if(true)
+}
+
+fn deviation_cell(spread: Option<Spread>) -> Cell {
+    Cell::percent(spread.and_then(|spread| spread.sd).map(rounded))
+}
+
 impl SuiteView<'_> {
-    /// One row of the main table. `tested` are the treebanks whose macro-average it shows, if it does.
-    fn main_row(&self, heading: Cell, tested: &[usize], score: impl Fn(usize) -> Option<Spread>) -> Vec<Cell> {
+    /// One row of the main table, over `treebanks`. `tested` are those whose macro-average it shows, if it does.
+    fn main_row(
+        &self,
+        heading: Cell,
+        treebanks: &[usize],
+        tested: &[usize],
+        score: impl Fn(usize) -> Option<Spread>,
+    ) -> Vec<Cell> {
         let suite = self.suite;
-        let tests = self.suite.tests(tested);
+        let can_rank = why_unrankable(&suite.warnings).is_none();
+        let tests = if can_rank { suite.tests(tested) } else { Vec::new() };
         let means: Vec<Option<Spread>> = (0..suite.systems.len()).map(score).collect();
         let mean = |system: usize| means[system].map(|spread| spread.mean);
         let best = self.ranked.iter().copied().reduce(|best, next| if mean(next) > mean(best) { next } else { best });
@@ -30,7 +47,8 @@ impl SuiteView<'_> {
                 (Some(gap), None) => spread_cell(means[system]).tinted((1.0 + gap / FAR).max(0.0).powi(6)),
                 _ => spread_cell(means[system]),
             };
-            cell.is_best = self.ranked.len() > 1
+            cell.is_best = can_rank
+                && self.ranked.len() > 1
                 && mean(system).is_some()
                 && mean(system).map(rounded) == best.and_then(mean).map(rounded);
             cell.is_significant = reference
@@ -49,7 +67,14 @@ impl SuiteView<'_> {
             }
             cell
         };
-        let cells: Vec<Cell> = self.ranked.iter().map(cell).collect();
+        let mut cells: Vec<Cell> = self.ranked.iter().map(cell).collect();
+        cells.push(Cell::count(treebanks.iter().map(|&treebank| suite.treebanks[treebank].counts.words).sum()));
+        for &system in &self.ranked {
+            let runs = &suite.systems[system].runs;
+            let lacking =
+                |&treebank: &usize| runs.iter().filter(|&&run| suite.treebanks[treebank].run(run).is_none()).count();
+            cells.extend([deviation_cell(means[system]), Cell::count(treebanks.iter().map(lacking).sum())]);
+        }
         [heading].into_iter().chain(cells).collect()
     }
 
@@ -63,14 +88,14 @@ impl SuiteView<'_> {
         let measure = self.suite.question.measure;
         let all = self.suite.all_treebanks();
         let averaged = |heading: Cell, treebanks: &[usize]| {
-            self.main_row(heading, treebanks, |system| suite.macro_average(treebanks, system, measure))
+            self.main_row(heading, treebanks, treebanks, |system| suite.macro_average(treebanks, system, measure))
         };
         let (title, against) = match self.baseline {
             Some(baseline) => (
-                format!("{} by treebank, as differences from {}", measure.title(), self.name(baseline)),
+                format!("{} by treebank, as differences from {}", self.title(), self.name(baseline)),
                 "different from it",
             ),
-            None => (format!("{} by treebank", measure.title()), "below the best"),
+            None => (format!("{} by treebank", self.title()), "below the best"),
         };
         let mut note = String::new();
         if suite.has_runs() && self.baseline.is_none() {
@@ -82,11 +107,16 @@ impl SuiteView<'_> {
         if all.iter().any(|&treebank| self.ranked.iter().any(|&system| suite.lacks(system, treebank))) {
             note += "A missing output scores 0.";
         }
-        let columns = [Column::text("Treebank")]
-            .into_iter()
-            .chain(self.ranked.iter().map(|&system| self.system_column(system, measure.meaning())));
+        let mut columns = vec![Column::text("Treebank")];
+        columns.extend(self.ranked.iter().map(|&system| self.system_column(system, measure.meaning()).tested()));
+        columns.push(
+            Column::figures("Words", "Gold words that count.").added().hidden_if(suite.question.options.only.is_none()),
+        );
+        for &system in &self.ranked {
+            columns.extend(["sd", "missing"].map(|name| for_csv(self.name(system), name)));
+        }
         let rows = all.iter().map(|&treebank| averaged(self.treebank_cell(treebank, None), &[treebank]));
-        let mut table = Table::new(title, note.trim(), columns.collect(), rows.collect());
+        let mut table = Table::new(title, note.trim(), columns, rows.collect());
         table.order(self.order);
         let treebanks = table.rows.len();
         for (name, members) in &suite.groups {
@@ -94,7 +124,9 @@ impl SuiteView<'_> {
         }
         if all.len() > 1 {
             table.rows.push(
-                self.main_row(Cell::text("Micro-average"), &[], |system| suite.micro_average(&all, system, measure)),
+                self.main_row(Cell::text("Micro-average"), &all, &[], |system| {
+                    suite.micro_average(&all, system, measure)
+                }),
             );
             table.rows.push(averaged(Cell::text("Macro-average"), &all));
         }
@@ -104,20 +136,28 @@ impl SuiteView<'_> {
     pub(super) fn averages(&self) -> Table {
         let suite = self.suite;
         let all = self.suite.all_treebanks();
-        let measures: Vec<Measure> =
-            suite.measures().filter(|&measure| suite.counting(&all, measure).next().is_some()).collect();
+        let measures: Vec<Measure> = suite.measures().collect();
         let row = |&system: &usize| {
-            let cell = |&measure: &Measure| spread_cell(suite.macro_average(&all, system, measure));
-            [self.name_cell(system), Cell::count(suite.systems[system].runs.len())]
-                .into_iter()
-                .chain(measures.iter().map(cell))
-                .collect()
+            let spreads = || measures.iter().map(|&measure| suite.macro_average(&all, system, measure));
+            let mut row = vec![self.name_cell(system), Cell::count(suite.systems[system].runs.len())];
+            row.extend(spreads().map(spread_cell).chain(spreads().map(deviation_cell)));
+            row
         };
-        let columns = [Column::text("System"), Column::figures("Runs", "")]
-            .into_iter()
-            .chain(measures.iter().map(|measure| Column::figures(measure.title(), measure.meaning())));
-        let note = format!("The mean of the F1 scores on {}, each counting alike.", counted(all.len(), "treebank"));
-        Table::new("Macro-averages", note, columns.collect(), self.ranked.iter().map(row).collect())
+        let is_unpredicted = |measure: Measure| {
+            self.ranked
+                .iter()
+                .all(|&system| suite.macro_average(&all, system, measure).is_none_or(|spread| spread.mean == 0.0))
+        };
+        let mut columns = vec![Column::text("System"), Column::figures("Runs", "")];
+        columns.extend(
+            measures
+                .iter()
+                .map(|&measure| Column::figures(measure.title(), measure.meaning()).hidden_if(is_unpredicted(measure))),
+        );
+        columns.extend(measures.iter().map(|measure| for_csv(measure.title(), "sd")));
+        let scored = suite.scored_treebanks(suite.question.measure).len();
+        let note = format!("The mean of the scores on {}, each counting alike.", counted(scored, "treebank"));
+        Table::new("Macro-averages", note, columns, self.ranked.iter().map(row).collect())
             .with_best_in_columns(2..2 + measures.len())
     }
 

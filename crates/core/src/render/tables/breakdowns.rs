@@ -124,7 +124,7 @@ pub fn breakdown(focus: Focus<'_>) -> Table {
         if has_precision {
             columns.extend(system_columns(focus, judged.name()));
         } else {
-            let meaning = if focus.has_other_words() { RECALL } else { metric.meaning() };
+            let meaning = if focus.is_recall() { RECALL } else { metric.meaning() };
             columns.push(focus.system_column(judged.name(), meaning));
         }
     }
@@ -173,14 +173,16 @@ pub fn tags(focus: Focus<'_>) -> Table {
     let metric = focus.metric;
     let row = |judged: &Judged| {
         let name = quote_system(judged.name());
+        let aligned =
+            if judged.system.alignment.is_identical { String::new() } else { format!("aligned({name}) and ") };
         let scores = tag_scores(focus.evaluation, judged);
         let cells = |(tag, score): (&str, Option<TagScore>)| {
             let given = |verdict: &str, share: Option<Share>| {
-                share_cell(share, || format!("{verdict}({name},{tag}) and wrong({name},{})", metric.name()))
+                share_cell(share, || format!("{aligned}{verdict}({name},{tag}) and wrong({name},{})", metric.name()))
             };
             let score = score.as_ref();
             [
-                share_cell(score.map(|score| score.accuracy), || format!("wrong({name},{tag})")),
+                share_cell(score.map(|score| score.accuracy), || format!("{aligned}wrong({name},{tag})")),
                 given("right", score.and_then(|score| score.given_right[metric])),
                 given("wrong", score.and_then(|score| score.given_wrong[metric])),
             ]
@@ -191,15 +193,14 @@ pub fn tags(focus: Focus<'_>) -> Table {
             .collect()
     };
     let title = metric.title();
-    let share = focus.share_title();
     let columns = |group: &str| {
         let given = |verdict: &str| {
-            Column::figures(format!("{title} if {verdict}"), format!("{share} over the words whose tag is {verdict}."))
+            Column::figures(format!("{title} if {verdict}"), format!("{title} over the words whose tag is {verdict}."))
                 .within(group)
-                .headed(group, format!("{share} if {verdict}"))
         };
         [
-            Column::figures("Accuracy", "The share of gold words that the system tags as gold does.").within(group),
+            Column::figures("Accuracy", "Of the words that both have, the share that the system tags as gold does.")
+                .within(group),
             given("right"),
             given("wrong"),
         ]

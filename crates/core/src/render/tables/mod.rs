@@ -11,6 +11,7 @@ pub use self::breakdowns::{bin_cell, bin_name, f1_cell};
 use self::scores::score_cell;
 use super::table::{Cell, Column, Table};
 use crate::corpus::{Choice, Interrupt, choice};
+use crate::eval::Preset;
 use crate::eval::analysis::breakdown::Facet;
 use crate::eval::analysis::ranking::Method;
 use crate::eval::query::quote_system;
@@ -51,10 +52,10 @@ choice! {
 choice! {
     /// What a breakdown shows where a system chooses the bin too. CSV has all three in any case.
     pub enum Figures {
-        /// Precision and recall.
-        Sides = "precision-recall",
         /// F1.
         F1 = "f1",
+        /// Precision and recall.
+        Sides = "precision-recall",
         /// All three.
         All = "all",
     }
@@ -181,17 +182,13 @@ impl<'a> Focus<'a> {
 
     /// The tables that go with the answer, before anything more is asked for.
     pub fn first_tables(self) -> Vec<TableKind> {
-        let mut kinds = vec![TableKind::Scores, TableKind::Ud];
-        if self.has_other_words() {
-            kinds.push(TableKind::Aligned);
+        let mut kinds = vec![TableKind::Scores];
+        if self.evaluation.options.scorer() == Some(Preset::Ud) || self.measure.is_further() {
+            kinds.push(TableKind::Ud);
         }
-        kinds.extend([TableKind::Mismatches, TableKind::Oracles]);
-        if self.evaluation.ranking(self.measure).test == Method::Bootstrap {
-            kinds.push(TableKind::Significance);
-        }
-        if !self.measure.is_further() {
-            kinds.push(TableKind::Mcnemar);
-        }
+        kinds.push(TableKind::Mismatches);
+        let is_plain = self.evaluation.ranking(self.measure).test == Method::Mcnemar;
+        kinds.push(if is_plain { TableKind::Mcnemar } else { TableKind::Significance });
         kinds
     }
 
@@ -227,7 +224,11 @@ impl<'a> Focus<'a> {
     /// What a share of gold's words is called. Where a system's words differ, it is only one side of the score.
     pub fn share_title(self) -> String {
         let title = self.metric.title();
-        if self.has_other_words() { format!("{title} recall") } else { title.to_owned() }
+        if self.is_recall() { format!("{title} recall") } else { title.to_owned() }
+    }
+
+    pub fn is_recall(self) -> bool {
+        self.evaluation.is_recall || self.has_other_words()
     }
 
     pub fn has_other_words(self) -> bool {

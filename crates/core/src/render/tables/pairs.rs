@@ -2,6 +2,7 @@
 
 use super::{Focus, only_right, out_of};
 use crate::corpus::Choice;
+use crate::eval::Preset;
 use crate::eval::analysis::agreement::{self, GOOD};
 use crate::eval::query::quote_system;
 use crate::eval::stats::mcnemar::{ALPHA, McNemar, Test, Tested};
@@ -69,6 +70,7 @@ pub fn significance(focus: Focus<'_>) -> Option<Table> {
             ..lead_cell(focus, one.name(), other.name(), if is_ahead { lead.difference } else { 0.0 - lead.difference })
         })
     });
+    table.columns[1..].iter_mut().for_each(|column| column.is_tested = true);
     let names: Vec<String> = table.rows.iter().map(|row| row[0].text.clone()).collect();
     for other in &names {
         table
@@ -83,36 +85,44 @@ pub fn significance(focus: Focus<'_>) -> Option<Table> {
 
 pub fn mcnemar(focus: Focus<'_>) -> Table {
     let tests = focus.evaluation.tests(focus.metric);
+    let is_plain = focus.evaluation.settings.preset == Some(Preset::Dependable);
     let is_recall = tests.iter().any(|test| test.of == Tested::Recall);
     let rows = tests.iter().map(|test| {
         let only =
             |one: &str, other: &str, count: usize| only_right_cell(Cell::count(count), one, other, test.metric, count);
-        let mut row = vec![
+        vec![
             focus.name_cell(&test.first),
             focus.name_cell(&test.second),
             only(&test.first, &test.second, test.b),
             only(&test.second, &test.first, test.c),
             Cell::p(test.p),
-            Cell { is_significant: test.p_holm < ALPHA, ..Cell::p(test.p_holm) },
+            Cell { is_significant: test.p_holm < ALPHA && is_plain, ..Cell::p(test.p_holm) },
             Cell::text(if test.test == Test::Exact { "exact" } else { "chi-square" }),
-        ];
-        if is_recall {
-            row.push(test.favours.as_ref().map_or(Cell::text("neither"), |name| focus.name_cell(name)));
-        }
-        row
+            Cell::p(test.p_by_sentence),
+            Cell { is_significant: !is_plain && test.p_by_sentence_holm < ALPHA, ..Cell::p(test.p_by_sentence_holm) },
+            test.favours.as_ref().map_or(Cell::text("neither"), |name| focus.name_cell(name)),
+        ]
     });
-    let mut columns = vec![
+    let corrected = "The same, corrected for testing every pair.";
+    let columns = vec![
         Column::text("First"),
         Column::text("Second"),
         Column::figures("Only first", "Words that only the first system has right."),
         Column::figures("Only second", "Words that only the second system has right."),
-        Column::figures("p", "How likely so uneven a split would be if the systems were equally good."),
-        Column::figures("Holm p", "The same, corrected for testing every pair."),
-        Column::text("Test"),
+        Column::figures("p", "How likely so uneven a split would be between equal systems, if words were independent.")
+            .headed("By word", "p"),
+        Column { is_tested: is_plain, ..Column::figures("Holm p", corrected).headed("By word", "Holm p") },
+        Column::text("Test").headed("By word", "Test"),
+        Column::figures("p", "How likely it would be if whole sentences fell either way.")
+            .within("By sentence")
+            .added(),
+        Column { is_tested: !is_plain, ..Column::figures("Holm p", corrected).within("By sentence").added() },
+        Column::text("Favours").added().hidden_if(!is_recall),
     ];
-    let mut note = "* Significant after Holm's correction (p < 0.05).".to_owned();
+    let mut note =
+        "* Significant after Holm's correction (p < 0.05). Errors come in clusters, so p by word is too small."
+            .to_owned();
     if is_recall {
-        columns.push(Column::text("Favours"));
         note +=
             " The systems' words differ from gold's, so this tests recall, and may favour the one with the lower F1.";
     }
@@ -148,8 +158,9 @@ pub fn differences(focus: Focus<'_>) -> Option<Table> {
             "Bootstrap",
             "Resamples sentences. It cannot be smaller than one over the number of resamples.",
         )
-        .within("p"),
-        Column::figures("McNemar", "Treats words as independent.")
+        .within("p")
+        .tested(),
+        Column::figures("McNemar", "By word, which takes words as independent.")
             .within("p")
             .headed("p", if focus.has_other_words() { "McNemar, on recall" } else { "McNemar" }),
     ];

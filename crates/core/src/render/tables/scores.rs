@@ -52,32 +52,43 @@ pub fn scores(focus: Focus<'_>) -> Table {
                 )
             })
         };
-        row.extend([side(|score| score.predicted), side(|score| score.gold)].into_iter().filter(|_| has_other_words));
+        row.push(if evaluation.is_recall { Cell::percent(None) } else { side(|score| score.predicted) });
+        row.push(side(|score| score.gold));
+        row.push(Cell::count(judged.total.gold as usize));
         row
     };
+    let heading = if evaluation.is_recall {
+        "Words, recall"
+    } else if has_other_words {
+        "Words, F1"
+    } else {
+        "Words"
+    };
+    let is_unpredicted = |metric: Metric| evaluation.having(metric).next().is_none();
     let mut columns = vec![Column::text("System")];
-    columns.extend(metric_columns().map(|column| column.within(if has_other_words { "Words, F1" } else { "Words" })));
-    columns.extend(Metric::ALL.iter().map(|metric| {
-        Column::figures(
-            metric.title(),
-            format!("The share of sentences in which every scored word is right for {}.", metric.title()),
-        )
-        .within("Exact match")
-    }));
-    if has_other_words {
-        let sides = [
-            ("Precision", "Right words, out of the system's own words."),
-            ("Recall", "Right words, out of gold's words."),
-        ];
-        columns.extend(sides.map(|(title, help)| Column::figures(title, help).within(focus.metric.title())));
+    for (column, &metric) in metric_columns().zip(Metric::ALL) {
+        columns.push(column.within("Words").headed(heading, metric.title()).tested().hidden_if(is_unpredicted(metric)));
     }
-    let note = star_note(evaluation.ranking(Measure::Uas));
-    let width = columns.len();
-    Table::new("Scores", note, columns, focus.ranked().into_iter().map(row).collect()).with_best_in_columns(1..width)
+    for &metric in Metric::ALL {
+        let help = format!("The share of sentences in which every scored word is right for {}.", metric.title());
+        columns.push(Column::figures(metric.title(), help).within("Exact match").hidden_if(is_unpredicted(metric)));
+    }
+    for (title, help) in
+        [("Precision", "Right words, out of the system's own words."), ("Recall", "Right words, out of gold's words.")]
+    {
+        columns.push(Column::figures(title, help).within(focus.metric.title()).added().hidden_if(!has_other_words));
+    }
+    let figures = 1..columns.len();
+    columns.push(
+        Column::figures("Scored words", "Gold words that count.").added().hidden_if(evaluation.settings.only.is_none()),
+    );
+    let ranking = evaluation.ranking(Measure::Uas);
+    let table = Table::new("Scores", star_note(ranking), columns, focus.ranked().into_iter().map(row).collect());
+    if ranking.can_rank { table.with_best_in_columns(figures) } else { table }
 }
 
 fn star_note(ranking: &Ranking) -> String {
-    if ranking.leads.is_empty() {
+    if ranking.leads.is_empty() || !ranking.can_rank {
         return String::new();
     }
     format!("* Significantly below the best ({} with Holm's correction, p < 0.05).", ranking.test.title())
@@ -110,7 +121,17 @@ fn by_measure(
             .chain(measures.iter().map(|&measure| cell(judged, measure)))
             .collect()
     };
-    let columns = measures.iter().map(|measure| Column::figures(measure.title(), measure.meaning()));
+    let is_unpredicted = |measure: Measure| {
+        focus
+            .evaluation
+            .systems
+            .iter()
+            .all(|judged| focus.evaluation.score(judged, measure).is_none_or(|score| score.correct == 0))
+    };
+    let columns = measures.iter().map(|&measure| {
+        Column::figures(measure.title(), measure.meaning())
+            .hidden_if(is_unpredicted(measure) && measure != focus.measure)
+    });
     let columns = [Column::text("System")].into_iter().chain(columns).collect();
     Table::new(title, note, columns, focus.ranked().into_iter().map(row).collect())
         .with_best_in_columns(1..measures.len() + 1)
@@ -124,7 +145,8 @@ pub fn further(focus: Focus<'_>) -> Option<Table> {
     let ranking = focus.evaluation.ranking(focus.measure);
     let mut note = "F1, as UD's eval.py counts it.".to_owned();
     let is_zero = |judged: &Judged, &measure: &Measure| {
-        focus.evaluation.score(judged, measure).is_some_and(|score| score.correct == 0)
+        let correct = |judged: &Judged| focus.evaluation.score(judged, measure).map(|score| score.correct);
+        correct(judged) == Some(0) && focus.evaluation.systems.iter().any(|other| correct(other) > Some(0))
     };
     if focus.evaluation.systems.iter().any(|judged| Measure::FURTHER.iter().any(|measure| is_zero(judged, measure))) {
         note += " A column that a system leaves blank scores 0.";
@@ -132,10 +154,14 @@ pub fn further(focus: Focus<'_>) -> Option<Table> {
     if focus.measure.is_further() && !ranking.leads.is_empty() {
         note += &format!(" Only {} is tested. {}", focus.measure.title(), star_note(ranking));
     }
-    Some(by_measure(focus, "UD's further metrics", &note, Measure::FURTHER, |judged, measure| Cell {
+    let mut table = by_measure(focus, "UD's further metrics", &note, Measure::FURTHER, |judged, measure| Cell {
         is_significant: measure == focus.measure && ranking.trails(judged.name()),
         ..further_cell(focus, judged, measure)
-    }))
+    });
+    for (column, &measure) in table.columns[1..].iter_mut().zip(Measure::FURTHER) {
+        column.is_tested = measure == focus.measure;
+    }
+    Some(table)
 }
 
 /// The last column of UD's scorer.
@@ -154,7 +180,7 @@ pub fn aligned(focus: Focus<'_>) -> Option<Table> {
             format!("aligned({name}) and {function}({name},{})", measure.name())
         })
     };
-    let note = "Right words, out of those that both gold and the system have. It leaves out what tokenisation costs.";
+    let note = "Right words, out of those that both gold and the system have. A word whose head was split otherwise still counts as wrong.";
     let measures = [Upos, Xpos, Ufeats, AllTags, Lemmas, Uas, Las, Clas, Mlas, Blex];
     Some(by_measure(focus, "Aligned accuracy", note, &measures, cell))
 }

@@ -15,6 +15,7 @@ use crate::nn::folder::{Checksums, Folder, write_manifest};
 use crate::nn::fused::with_values;
 use crate::nn::storage::{Tensors, quantise};
 use crate::nn::transformer;
+use crate::parser::learnt::LEARNT_FILE;
 use crate::parser::manifest::{FORMAT, Figures, Manifest, VERSION};
 use crate::parser::model::{LISTS_FILE, Lists, Parser, SUBWORD_TABLE, TOKENIZER_FILE, WEIGHTS_FILE};
 
@@ -107,6 +108,7 @@ impl Trainer {
         let lists = Lists { vocabulary: (*task.vocabulary).clone(), orthography: self.orthography.clone() };
         checksums.write(folder, WEIGHTS_FILE, &compressed(&safetensors::serialize(tensors, None)?)?)?;
         checksums.write(folder, LISTS_FILE, &compressed(&serde_json::to_vec(&lists)?)?)?;
+        checksums.write(folder, LEARNT_FILE, &self.learnt.to_bytes())?;
         let mut manifest = Manifest {
             format: FORMAT.to_owned(),
             version: VERSION,

@@ -25,6 +25,7 @@ use self::tagger::TaggerTask;
 use self::task::ParserTask;
 use self::text::GoldText;
 use super::Figures;
+use super::learnt::Learnt;
 use super::splitter::Orthography;
 use crate::nn::encoder::tuned::KINDS_TENSOR;
 use crate::nn::fused::with_values;
@@ -32,7 +33,7 @@ use crate::nn::storage::stored_parameters;
 use crate::nn::train::Training;
 use crate::nn::{Backend, Device, Host, Init, transformer};
 use parselens_core::corpus::Warning;
-use parselens_core::corpus::spelling::looks_english;
+use parselens_core::corpus::language::looks_english;
 
 pub type Event = crate::nn::train::Event<Figures>;
 
@@ -62,6 +63,7 @@ pub struct Trainer {
     trees: Training<ParserTask>,
     encoder: EncoderFiles,
     orthography: Orthography,
+    learnt: Learnt,
     is_english: bool,
     pub warnings: Vec<Warning>,
     pub sentence_counts: SentenceCounts,
@@ -134,6 +136,7 @@ impl Trainer {
             trees,
             encoder,
             orthography: train_text.orthography(),
+            learnt: Learnt::of(train_text.sentences.iter().map(|sentence| sentence.words())),
             is_english: looks_english(train_text.sentences.iter().flat_map(|sentence| sentence.words())),
             warnings,
         })

@@ -156,7 +156,7 @@ impl FrameTable {
     }
 
     pub fn sense(&self, name: &str) -> Option<Sense> {
-        Some(Sense { roleset: name.to_owned(), gloss: self.frames.get(name)?.gloss.clone() })
+        Some(Sense { likelihood: 1.0, roleset: name.to_owned(), gloss: self.frames.get(name)?.gloss.clone() })
     }
 
     pub fn stem(&self, word: &str) -> Option<String> {

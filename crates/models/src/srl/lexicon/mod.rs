@@ -121,6 +121,15 @@ impl Lexicon {
         }
     }
 
+    /// A sense that a file names, whether or not it is listed.
+    pub fn named_sense(&self, name: &str) -> Sense {
+        let gloss = match self {
+            Self::PropBank(rolesets) => rolesets.gloss(name),
+            Self::FrameNet(_) => "",
+        };
+        Sense { roleset: name.to_owned(), gloss: gloss.to_owned(), likelihood: 0.0 }
+    }
+
     pub fn meaning(&self, roleset: Option<&str>, role: &str) -> Option<String> {
         match self {
             Self::PropBank(rolesets) => rolesets.meaning(roleset, role),

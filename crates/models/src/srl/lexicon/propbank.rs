@@ -32,6 +32,18 @@ const MODIFIERS: [(&str, &str); 20] = [
     ("TMP", "time"),
 ];
 
+/// What the numbered roles mean, as far as that holds for most predicates.
+const NUMBERED: [(&str, &str); 5] = [
+    ("0", "doer"),
+    ("1", "undergoer"),
+    ("2", "recipient, means or attribute"),
+    ("3", "source or beneficiary"),
+    ("4", "end point"),
+];
+
+/// What is added to each roleset's count, since one that the corpus lacks may still occur.
+const UNSEEN_USES: f32 = 0.3;
+
 /// The verbs that commonly leave their meaning to a noun, as in "take a look". PropBank's tables list that sense for few.
 const LIGHT_VERBS: [&str; 7] = ["do", "get", "give", "have", "make", "pay", "take"];
 
@@ -138,7 +150,7 @@ impl Rolesets {
             senses.extend(self.senses_of(&lemma));
             let light = format!("{lemma}.LV");
             if LIGHT_VERBS.contains(&lemma.as_str()) && self.is_listed(&lemma) && !self.rolesets.contains_key(&light) {
-                senses.push(Sense { roleset: light, gloss: "light verb".to_owned() });
+                senses.push(Sense { roleset: light, gloss: "light verb".to_owned(), likelihood: 0.0 });
             }
         }
         senses
@@ -149,10 +161,19 @@ impl Rolesets {
         rolesets.sort_by_key(|(name, roleset)| {
             (name.contains('_'), roleset.roles.is_empty(), std::cmp::Reverse(roleset.uses))
         });
-        rolesets
-            .into_iter()
-            .map(|(name, roleset)| Sense { roleset: name.clone(), gloss: roleset.gloss.clone() })
-            .collect()
+        // A roleset without roles never has an argument to explain.
+        let weight = |roleset: &Roleset| if roleset.roles.is_empty() { 0.0 } else { roleset.uses as f32 + UNSEEN_USES };
+        let total: f32 = rolesets.iter().map(|(_, roleset)| weight(roleset)).sum();
+        let sense = |(name, roleset): (&String, &Roleset)| Sense {
+            roleset: name.clone(),
+            gloss: roleset.gloss.clone(),
+            likelihood: weight(roleset) / total.max(UNSEEN_USES),
+        };
+        rolesets.into_iter().map(sense).collect()
+    }
+
+    pub fn gloss(&self, roleset: &str) -> &str {
+        self.rolesets.get(roleset).map_or("", |roleset| &roleset.gloss)
     }
 
     pub fn meaning(&self, roleset: Option<&str>, role: &str) -> Option<String> {
@@ -164,14 +185,25 @@ impl Rolesets {
             return MODIFIERS.iter().find(|(modifier, _)| *modifier == kind).map(|(_, meaning)| (*meaning).to_owned());
         }
         let number = role.trim_start_matches(char::is_alphabetic).get(..1)?;
-        let listed = roleset
-            .and_then(|roleset| self.rolesets.get(roleset)?.roles.get(number))
-            .filter(|meaning| !meaning.is_empty());
-        match (listed, number) {
-            (Some(meaning), _) => Some(meaning.clone()),
-            (None, "0") => Some("doer".to_owned()),
-            (None, "1") => Some("undergoer".to_owned()),
-            (None, _) => None,
+        let listed = roleset.and_then(|roleset| self.rolesets.get(roleset)?.roles.get(number));
+        if let Some(meaning) = listed.map(|meaning| without_asides(meaning)).filter(|meaning| !meaning.is_empty()) {
+            return Some(meaning);
+        }
+        NUMBERED.iter().find(|(known, _)| *known == number).map(|(_, meaning)| (*meaning).to_owned())
+    }
+}
+
+/// PropBank's descriptions have notes for its annotators, in brackets.
+fn without_asides(description: &str) -> String {
+    let mut kept = String::new();
+    let mut depth = 0_usize;
+    for character in description.chars() {
+        match character {
+            '(' | '[' => depth += 1,
+            ')' | ']' => depth = depth.saturating_sub(1),
+            _ if depth == 0 => kept.push(character),
+            _ => {}
         }
     }
+    kept.split_whitespace().collect::<Vec<_>>().join(" ").replace(" ,", ",").trim_matches([',', ';', ' ']).to_owned()
 }
