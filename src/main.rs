@@ -9,5 +9,5 @@ fn main() -> ExitCode {
         parselens_models::nn::use_one_thread_per_batch();
     }
     // A shell on Windows leaves `*.conllu` for the program to expand.
-    ExitCode::from(parselens::cli::run(wild::args_os()))
+    ExitCode::from(parselens::cli::run(wild::args_os(), &parselens::cli::Launcher::of_this_binary()))
 }

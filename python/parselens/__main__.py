@@ -23,7 +23,7 @@ def main() -> int:
     if os.name == "nt":
         # A shell there leaves `*.conllu` for the program to expand.
         arguments = [path for argument in arguments for path in _expanded(argument)]
-    return _native.command(["parselens", *arguments])
+    return _native.command(["parselens", *arguments], sys.executable)
 
 
 if __name__ == "__main__":

@@ -7,12 +7,12 @@ use parselens::pipeline::{self, Upload, gather};
 use parselens_core::corpus::listed;
 use parselens_core::eval::query::search::{Filter, search};
 use parselens_core::eval::{Analysed, Judged, Measure, Report, Section};
-use parselens_core::render::answer::answer;
+use parselens_core::render::answer;
 use parselens_core::render::chart::chart;
 use parselens_core::render::diff::{self, Diff, Style};
 use parselens_core::render::export;
 use parselens_core::render::table::Table;
-use parselens_core::render::tables::{Focus, TableKind};
+use parselens_core::render::tables::Focus;
 use pyo3::prelude::*;
 use rayon::prelude::*;
 
@@ -22,6 +22,7 @@ use crate::figures::Figure;
 use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
 use crate::models::RoleModel;
 use crate::{tables, words};
+use parselens_core::eval::AgreementReport;
 
 #[pyclass(frozen)]
 pub struct Comparison {
@@ -95,13 +96,19 @@ impl Comparison {
     fn summary(&self, py: Python<'_>) -> PyResult<String> {
         self.compute(py, |evaluation, measure| {
             let focus = Focus::new(evaluation, measure);
-            let kinds = focus.first_tables().into_iter().filter(|&kind| kind != TableKind::Oracles);
+            let kinds = focus.first_tables().into_iter();
             let shown: Vec<Table> = kinds.filter_map(|kind| focus.table(kind)).collect();
-            let mut answer = answer(evaluation, measure);
+            let mut answer = answer::either(focus);
             for (name, source) in evaluation.comparison.sources().filter(|(_, source)| !source.is_plain_conllu()) {
                 answer.scope += &format!(" {name} was read as {}.", source.reading);
             }
             Ok(tables::summary(&answer, &shown, &evaluation.signature(), evaluation.warnings()))
+        })
+    }
+
+    fn agreement(&self, py: Python<'_>) -> PyResult<String> {
+        self.compute(py, |evaluation, measure| {
+            Ok(serde_json::to_string(&AgreementReport::new(evaluation, measure.for_words()))?)
         })
     }
 

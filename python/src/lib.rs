@@ -9,10 +9,13 @@ mod figures;
 mod gold;
 mod inputs;
 mod models;
+mod running;
 mod server;
 mod suite;
 mod tables;
 mod words;
+
+use std::ffi::OsString;
 
 use pyo3::prelude::*;
 
@@ -22,8 +25,8 @@ static ALLOCATOR: parselens::memory::Allocator = parselens::memory::Allocator;
 
 /// Runs the `parselens` command, and returns its exit status.
 #[pyfunction]
-fn command(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
-    py.detach(|| parselens::cli::run(arguments))
+fn command(py: Python<'_>, arguments: Vec<OsString>, python: OsString) -> u8 {
+    py.detach(|| parselens::cli::run(arguments, &parselens::cli::Launcher::in_python(python)))
 }
 
 #[pymodule]
@@ -44,6 +47,7 @@ mod _native {
         gold::Gold,
         inputs::demo_files,
         models::{Parsed, Parser, RoleModel, settle_threads},
+        running::run_parsers,
         server::Server,
         suite::Suite,
     };

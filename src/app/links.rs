@@ -122,11 +122,7 @@ impl LinkContent {
 
 /// Whether typed text is a table of words and heads, sound or not, rather than a sentence or a paragraph.
 pub fn is_pasted_tree(text: &str, limits: &Limits) -> bool {
-    let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let is_row =
-        |line: &&&str| line.contains('\t') || line.split([' ', ',', ';']).any(|cell| cell.parse::<usize>().is_ok());
-    let has_rows = 2 * lines.iter().filter(is_row).count() >= lines.len();
-    (lines.len() > 1 || text.trim().contains('\t')) && has_rows && !is_running_text(&InputFile::new("", text), limits)
+    !text.trim().is_empty() && !is_running_text(&InputFile::new("", text), limits)
 }
 
 pub(super) fn check_playable(words: usize) -> Result<()> {

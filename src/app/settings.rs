@@ -29,7 +29,7 @@ pub struct ParsedSettings {
 }
 
 impl ParsedSettings {
-    pub(super) fn of_stored(query: &str) -> Result<Self> {
+    pub fn of_stored(query: &str) -> Result<Self> {
         let parsed: SettingsQuery = serde_urlencoded::from_str(query).map_err(Error::internal)?;
         Ok(Self { query: query.to_owned(), measure: parsed.measure(), options: parsed.options })
     }
@@ -43,6 +43,9 @@ impl ParsedSettings {
         query.append_pair("preset", if is_ud { "ud" } else { "none" });
         if is_ud && self.options.root_case.is_none() {
             query.append_pair("root-case", "fold");
+        }
+        if is_ud && self.options.scheme.is_none() {
+            query.append_pair("scheme", "auto");
         }
         query.extend_pairs(form_urlencoded::parse(self.query.as_bytes()).filter(|(name, _)| name != "preset")).finish()
     }

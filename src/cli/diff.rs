@@ -6,11 +6,10 @@ use anyhow::Result;
 
 use super::Usage;
 use super::inputs::{Inputs, optional};
-use super::{emit, json, tell, warn};
+use super::{emit, json, warn};
 use crate::cli::settings::named;
 use crate::pipeline;
 use crate::pipeline::figures::{FigureFormat, diff_figure};
-use parselens_core::corpus::Choice;
 use parselens_core::render::diff::{self, Diff, Style, View};
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -89,9 +89,7 @@ impl Arguments {
     fn tables(&self, format: Format, focus: Focus<'_>) -> Vec<Table> {
         // What goes into a paper or a spreadsheet is the score table alone, unless more is asked for.
         let mut usual = focus.first_tables();
-        if format == Format::Table {
-            usual.push(TableKind::Speed);
-        } else {
+        if format != Format::Table {
             usual.retain(|kind| [TableKind::Scores, TableKind::Ud].contains(kind));
         }
         let chosen: Vec<TableKind> = if self.table.is_empty() {

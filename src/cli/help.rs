@@ -15,7 +15,9 @@ const JOBS: &[Job] = &[
         title: "Compare parsers",
         examples: &[
             "serve --addr 127.0.0.1:8080",
+            "run gold.conllu small spacy:en_core_web_sm --output out",
             "eval gold.conllu ours.conllu baseline.conllu",
+            "agree first.conllu second.conllu",
             "suite gold/ ours/ baseline/ --format latex",
             "brackets gold.mrg ours.mrg",
         ],

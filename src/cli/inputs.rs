@@ -144,7 +144,7 @@ pub struct Inputs {
     #[arg(long, value_name = "SYSTEM=N", value_parser = speed, hide_short_help = true, help_heading = None)]
     speed: Vec<(String, f64)>,
     #[command(flatten)]
-    options: SettingArguments,
+    settings: SettingArguments,
     #[command(flatten)]
     reading: ReadingArguments,
 }
@@ -156,7 +156,7 @@ impl Inputs {
 
     /// Every file must hold dependency trees.
     pub fn evaluate(&self) -> Result<Analysed> {
-        let settings = self.options.0.clone();
+        let settings = self.settings.options.clone();
         let mut upload = self.reading.upload(&[(Kind::Dependencies, &self.gold)], &self.systems)?;
         upload.speeds.clone_from(&self.speed);
         let evaluation = if self.systems.is_empty() {

@@ -1,5 +1,6 @@
 //! Arguments in; text and exit codes out. Results go to standard output, and everything else to standard error.
 
+mod agree;
 mod backup;
 mod brackets;
 mod chart;
@@ -17,6 +18,7 @@ mod language;
 mod limits;
 mod parse;
 mod parser;
+mod run;
 mod search;
 mod serve;
 mod settings;
@@ -59,6 +61,10 @@ struct Arguments {
 enum Command {
     /// Run the web service
     Serve(serve::Arguments),
+    /// Run parsers on a text or a treebank, time them, and compare them
+    Run(run::Arguments),
+    /// Say how far parsers' outputs agree, without gold
+    Agree(agree::Arguments),
     /// Score parsers' outputs against gold
     Eval(eval::Arguments),
     /// Score systems on many treebanks, each with one run or several
@@ -91,13 +97,31 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// How `run` starts the programs that parsers run in.
+pub struct Launcher {
+    pub python: OsString,
+    /// The start of a command line that runs Parselens itself.
+    pub parselens: Vec<OsString>,
+}
+
+impl Launcher {
+    pub fn of_this_binary() -> Self {
+        let binary = std::env::current_exe().map_or("parselens".into(), Into::into);
+        Self { python: if cfg!(windows) { "python" } else { "python3" }.into(), parselens: vec![binary] }
+    }
+
+    pub fn in_python(python: OsString) -> Self {
+        Self { parselens: vec![python.clone(), "-m".into(), "parselens".into()], python }
+    }
+}
+
 /// A mistake in how the command was called, as opposed to a fault in a file.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 struct Usage(String);
 
 /// Runs the command with these arguments, the first of which is its own name. Returns its exit status.
-pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+pub fn run(arguments: impl IntoIterator<Item = OsString>, launcher: &Launcher) -> u8 {
     let done = |result: Result<()>| result.map(|()| DONE);
     let Arguments { command } =
         Arguments::from_arg_matches(&command().get_matches_from(arguments)).unwrap_or_else(|error| error.exit());
@@ -109,6 +133,8 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Serve(arguments) => done(serve::run(&arguments)),
         Command::Brackets(arguments) => done(brackets::run(&arguments)),
         Command::Backup(arguments) => done(backup::run(&arguments)),
+        Command::Run(arguments) => run::run(&arguments, launcher),
+        Command::Agree(arguments) => done(agree::run(&arguments)),
         Command::Eval(arguments) => eval::run(&arguments),
         Command::Suite(arguments) => suite::run(&arguments),
         Command::Search(arguments) => done(search::run(&arguments)),

@@ -86,7 +86,7 @@ impl Arguments {
 
     /// Makes `bar` follow the bytes of a text that has a known size.
     fn open(&self, parser: Arc<Parser>, bar: &ProgressBar) -> Result<Parsing> {
-        if self.from == ParseFrom::Words {
+        if matches!(self.from, ParseFrom::Words | ParseFrom::Tokens) {
             let limits = self.reading.limits();
             let choices = self.reading.choices()?;
             let file = formats::single(self.reading.open(&[&self.file])?.remove(0), &limits)?;

@@ -13,8 +13,12 @@ use ipnet::IpNet;
 use super::Usage;
 use super::limits::LimitArguments;
 use crate::app::{App, Config};
+use crate::app::{NewComparison, ParsedSettings, StoredSettings};
 use crate::cli::settings::named;
+use crate::pipeline::Upload;
 use crate::web::{self, Options, Site};
+use clap::{Args as _, FromArgMatches as _};
+use parselens_core::formats::Limits;
 use parselens_core::formats::MIB;
 use parselens_models::nn::{DeviceChoice, Host};
 
@@ -246,4 +250,31 @@ pub fn stop_signal() -> Result<impl Future<Output = ()>> {
         #[cfg(not(unix))]
         let _ = tokio::signal::ctrl_c().await;
     })
+}
+
+/// Stores a comparison in the usual data folder, opens its page, and serves until it is stopped.
+pub fn show(upload: Upload, settings: &str, limits: Limits) -> Result<()> {
+    let usual = Arguments::from_arg_matches(
+        &Arguments::augment_args(clap::Command::new("serve")).try_get_matches_from(["serve"])?,
+    )?;
+    let runtime = tokio::runtime::Runtime::new()?;
+    let served = runtime.block_on(async {
+        // Any free port will do, since a server may be running on the usual one.
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+        let app = App::start(Config { limits, ..usual.config()? }).await?;
+        let settings = StoredSettings::Given(Box::new(ParsedSettings::of_stored(settings)?));
+        let id = app.create(NewComparison { name: None, upload, settings }, None).await?.record.id;
+        let url = format!("http://{}/c/{id}", listener.local_addr()?);
+        let stop = stop_signal()?;
+        super::tell(&format!(
+            "The comparison is stored, and is at {url} until you press Ctrl-C. `parselens serve` lists it too."
+        ));
+        if open::that_detached(&url).is_err() {
+            super::tell("No browser could be started; open that address yourself.");
+        }
+        web::serve(listener, Site::start(app, Options::new(false)), stop).await;
+        Ok(())
+    });
+    runtime.shutdown_background();
+    served
 }

@@ -19,7 +19,17 @@ fn possible(name: &'static str, help: &'static str) -> PossibleValue {
 
 /// An option for each setting.
 #[derive(Default)]
-pub struct SettingArguments(pub Options);
+pub struct SettingArguments {
+    pub options: Options,
+    given: Vec<(&'static str, String)>,
+}
+
+impl SettingArguments {
+    /// As an address has them.
+    pub fn query(&self) -> String {
+        form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.given).finish()
+    }
+}
 
 impl clap::Args for SettingArguments {
     fn augment_args(mut command: Command) -> Command {
@@ -53,7 +63,8 @@ impl clap::FromArgMatches for SettingArguments {
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for name in Options::NAMES {
             if let Some(text) = matches.get_one::<String>(name) {
-                self.0.set(name, text).map_err(|fault| clap::Error::raw(ErrorKind::InvalidValue, fault))?;
+                self.options.set(name, text).map_err(|fault| clap::Error::raw(ErrorKind::InvalidValue, fault))?;
+                self.given.push((name, text.clone()));
             }
         }
         Ok(())

@@ -64,7 +64,7 @@ pub struct Arguments {
     #[command(flatten)]
     gates: Gates,
     #[command(flatten)]
-    options: SettingArguments,
+    settings: SettingArguments,
     #[command(flatten)]
     reading: ReadingArguments,
 }
@@ -101,7 +101,7 @@ impl Arguments {
             Some(path) => plan.groups(&InputFile::open(path, &limits)?, &limits)?,
             None => Groups::new(),
         };
-        let question = Question { options: self.options.0.clone(), measure: self.metric, missing: self.missing };
+        let question = Question { options: self.settings.options.clone(), measure: self.metric, missing: self.missing };
         let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} treebanks, {eta} left")?;
         let bar = ProgressBar::new(plan.treebanks.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
         let reading =

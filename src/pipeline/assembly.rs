@@ -110,7 +110,7 @@ pub fn reassemble(mut files: Vec<Reread>, skipped: &[String]) -> Result<Comparis
     let part = |Reread { name, file, kind, content, words_per_second }| {
         let mut part = Part::new(&name, &file, kind, content, base.as_ref().map(|base| &base.treebank))?;
         if let Part::Parser(system) = &mut part {
-            system.words_per_second = words_per_second;
+            system.words_per_second = words_per_second.or(system.words_per_second);
         }
         Ok(part)
     };

@@ -56,7 +56,7 @@ fn for_participant(refusal: Refusal) -> Refusal {
         Some(rest) => format!("the text differs from the task's input, which has{rest}"),
         None => refusal.cause.clone(),
     };
-    Refusal { cause, advice: format!("{} This did not count as a try.", advice.trim()).trim().to_owned(), ..refusal }
+    Refusal { cause, advice: format!("{} This did not count as a try.", advice.trim()).trim().into(), ..refusal }
 }
 
 fn check_text(expected: &str, answer: &Source) -> Result<(), Refusal> {

@@ -46,6 +46,12 @@ impl FileChoices {
         }
     }
 
+    /// The same choices, none of which then reaches a system.
+    pub fn for_gold_alone(&self) -> Self {
+        let for_gold = |choice: &FileChoice| FileChoice { target: Some(GOLD.to_owned()), ..choice.clone() };
+        Self(self.0.iter().filter(|choice| choice.name != "on-mismatch").map(for_gold).collect())
+    }
+
     pub fn for_file(&self, file: &str, is_gold: bool) -> Choices {
         let mut fitting: Vec<_> = self
             .0

@@ -16,6 +16,7 @@ pub mod models;
 pub mod names;
 pub mod parse;
 pub mod roles;
+pub mod run;
 pub mod shipped;
 pub mod suite;
 

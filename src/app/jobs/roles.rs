@@ -15,6 +15,7 @@ use crate::app::{App, Error, Opened, Result, cache};
 use crate::pipeline::language::Languages;
 use crate::pipeline::roles::bulk::{self, Batch, Bulk};
 use crate::store::JobRecord;
+use parselens_core::eval::scheme::Scheme;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Labelling {
@@ -87,12 +88,12 @@ impl Job for Labelling {
     type Memory = Bulk;
 
     async fn take_turn(&mut self, app: &App, record: &JobRecord, memory: &mut Option<Bulk>) -> Result<Turn> {
-        let id = comparison_of(record)?;
-        if self.basis != app.basis(&self.model)? {
-            app.label_afresh(id, &self.model, self.trust, Some(record.id)).await?;
+        let opened = app.open(comparison_of(record)?, Options::default()).await?;
+        if self.basis != app.basis(&opened, &self.model)? {
+            app.label_afresh(&opened, &self.model, self.trust, Some(record.id)).await?;
             return Ok(Turn::default());
         }
-        let evaluation = app.open(id, Options::default()).await?.evaluation;
+        let evaluation = opened.evaluation;
         let total = evaluation.gold().sentence_count();
         let mut labeller = match memory.take() {
             Some(labeller) => labeller,
@@ -124,25 +125,27 @@ impl Job for Labelling {
 
 impl App {
     /// What stored results rest on. Those of a model that has been trained anew are not used.
-    fn basis(&self, model: &str) -> Result<String> {
-        Ok(format!("{}:{}", bulk::FORMAT, self.role_models.fingerprint(model)?))
+    fn basis(&self, opened: &Opened, model: &str) -> Result<String> {
+        let is_converted = !opened.evaluation.unconverted.under(Scheme::Auto).converted_names().is_empty();
+        let trees = if is_converted { ":converted" } else { "" };
+        Ok(format!("{}:{}{trees}", bulk::FORMAT, self.role_models.fingerprint(model)?))
     }
 
-    async fn label_afresh(&self, id: &str, model: &str, trust: Trust, replaced: Option<i64>) -> Result<()> {
+    async fn label_afresh(&self, opened: &Opened, model: &str, trust: Trust, replaced: Option<i64>) -> Result<()> {
         let job = Labelling {
             model: model.to_owned(),
             trust,
-            basis: self.basis(model)?,
+            basis: self.basis(opened, model)?,
             labelled: 0,
             analysed: 0,
             seconds: 0.0,
         };
-        self.queue_job(Some(id), &subject(model, trust), &job, replaced).await?;
+        self.queue_job(Some(&opened.record.id), &subject(model, trust), &job, replaced).await?;
         Ok(())
     }
 
     async fn role_job(&self, opened: &Opened, choice: &ModelChoice) -> Result<Option<Stored<Labelling>>> {
-        let basis = self.basis(&choice.model)?;
+        let basis = self.basis(opened, &choice.model)?;
         let stored =
             self.stored_job::<Labelling>(Some(&opened.record.id), &subject(&choice.model, choice.trust)).await?;
         Ok(stored.filter(|stored| stored.job.basis == basis))
@@ -167,8 +170,12 @@ impl App {
         self.compute(move || bulk::check_files(&model, &comparison, languages).map_err(Error::Refused)).await?;
         let id = &opened.record.id;
         match self.stored_job::<Labelling>(Some(id), &subject(&choice.model, choice.trust)).await? {
-            Some(stored) if stored.job.basis == self.basis(&choice.model)? => self.resume_job(&stored.record).await?,
-            stale => self.label_afresh(id, &choice.model, choice.trust, stale.map(|stored| stored.record.id)).await?,
+            Some(stored) if stored.job.basis == self.basis(opened, &choice.model)? => {
+                self.resume_job(&stored.record).await?
+            }
+            stale => {
+                self.label_afresh(opened, &choice.model, choice.trust, stale.map(|stored| stored.record.id)).await?
+            }
         }
         self.role_job_status(opened, choice).await
     }

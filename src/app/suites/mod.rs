@@ -41,8 +41,14 @@ fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 
 /// All that a treebank's counts depend on. Runs are only ever added, so their number tells which they are.
 fn basis(question: &Question, runs: usize) -> String {
-    let [if_ud, otherwise] = [true, false].map(|is_ud| question.options.resolve(is_ud).signature());
-    format!("{if_ud}|{otherwise}|metric:{}|runs:{runs}", question.measure.name())
+    let [if_ud, otherwise] = [true, false].map(|is_ud| question.options.resolve(is_ud));
+    format!(
+        "{}|{}|scheme:{}|metric:{}|runs:{runs}",
+        if_ud.signature(),
+        otherwise.signature(),
+        if_ud.scheme.name(),
+        question.measure.name()
+    )
 }
 
 impl StoredSuite {

@@ -52,7 +52,7 @@ pub struct Arguments {
     #[command(flatten)]
     output: Output,
     #[command(flatten)]
-    options: SettingArguments,
+    settings: SettingArguments,
     #[command(flatten)]
     language: LanguageArguments,
     #[command(flatten)]
@@ -70,8 +70,8 @@ fn label(arguments: &Arguments, evaluation: &Evaluation, trust: Trust) -> Result
     bulk::check_files(&model, &evaluation.comparison, arguments.language.allowed())?;
     let mut bulk = bulk::Bulk::new(Arc::new(model), arguments.reading.limits().role_words);
     let plain = Evaluation::new(
-        Arc::clone(&evaluation.comparison),
-        parselens_core::eval::Options::default(),
+        Arc::clone(&evaluation.unconverted),
+        parselens_core::eval::Options { scheme: Some(evaluation.settings.scheme), ..Default::default() },
         evaluation.limits,
     );
     let shows_errors =
@@ -96,7 +96,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if let Some(path) = &arguments.gold_roles {
         gold.push((Kind::Roles, path));
     }
-    let evaluation = Arc::new(arguments.reading.evaluate(&gold, &arguments.systems, arguments.options.0.clone())?);
+    let evaluation =
+        Arc::new(arguments.reading.evaluate(&gold, &arguments.systems, arguments.settings.options.clone())?);
     let comparison = Arc::clone(&evaluation.comparison);
     if let Some(name) = arguments.system.as_ref().filter(|name| comparison.member(name).is_none()) {
         return Err(crate::cli::Usage(format!("no system is called '{name}'")).into());

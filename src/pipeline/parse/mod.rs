@@ -17,6 +17,8 @@ choice! {
         Text = "text",
         /// One sentence on each line.
         Lines = "lines",
+        /// Words that are already split: a sentence on each line, or a word on each with blank lines between sentences.
+        Tokens = "tokens",
         /// Any readable treebank or role corpus, of which only the words and sentences are used.
         Words = "words",
     }

@@ -7,9 +7,12 @@ use std::sync::Arc;
 use super::{Batch, ParseFrom};
 use crate::pipeline::language::Languages;
 use crate::pipeline::{Error, FileChoices, FileReader, Result};
+use parselens_core::corpus::Word;
 use parselens_core::corpus::language::SAMPLE_WORDS;
 use parselens_core::corpus::{Paragraph, Refusal, RefusalKind, SplitSentence, Treebank, Warning, excerpt, grouped};
 use parselens_core::eval::judge::layers::treebank_of;
+use parselens_core::formats::read_text_as;
+use parselens_core::formats::text::token_lines;
 use parselens_core::formats::text::{Bytes, Stretch, TextReader};
 use parselens_core::formats::{Content, InputFile, Limits, Side};
 use parselens_models::parser::Parser;
@@ -104,7 +107,7 @@ impl Parsing {
 
     /// A treebank's words, or the text that they spell.
     pub fn of_treebank(parser: Arc<Parser>, file: &str, treebank: &Treebank, from: ParseFrom) -> Result<Self> {
-        if from == ParseFrom::Words {
+        if matches!(from, ParseFrom::Words | ParseFrom::Tokens) {
             return Ok(Self::new(parser, file, Unread::Words { treebank: Box::new(treebank.clone()), next: 0 }));
         }
         let mut text = String::new();
@@ -128,7 +131,15 @@ impl Parsing {
         choices: &FileChoices,
         limits: &Limits,
     ) -> Result<Self> {
-        if from != ParseFrom::Words {
+        if from == ParseFrom::Tokens {
+            let text = read_text_as(&file, choices.for_file(&file.name, true).encoding.as_deref(), limits)?;
+            let mut treebank = Treebank::default();
+            for (line, forms) in token_lines(&text) {
+                forms.into_iter().for_each(|form| treebank.push_word(&Word { line, ..Word::bare(form) }));
+                treebank.end_sentence(treebank.word_count(), "");
+            }
+            return Ok(Self::new(parser, &file.name, Unread::Words { treebank: Box::new(treebank), next: 0 }));
+        } else if from != ParseFrom::Words {
             let bytes = Box::new(BufReader::new(Cursor::new(file.bytes)));
             return Self::of_text(
                 parser,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use parselens_core::corpus::{Argument, Code, Inventory, Proposition, Refusal, RoleSentence, Treebank, Trust, Warning};
+use parselens_core::corpus::{Argument, Inventory, Proposition, Refusal, RoleSentence, Treebank, Trust};
 use parselens_models::srl::{Model, Predicate, Request, Survey, Tagged, Tree, tagged};
 
 /// A span of words, counted from 1 and inclusive.

@@ -2,8 +2,8 @@
 
 use axum::Json;
 use axum::extract::{Multipart, Path};
-use serde::{Deserialize, Deserializer, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::{Deserialize, Deserializer};
+use utoipa::IntoParams;
 
 use super::bodies;
 use super::parameters::{ComparisonPath, Query};
@@ -11,9 +11,9 @@ use crate::web::open::require_scores;
 use crate::web::problem::{Problem, Reply};
 use crate::web::query::{SettingsQuery, items, parsed};
 use crate::web::{State, upload};
-use parselens_core::corpus::{Choice, Warning};
-use parselens_core::eval::analysis::agreement::{self, PairAgreement};
-use parselens_core::eval::{Measure, Metric, Report, Section};
+use parselens_core::corpus::Choice;
+use parselens_core::eval::AgreementReport;
+use parselens_core::eval::{Report, Section};
 
 #[derive(Default, Deserialize, IntoParams)]
 #[serde(default)]
@@ -64,15 +64,6 @@ pub async fn create(site: State, Query((settings, sections)): ShowQuery, multipa
     site.compute(move || Ok(Json(Report::new(&evaluation, &sections, settings.measure())))).await
 }
 
-#[derive(Serialize, ToSchema)]
-pub struct AgreementReport {
-    signature: String,
-    #[schema(value_type = Measure)]
-    metric: Metric,
-    pairs: Vec<PairAgreement>,
-    warnings: Vec<Warning>,
-}
-
 /// Get how often each pair of systems agrees
 ///
 /// It needs no gold file.
@@ -84,12 +75,5 @@ pub async fn agreement(
     Query((settings,)): Query<(SettingsQuery,)>,
 ) -> Reply<Json<AgreementReport>> {
     let opened = site.open(&id, &settings).await?;
-    site.compute(move || {
-        let evaluation = &opened.evaluation;
-        let metric = opened.evaluation.usable(settings.metric());
-        let signature = evaluation.signature();
-        let pairs = agreement::agreement(evaluation, metric).pairs;
-        Ok(Json(AgreementReport { signature, metric, pairs, warnings: evaluation.warnings().to_vec() }))
-    })
-    .await
+    site.compute(move || Ok(Json(AgreementReport::new(&opened.evaluation, settings.metric())))).await
 }

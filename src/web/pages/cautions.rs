@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::frame::{Anchor, Frame};
 use super::sentence;
 use parselens_core::corpus::{Code, Warning};
-use parselens_core::eval::{BUILT_IN_MAP, Comparison};
+use parselens_core::eval::Comparison;
 use parselens_core::render::settings::worded;
 use parselens_core::render::suite::SuiteView;
 use parselens_core::render::table::Link;
@@ -48,7 +48,7 @@ fn gist(code: Code) -> Option<&'static str> {
 fn offer(frame: &Frame, warning: &Warning) -> Option<Anchor> {
     let setting = warning.setting.as_ref()?;
     let text = match warning.code {
-        Code::OtherScheme if setting.value == BUILT_IN_MAP => "Map its labels",
+        Code::OtherScheme if setting.name == "scheme" => "Convert its trees",
         Code::NoSubtypes => "Compare without subtypes",
         _ => return None,
     };

@@ -7,6 +7,8 @@ use crate::app::{App, Opened};
 use crate::web::params::{FOCUS, MODEL, Params};
 use crate::web::urls::Urls;
 use parselens_core::corpus::Choice;
+use parselens_core::corpus::listed;
+use parselens_core::eval::scheme::Scheme;
 use parselens_core::eval::{Comparison, Options, PresetChoice};
 use parselens_core::render::answer::scope;
 use parselens_core::render::table::Link;
@@ -211,6 +213,25 @@ impl Frame {
     }
 
     /// Whether other settings are in force than those that the comparison's pages start from.
+    /// The same page with every tree as its file has it, or converted again, where some are converted by default.
+    pub fn scheme_switch(&self) -> Option<(String, Anchor)> {
+        let evaluation = &self.opened.evaluation;
+        let usual = evaluation.unconverted.under(Scheme::Auto);
+        let converted = evaluation.comparison.converted_names();
+        let (note, text, scheme) = match (converted.is_empty(), usual.converted_names()) {
+            (false, _) => (
+                format!("The trees of {} are converted to UD, which probably costs a few points.", listed(converted)),
+                "Show them as they were given",
+                Scheme::None,
+            ),
+            (true, names) if names.is_empty() => return None,
+            (true, names) => {
+                (format!("The trees of {} are in their own scheme.", listed(names)), "Convert them to UD", Scheme::Auto)
+            }
+        };
+        Some((note, Anchor::new(text, self.here(&self.params.with("scheme", scheme.name())))))
+    }
+
     pub fn departs_from_stored(&self) -> bool {
         settings_bar::departs(&self.params, &self.opened.record.settings)
     }

@@ -13,6 +13,7 @@ use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
 use parselens_core::corpus::counted;
+use parselens_core::render::answer::agreement;
 use parselens_core::render::answer::{Answer, answer};
 use parselens_core::render::tables::{Focus, TableKind};
 
@@ -47,10 +48,12 @@ fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
             "Where they disagree most",
             frame.page("/sentences", &frame.shared().with("sort", "-disagreement")),
         );
-        let introduction = format!(
-            "There is no gold file, so these figures are agreement and not accuracy. Trees are drawn against those of {first}."
-        );
-        (format!("How far do they agree on {count}?"), introduction, view)
+        let answer = agreement(focus.evaluation, focus.metric);
+        (
+            answer.headline,
+            format!("{} {} Trees are drawn against those of {first}.", answer.evidence, answer.scope),
+            view,
+        )
     };
     let content = Content {
         title,
@@ -60,7 +63,11 @@ fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
             Anchor::new("Search the sentences", sentences),
             Anchor::new("Choose or add gold", frame.tab("/files")),
         ],
-        blocks: Block::several(Some(frame), focus, &[TableKind::Agreement, TableKind::TreeAgreement]),
+        blocks: Block::several(
+            Some(frame),
+            focus,
+            &[TableKind::Speed, TableKind::Agreement, TableKind::TreeAgreement, TableKind::SpeedByLength],
+        ),
         cautions: cautions(Some(frame), comparison, focus.evaluation.warnings()),
         empty: "To compare it with another parser's or annotator's file, add that under Files.",
         ..Content::default()
@@ -104,7 +111,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             urls: &urls,
             frame: &frame,
             answer: answer(&opened.evaluation, focus.asked),
-            scores: scores.into_iter().collect(),
+            scores: block(TableKind::Speed).into_iter().chain(scores).collect(),
             cautions: cautions(Some(&frame), frame.comparison(), opened.evaluation.warnings()),
             blocks: [
                 block(TableKind::Mismatches),
@@ -112,7 +119,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
                 aligned,
                 block(TableKind::Significance),
                 combinations,
-                block(TableKind::Speed),
+                block(TableKind::SpeedByLength),
             ]
             .into_iter()
             .flatten()

@@ -75,6 +75,7 @@ pub fn selects(options: &Options, is_ud: bool, params: &Params, stored: &str) ->
         Select::worded(settings.words, implied.words),
         Select::worded(settings.trees, implied.trees),
         Select::worded(settings.root_case, implied.root_case),
+Select::worded(settings.scheme, implied.scheme),
     ]
 }
 

@@ -102,6 +102,7 @@ pub enum Code {
     DifferentSentences,
     RootCase,
     OtherScheme,
+    Converted,
     TrainingSentences,
     NoSubtypes,
     GoldTags,

@@ -13,6 +13,7 @@ mod phrases;
 mod roles;
 pub mod spanning;
 pub mod spelling;
+mod timing;
 mod tree;
 mod treebank;
 pub mod universal;
@@ -28,5 +29,6 @@ pub use parse::{Attachment, Paragraph, Parse, ParsedSentence, ParsedWord, SplitS
 pub use passage::{Message, Passage};
 pub use phrases::{Phrase, PhraseTree};
 pub use roles::{Argument, DevScore, Inventory, Proposition, RoleSentence, Sense, Trust};
+pub use timing::{LengthRate, Timing};
 pub use tree::{DependencyTree, Head, depths, find_cycles, is_well_formed, nonprojective_arcs};
 pub use treebank::{EmptyNode, MultiwordToken, Treebank, Word, base_label};

@@ -94,7 +94,6 @@ pub struct Proposition {
     /// The roleset's number, as `01` in `buy.01`, or the frame, where the file gives one.
     pub sense: Option<String>,
     /// Whether a model gave the sense, and was not sure of it.
-    #[serde(skip)]
     pub is_sense_guessed: bool,
     pub arguments: Vec<Argument>,
 }

@@ -155,6 +155,30 @@ impl Treebank {
         selected
     }
 
+    /// Its words, tokens, spacing and sentence ids, with no other annotation.
+    pub fn words_alone(&self) -> Self {
+        let spacing =
+            |misc: &str| if misc.split('|').any(|item| item == "SpaceAfter=No") { "SpaceAfter=No" } else { "_" };
+        let mut bare = Self::default();
+        for (sentence, words) in self.sentences().enumerate() {
+            for word in words.clone() {
+                bare.push_word(&Word {
+                    misc: spacing(self.misc.get(word)),
+                    line: self.line(word),
+                    ..Word::bare(self.form(word))
+                });
+            }
+            let comment = |key: &str| Some(format!("# {key} = {}\n", self.attribute(sentence, key)?));
+            bare.end_sentence(words.end, &["sent_id", "text"].into_iter().filter_map(comment).collect::<String>());
+        }
+        bare.multiword_tokens = self
+            .multiword_tokens
+            .iter()
+            .map(|token| MultiwordToken { misc: spacing(&token.misc).into(), ..token.clone() })
+            .collect();
+        bare
+    }
+
     pub fn word_count(&self) -> usize {
         self.heads.len()
     }

@@ -13,6 +13,7 @@ pub mod judge;
 pub mod query;
 mod report;
 pub mod roles;
+pub mod scheme;
 pub mod spans;
 pub mod stats;
 pub mod suite;
@@ -28,4 +29,4 @@ pub use self::judge::settings::{
     LabelDetail, Options, Preset, PresetChoice, QueryLimits, RootCase, Settings, Trees, Words,
 };
 pub use self::judge::system::{Source, System};
-pub use self::report::{Report, Section, oracle};
+pub use self::report::{AgreementReport, Report, Section, oracle};

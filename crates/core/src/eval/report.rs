@@ -5,8 +5,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use crate::corpus::Timing;
 use crate::corpus::{Choice, Interrupt, OnMismatch, Warning, choice};
 use crate::eval::align::Condition;
+use crate::eval::analysis::agreement::PairAgreement;
 use crate::eval::analysis::agreement::{Agreement, agreement};
 use crate::eval::analysis::breakdown::{Breakdown, Facet, breakdown};
 use crate::eval::analysis::confusion::{Confusions, confusions};
@@ -14,8 +16,10 @@ use crate::eval::analysis::conventions::{Conventions, conventions};
 use crate::eval::analysis::head_to_head::{self, HeadToHead, head_to_head};
 use crate::eval::analysis::ranking::{Ranking, Standing};
 use crate::eval::analysis::review::{self, Review, review};
+use crate::eval::analysis::speed::{Recommendation, recommend};
 use crate::eval::analysis::tags::{TagScores, tag_scores};
 use crate::eval::judge::ud::Further;
+use crate::eval::scheme::Scheme;
 use crate::eval::stats::bootstrap::Bootstrap;
 use crate::eval::stats::mcnemar::{McNemar, pairs};
 use crate::eval::{Analysed, ByMetric, Evaluation, Judged, Measure, Metric, Preset, Score, Share};
@@ -65,6 +69,12 @@ pub struct SystemReport {
     /// Present under `on-mismatch=wrong` and `align`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sentences: Option<SentenceCounts>,
+    /// `clearnlp`, if its trees were converted from that scheme.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheme: Option<Scheme>,
+    /// What `parselens run` measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub timing: Option<Timing>,
 }
 
 /// What became of the text of gold's sentences in a system's file.
@@ -118,6 +128,9 @@ pub struct Report {
     /// Present where gold is UD's, and UD's scorer puts another system first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub official_leader: Option<Standing>,
+    /// Present where at least two systems have speeds from one machine.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recommendation: Option<Recommendation>,
     pub oracle: Oracle,
     pub mcnemar: Vec<McNemar>,
     pub warnings: Vec<Warning>,
@@ -170,6 +183,7 @@ impl Report {
                 .collect(),
             ranking: evaluation.ranking(measure).clone(),
             official_leader: evaluation.official_leader(measure).cloned(),
+            recommendation: recommend(evaluation, measure),
             oracle: oracle(evaluation),
             mcnemar: evaluation.all_tests(),
             warnings: evaluation.warnings().to_vec(),
@@ -222,7 +236,14 @@ fn system_report(evaluation: &Evaluation, judged: &Judged, further: Option<&Furt
         cut_short: count(Condition::CutShort),
         missing: count(Condition::Missing),
     });
-    SystemReport { name: judged.name().to_owned(), scores, exact_match: judged.exact_match(), sentences }
+    SystemReport {
+        name: judged.name().to_owned(),
+        scores,
+        exact_match: judged.exact_match(),
+        sentences,
+        scheme: judged.system.is_converted.then_some(Scheme::Clearnlp),
+        timing: judged.system.timing.clone(),
+    }
 }
 
 pub fn oracle(evaluation: &Evaluation) -> Oracle {
@@ -262,4 +283,31 @@ fn inputs(evaluation: &Evaluation) -> Vec<Input> {
             sentences: source.treebank.sentence_count(),
         })
         .collect()
+}
+
+/// What can be said of systems without gold.
+#[derive(Debug, Clone, Serialize, ToSchema)]
+pub struct AgreementReport {
+    signature: String,
+    #[schema(value_type = Measure)]
+    metric: Metric,
+    pairs: Vec<PairAgreement>,
+    warnings: Vec<Warning>,
+    /// By name, for the systems that `parselens run` timed.
+    #[schema(value_type = HashMap<String, Timing>)]
+    timings: IndexMap<String, Timing>,
+}
+
+impl AgreementReport {
+    pub fn new(evaluation: &Analysed, asked: Metric) -> Self {
+        let metric = evaluation.usable(asked);
+        let timing = |judged: &Judged| Some((judged.name().to_owned(), judged.system.timing.clone()?));
+        Self {
+            signature: evaluation.signature(),
+            metric,
+            pairs: evaluation.agreement(metric).pairs.clone(),
+            warnings: evaluation.warnings().to_vec(),
+            timings: evaluation.systems.iter().filter_map(timing).collect(),
+        }
+    }
 }

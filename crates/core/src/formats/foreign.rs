@@ -1,7 +1,6 @@
 //! Names the formats that people bring and that are not read, and says what to do with each.
 
 use super::cells;
-use super::text::has_lines_of_prose;
 use crate::corpus::Refusal;
 
 const AS_ROLES: &str =
@@ -60,6 +59,14 @@ pub fn unread(file: &str, text: &str) -> Option<Refusal> {
         return None;
     };
     Some(Refusal::new(file, 1, format!("the file holds {what}"), advice))
+}
+
+/// Whether the first lines are those of prose, and not of a table or a list of words.
+fn has_lines_of_prose(text: &str) -> bool {
+    const SHORTEST_MEAN: usize = 20;
+    let lines: Vec<&str> = first_lines(text).collect();
+    let is_long = lines.len() < 4 || lines.iter().map(|line| line.len()).sum::<usize>() >= SHORTEST_MEAN * lines.len();
+    is_long && 4 * lines.iter().filter(|line| line.contains('\t')).count() < lines.len()
 }
 
 /// Why a text in which no line looks like a row cannot be read as trees.

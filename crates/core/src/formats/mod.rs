@@ -34,6 +34,7 @@ pub use self::input::{InputFile, check_total, is_archive};
 pub use self::layout::{Choices, ColumnsFrom, Field, Layout, Notation, Separator, SpanFormat};
 pub use self::limits::{Limits, MIB};
 pub use self::spans::{SpanLayout, SpanRead};
+use crate::corpus::is_well_formed;
 use crate::corpus::{Kind, OnMismatch, Refusal, RefusalKind, Treebank, Warning};
 
 /// What a file is to the comparison, which decides between the columns of CoNLL-2009.
@@ -271,18 +272,29 @@ pub fn is_role_corpus(file: &InputFile, limits: &Limits) -> Result<bool, Refusal
     Ok(matches!(spans::detect(&read_text(file, limits)?), Some(SpanFormat::Conll2012 | SpanFormat::Conll2005)))
 }
 
-/// Whether a file is prose, in which no reader finds trees, phrases or roles.
+/// Whether a file is running text. It is not if it reads as well-formed trees, or is a damaged table or notation.
 pub fn is_running_text(file: &InputFile, limits: &Limits) -> bool {
     let Ok(bytes) = file.unpack(limits) else { return false };
     let Ok(decoded) = decode::decode(&file.name, &bytes, None, limits) else { return false };
-    text::has_lines_of_prose(&decoded.text)
-        && notation::recognise(&decoded.text) == Notation::Table
-        && spans::detect(&decoded.text).is_none()
-        && detect::first_rows(&decoded, None).is_empty()
+    if decoded.encoding == decode::WORKBOOK || text::has_rows_of_a_table(&decoded.text) {
+        return false;
+    }
+    match read_any(file, &Choices::default(), Side::System { gold: None }, limits) {
+        Ok(Content::Trees(read)) => {
+            !read.treebank.has_labels() && read.treebank.word_count() < 3
+                || read.treebank.sentences().all(|words| !is_well_formed(&read.treebank.heads[words]))
+        }
+        Ok(Content::Spans(_)) => false,
+        Err(_) => notation::recognise(&decoded.text) != Notation::Json,
+    }
 }
 
 pub fn read_text(file: &InputFile, limits: &Limits) -> Result<String, Refusal> {
-    Ok(decode::decode(&file.name, &file.unpack(limits)?, None, limits)?.text.into_owned())
+    read_text_as(file, None, limits)
+}
+
+pub fn read_text_as(file: &InputFile, encoding: Option<&str>, limits: &Limits) -> Result<String, Refusal> {
+    Ok(decode::decode(&file.name, &file.unpack(limits)?, encoding, limits)?.text.into_owned())
 }
 
 /// The text of a refusal's line, for one that was found after the file had been read.

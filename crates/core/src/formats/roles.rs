@@ -239,6 +239,7 @@ fn propositions(
         let arguments =
             outermost.map(|span| Argument { role: span.label, start: span.start, end: span.end, confidence: None });
         Ok(Proposition {
+            is_sense_guessed: false,
             predicate: word,
             lemma: lemma.to_owned(),
             sense: sense.map(str::to_owned),

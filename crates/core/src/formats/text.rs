@@ -155,13 +155,33 @@ impl TextReader {
     }
 }
 
-/// Whether the lines are those of prose, and not of a table or a list of words. It looks only at the first few.
-pub(super) fn has_lines_of_prose(text: &str) -> bool {
+/// Whether most of the first lines are cut into enough cells to hold a tree.
+pub(super) fn has_rows_of_a_table(text: &str) -> bool {
     const SAMPLE: usize = 200;
-    const SHORTEST_MEAN: usize = 20;
-    let lines: Vec<&str> = text.lines().map(str::trim).filter(|line| !line.is_empty()).take(SAMPLE).collect();
-    let is_long = lines.len() < 4 || lines.iter().map(|line| line.len()).sum::<usize>() >= SHORTEST_MEAN * lines.len();
-    is_long && 4 * lines.iter().filter(|line| line.contains('\t')).count() < lines.len()
+    const FEWEST_CELLS: usize = 4;
+    let lines: Vec<&str> =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).take(SAMPLE).collect();
+    2 * lines.iter().filter(|line| line.trim().split('\t').count() >= FEWEST_CELLS).count() > lines.len()
+}
+
+/// The sentences of a text that is already split into words, each with its first line. It has a sentence on each line
+/// with spaces between the words, or else a word on each line and blank lines between the sentences.
+pub fn token_lines(text: &str) -> Vec<(usize, Vec<&str>)> {
+    let lines: Vec<Vec<&str>> =
+        text.lines().map(|line| line.split(is_gap).filter(|word| !word.is_empty()).collect()).collect();
+    let is_vertical = lines.iter().all(|words| words.len() <= 1);
+    let mut sentences: Vec<(usize, Vec<&str>)> = Vec::new();
+    let mut is_open = false;
+    for (line, words) in (1..).zip(lines) {
+        let has_words = !words.is_empty();
+        match sentences.last_mut() {
+            Some((_, sentence)) if is_open => sentence.extend(words),
+            _ if has_words => sentences.push((line, words)),
+            _ => {}
+        }
+        is_open = is_vertical && has_words;
+    }
+    sentences
 }
 
 #[cfg(test)]

@@ -2,8 +2,11 @@
 
 use super::export;
 use super::table::{Table, p_text};
+use super::tables::Focus;
 use crate::corpus::{counted, grouped, listed};
+use crate::eval::Metric;
 use crate::eval::analysis::ranking::{Lead, Ranking, Standing};
+use crate::eval::analysis::speed::{Recommendation, recommend, speed, timed_alike};
 use crate::eval::{Analysed, Evaluation, Judged, Measure};
 
 pub struct Answer {
@@ -20,6 +23,17 @@ impl Answer {
             evidence: format!("They do not show quality, because {why}."),
             scope,
         }
+    }
+
+    pub fn with_converted(mut self, names: &[&str]) -> Self {
+        if !names.is_empty() {
+            let them = if names.len() == 1 { "it" } else { "them" };
+            self.evidence += &format!(
+                " The trees of {} were converted to UD, which probably costs {them} a few points.",
+                listed(names)
+            );
+        }
+        self
     }
 
     /// The answer around its tables, for a terminal.
@@ -55,7 +69,81 @@ pub fn answer(evaluation: &Analysed, asked: Measure) -> Answer {
     if asked.is_further() && measure != asked && !evaluation.ranked_by(measure).is_empty() {
         answer.scope += &format!(" These files give no {}, so the ranking is by {}.", asked.title(), measure.title());
     }
-    answer
+    if let Some(recommendation) = recommend(evaluation, measure) {
+        answer.evidence = format!("{} {}", answer.headline, answer.evidence);
+        answer.headline = recommended(evaluation, &recommendation);
+        if !recommendation.timed_otherwise.is_empty() {
+            answer.scope += &format!(
+                " The speed of {} was not measured as the others' were, and is not ranked.",
+                listed(&recommendation.timed_otherwise)
+            );
+        }
+    }
+    answer.scope += &too_short_to_time(evaluation);
+    answer.with_converted(&evaluation.comparison.converted_names())
+}
+
+fn words_a_second(judged: &Judged) -> String {
+    format!("{} words a second", grouped(speed(judged).round() as usize))
+}
+
+fn recommended(evaluation: &Analysed, recommendation: &Recommendation) -> String {
+    let Recommendation { most_accurate, quickest, beaten, .. } = recommendation;
+    let rate = evaluation.system(quickest).map(words_a_second).unwrap_or_default();
+    if most_accurate == quickest {
+        return format!("{quickest} is the most accurate, and the quickest at {rate}.");
+    }
+    let mut text = format!("{most_accurate} is the most accurate, and {quickest} the quickest at {rate}.");
+    let mut by_winner = indexmap::IndexMap::<&str, Vec<&str>>::new();
+    for system in beaten {
+        by_winner.entry(&system.by).or_default().push(&system.name);
+    }
+    for (winner, names) in by_winner {
+        text += &format!(" {winner} beats {} on both.", listed(names));
+    }
+    text
+}
+
+fn too_short_to_time(evaluation: &Evaluation) -> String {
+    let is_untimed = |judged: &&Judged| judged.system.timing.is_some() && judged.system.words_per_second.is_none();
+    let names: Vec<&str> = evaluation.systems.iter().filter(is_untimed).map(Judged::name).collect();
+    if names.is_empty() {
+        return String::new();
+    }
+    format!(
+        " Parsing took {} under a second, which is too short to time; give a longer text for a speed.",
+        listed(names)
+    )
+}
+
+/// What can be said without gold.
+pub fn agreement(evaluation: &Analysed, metric: Metric) -> Answer {
+    let gold = evaluation.gold();
+    let scope = format!(
+        "Compared {} in {}.{}",
+        counted(evaluation.word_count(), "word"),
+        counted(gold.sentence_count(), "sentence"),
+        too_short_to_time(evaluation)
+    );
+    let shares = evaluation.agreement(metric).pairs.iter().filter_map(|pair| pair.words.percent);
+    let lowest = shares.clone().reduce(f64::min);
+    let mut headline = match lowest.zip(shares.reduce(f64::max)) {
+        None => "There is only one system, and no gold to score it against.".to_owned(),
+        Some((lowest, highest)) if lowest == highest => format!("The systems agree on {lowest:.1}% of the words."),
+        Some((lowest, highest)) => {
+            format!("Any two of the systems agree on {lowest:.1} to {highest:.1}% of the words.")
+        }
+    };
+    if let Some(alike) = timed_alike(evaluation).first().filter(|alike| alike.len() > 1)
+        && let Some(quickest) = alike.iter().max_by(|one, other| speed(one).total_cmp(&speed(other)))
+    {
+        headline += &format!(" {} is the quickest, at {}.", quickest.name(), words_a_second(quickest));
+    }
+    let evidence =
+        "Agreement cannot rank parsers: several can share an error, and the best may be the one that stands apart."
+            .to_owned();
+    let names = evaluation.comparison.converted_names();
+    Answer { headline, evidence, scope }.with_converted(&names)
 }
 
 fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
@@ -121,4 +209,19 @@ fn significance(ranking: &Ranking, lead: &Lead) -> String {
             listed(&close)
         ),
     }
+}
+
+/// The scores' answer, or without gold the agreement's.
+pub fn either(focus: Focus<'_>) -> Answer {
+    if focus.evaluation.comparison.has_gold {
+        answer(focus.evaluation, focus.asked)
+    } else {
+        agreement(focus.evaluation, focus.metric)
+    }
+}
+
+/// The answer with its first tables, for a terminal.
+pub fn printed(focus: Focus<'_>) -> String {
+    let tables: Vec<Table> = focus.first_tables().into_iter().filter_map(|kind| focus.table(kind)).collect();
+    either(focus).printed(&tables, &focus.evaluation.signature())
 }

@@ -1,6 +1,7 @@
 //! The settings in plain words, as pages name them.
 
 use crate::corpus::{Choice, Warning};
+use crate::eval::scheme::Scheme;
 use crate::eval::{LabelDetail, Options, Preset, PresetChoice, RootCase, Settings, Trees, Words};
 
 /// A setting that is chosen from a menu.
@@ -91,6 +92,20 @@ impl Worded for RootCase {
     }
 }
 
+impl Worded for Scheme {
+    const NAME: &str = "scheme";
+    const TITLE: &str = "Convert to UD";
+    const HELP: &str = "spaCy's English models follow another annotation scheme than UD's. Converting moves their arcs and renames their labels.";
+
+    fn text(self) -> &'static str {
+        match self {
+            Self::Auto => "spaCy's English trees",
+            Self::None => "Nothing",
+            Self::Clearnlp => "All that is not UD",
+        }
+    }
+}
+
 pub const ONLY_TITLE: &str = "Count only words that match";
 pub const MAP_TITLE: &str = "Rename the systems' labels";
 
@@ -101,13 +116,14 @@ pub fn conventions(settings: &Settings) -> String {
 
 /// Each setting that was given.
 fn each_in_words(options: &Options) -> Vec<String> {
-    let Options { preset, labels, words, trees, root_case, map, only } = options;
+    let Options { preset, labels, words, trees, root_case, scheme, map, only } = options;
     let parts = [
         preset.filter(|&preset| preset != PresetChoice::Auto).map(Worded::in_words),
         labels.map(Worded::in_words),
         words.map(Worded::in_words),
         trees.map(Worded::in_words),
         root_case.map(Worded::in_words),
+        scheme.map(Worded::in_words),
         map.as_ref().map(|map| format!("{MAP_TITLE}: {map}")),
         only.as_ref().map(|query| format!("{ONLY_TITLE}: {query}")),
     ];

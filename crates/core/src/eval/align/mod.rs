@@ -163,8 +163,15 @@ impl Alignment {
         self.spans[gold_sentence].start as usize..self.spans[gold_sentence].end as usize
     }
 
+    /// For other trees over the same words on both sides.
+    pub fn judge_heads_afresh(&mut self, gold: &Treebank, system: &Treebank) {
+        self.marks.iter_mut().for_each(|mark| mark.0 &= !Marks::HEAD);
+        self.targets.clear();
+        self.judge_heads(gold, system);
+    }
+
     /// Finds each system word's head among gold's words, and whether it is right.
-    fn judge_heads(&mut self, gold: &Treebank, system: &Treebank) {
+    pub(super) fn judge_heads(&mut self, gold: &Treebank, system: &Treebank) {
         let mut gold_sentence = 0;
         for system_words in system.sentences() {
             for word in system_words.clone() {

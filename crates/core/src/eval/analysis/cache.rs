@@ -160,7 +160,7 @@ impl Analysed {
             if is_usual || self.systems.len() < 2 || measure == Measure::Ls || !self.comparison.source.is_ud() {
                 return Vec::new();
             }
-            let evaluation = Evaluation::new(Arc::clone(&self.comparison), options, self.limits);
+            let evaluation = Evaluation::new(Arc::clone(&self.unconverted), options, self.limits);
             Self { evaluation, kept: Kept::default() }.standings(measure)
         });
         let best = official.first()?;

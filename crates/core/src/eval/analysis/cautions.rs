@@ -9,7 +9,8 @@ use crate::eval::analysis::conventions::root_labelled;
 use crate::eval::judge::checks::{is_case_error, is_subtype_error};
 use crate::eval::judge::evaluation::is_removed;
 use crate::eval::judge::system::Source;
-use crate::eval::{BUILT_IN_MAP, Evaluation, Judged, LabelDetail, Metric, Preset, RootCase, Trees, Words};
+use crate::eval::scheme::is_clearnlp;
+use crate::eval::{Evaluation, Judged, LabelDetail, Metric, Preset, RootCase, Trees, Words};
 
 /// Below this many words, agreeing on every tag or lacking a label can be chance.
 const ENOUGH_WORDS: usize = 100;
@@ -17,7 +18,7 @@ const ENOUGH_WORDS: usize = 100;
 pub fn warnings(evaluation: &Evaluation) -> Vec<Warning> {
     let gold = &evaluation.comparison.source;
     if !evaluation.comparison.has_scores() {
-        return evaluation.comparison.warnings().cloned().collect();
+        return evaluation.comparison.warnings().map(|warning| without_gold(evaluation, warning)).collect();
     }
     let mut warnings = gold.warnings.clone();
     warnings.extend(idle_filters(evaluation));
@@ -38,6 +39,22 @@ pub fn warnings(evaluation: &Evaluation) -> Vec<Warning> {
     };
     warnings.par_extend(evaluation.systems.par_iter().flat_map_iter(about));
     warnings
+}
+
+/// Without gold, a system that differs from the first is not wrong.
+fn without_gold(evaluation: &Evaluation, warning: &Warning) -> Warning {
+    let comparison = &evaluation.comparison;
+    let Some(first) = comparison.systems.first().filter(|_| !comparison.has_gold) else { return warning.clone() };
+    let first = &first.name;
+    let message = match warning.code {
+        Code::DifferentTokens => {
+            format!("it splits some words otherwise than {first}, and on those the two cannot agree")
+        }
+        Code::DifferentSentences => format!("it ends some sentences elsewhere than {first}"),
+        Code::MissingSentence => format!("it lacks some sentences that {first} has, and on those the two cannot agree"),
+        _ => return warning.clone(),
+    };
+    Warning { message, ..warning.clone() }
 }
 
 /// The systems whose labels follow another annotation scheme than gold's.
@@ -159,14 +176,19 @@ fn other_scheme(evaluation: &Evaluation, judged: &Judged) -> Option<Warning> {
     let names: Vec<&str> = commonest.iter().map(|&(label, _)| evaluation.labels.get(label)).collect();
     let why =
         if names.contains(&"pobj") { " Its scheme also makes prepositions heads, so even UAS suffers." } else { "" };
-    let map = if names.contains(&"dobj") && known.contains("obj") { BUILT_IN_MAP } else { "FROM=TO,…" };
+    let can_convert = is_universal && is_clearnlp(system);
+    let (remedy, name, value) = if can_convert {
+        ("Its trees can be converted", "scheme", "auto")
+    } else {
+        ("Its labels can be renamed, which moves no arcs", "map", "FROM=TO,…")
+    };
     let message = format!(
-        "{share}% of the system's words have labels that gold never uses ({}). It follows another annotation scheme, and its scores measure that mismatch more than its quality.{why} Its labels can be renamed, which moves no arcs",
+        "{share}% of the system's words have labels that gold never uses ({}). It follows another annotation scheme, and its scores measure that mismatch more than its quality.{why} {remedy}",
         listed(names.iter().map(|name| excerpt(name)))
     );
     Some(
         Warning::new(Code::OtherScheme, &judged.system.source.file, system.line(foreign().next()?), message)
-            .with_setting("map", map),
+            .with_setting(name, value),
     )
 }
 

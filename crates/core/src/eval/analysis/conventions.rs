@@ -48,7 +48,7 @@ pub fn root_labelled(evaluation: &Evaluation) -> impl Iterator<Item = usize> {
 pub fn conventions(evaluation: &Evaluation) -> Vec<Conventions> {
     let under = |preset: PresetChoice| {
         let options = Options { map: evaluation.options.map.clone(), ..Options::under(preset) };
-        Evaluation::new(Arc::clone(&evaluation.comparison), options, evaluation.limits)
+        Evaluation::new(Arc::clone(&evaluation.unconverted), options, evaluation.limits)
     };
     let plain = &under(PresetChoice::None);
     let las = |variant: &Evaluation| -> Vec<Convention> {

@@ -10,4 +10,5 @@ pub mod head_to_head;
 pub mod ranking;
 pub mod review;
 pub mod significance;
+pub mod speed;
 pub mod tags;

@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, OnceLock};
 
+use crate::corpus::Choice;
 use crate::corpus::{Code, OnMismatch, Treebank, Warning};
 use crate::eval::judge::ensemble;
 use crate::eval::judge::facts::Facts;
 use crate::eval::judge::layers::Layer;
 use crate::eval::judge::members::{Basis, Member, members};
 use crate::eval::judge::system::{Source, System};
+use crate::eval::scheme::Scheme;
+use crate::eval::scheme::to_ud;
 
 #[derive(Debug)]
 pub struct Comparison {
@@ -19,6 +22,8 @@ pub struct Comparison {
     members: OnceLock<Vec<Member>>,
     facts: OnceLock<Facts>,
     ensemble: OnceLock<Option<Arc<System>>>,
+    /// By [`Scheme`]. `None` where that converts no system.
+    converted: [OnceLock<Option<Arc<Self>>>; Scheme::ALL.len()],
 }
 
 impl Comparison {
@@ -27,15 +32,61 @@ impl Comparison {
             let message = "gold has no labels, so only UAS is meaningful";
             source.warnings.push(Warning::new(Code::NoLabels, &source.file, 1, message));
         }
+        Self::of(source, has_gold, systems.into_iter().map(Arc::new).collect(), layers)
+    }
+
+    fn of(source: Source, has_gold: bool, systems: Vec<Arc<System>>, layers: Vec<Layer>) -> Self {
         Self {
             source,
             has_gold,
-            systems: systems.into_iter().map(Arc::new).collect(),
+            systems,
             layers,
             members: OnceLock::new(),
             facts: OnceLock::new(),
             ensemble: OnceLock::new(),
+            converted: Default::default(),
         }
+    }
+
+    /// For each system, whether `scheme` converts it.
+    fn to_convert(&self, scheme: Scheme) -> Vec<bool> {
+        let is_ud_wanted = self.is_ud();
+        self.systems.iter().map(|system| scheme.converts(system.treebank(), is_ud_wanted)).collect()
+    }
+
+    fn convert(&self, scheme: Scheme) -> Option<Arc<Self>> {
+        let wanted = self.to_convert(scheme);
+        if !wanted.contains(&true) {
+            return None;
+        }
+        let mut source = self.source.clone();
+        // Without gold, the first system stands in for it, and so all are judged afresh against its new trees.
+        let is_base_converted = !self.has_gold && wanted[0];
+        if is_base_converted {
+            source.treebank = to_ud(&source.treebank);
+        }
+        let system = |(system, is_wanted): (&Arc<System>, bool)| match (is_wanted, is_base_converted) {
+            (true, _) => Arc::new(system.converted(&source.treebank)),
+            (false, true) => Arc::new(System::clone(system).judged_against(&source.treebank)),
+            (false, false) => Arc::clone(system),
+        };
+        let systems = self.systems.iter().zip(wanted).map(system).collect();
+        Some(Arc::new(Self::of(source, self.has_gold, systems, self.layers.clone())))
+    }
+
+    /// The same comparison, with the systems that `scheme` picks converted to UD.
+    pub fn under(self: &Arc<Self>, scheme: Scheme) -> Arc<Self> {
+        let slot = &self.converted[scheme as usize];
+        // Converting runs in parallel, so it is not done while holding the slot.
+        if slot.get().is_none() {
+            let _ = slot.set(self.convert(scheme));
+        }
+        Arc::clone(slot.get().and_then(Option::as_ref).unwrap_or(self))
+    }
+
+    /// The names of the systems that were converted.
+    pub fn converted_names(&self) -> Vec<&str> {
+        self.systems.iter().filter(|system| system.is_converted).map(|system| system.name.as_str()).collect()
     }
 
     /// Whether there are dependency trees to score, and gold's to score them against.
@@ -173,6 +224,8 @@ impl Comparison {
         let size = |treebank: &Treebank| treebank.heap_size() + DERIVED_PER_WORD * treebank.word_count();
         // Gold counts twice, for the ensemble that may be built later.
         let layers: usize = self.layers.iter().map(Layer::heap_size).sum();
-        layers + 2 * size(self.gold()) + self.systems.iter().map(|system| size(system.treebank())).sum::<usize>()
+        let whole =
+            layers + 2 * size(self.gold()) + self.systems.iter().map(|system| size(system.treebank())).sum::<usize>();
+        if self.to_convert(Scheme::Auto).contains(&true) { 2 * whole } else { whole }
     }
 }

@@ -101,7 +101,11 @@ pub fn vote(systems: &[&Source]) -> Result<Treebank, Refusal> {
         }
         voted.end_sentence(
             voted.word_count(),
-            &base.comments(sentence).flat_map(|line| [line, "\n"]).collect::<String>(),
+            &base
+                .comments(sentence)
+                .filter(|line| !is_about_its_maker(line))
+                .flat_map(|line| [line, "\n"])
+                .collect::<String>(),
         );
     }
     voted.multiword_tokens.clone_from(&base.multiword_tokens);
@@ -178,4 +182,9 @@ fn decide<'a>(voters: &'a [Voter<'_>], words: &std::ops::Range<usize>) -> Vec<Ba
         Ballot { head, label: chosen.map_or(fallback, |ballot| ballot.label) }
     };
     words.clone().zip(heads).map(label).collect()
+}
+
+/// What a file says of the parser that wrote it is not true of a vote.
+fn is_about_its_maker(comment: &str) -> bool {
+    ["parselens_", "parser_"].iter().any(|prefix| comment.trim_start_matches(['#', ' ']).starts_with(prefix))
 }

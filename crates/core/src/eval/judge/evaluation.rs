@@ -124,7 +124,9 @@ impl Judged {
 
 #[derive(Debug)]
 pub struct Evaluation {
+    /// With any systems converted, and as the files have them.
     pub comparison: Arc<Comparison>,
+    pub unconverted: Arc<Comparison>,
     /// As the user gave them, and as they apply to this comparison.
     pub options: Options,
     pub settings: Settings,
@@ -146,8 +148,9 @@ pub struct Evaluation {
 
 impl Evaluation {
     /// Applies every setting but `only`, which is a query over what this gives.
-    pub fn new(comparison: Arc<Comparison>, options: Options, limits: QueryLimits) -> Self {
-        let settings = options.resolve(comparison.is_ud());
+    pub fn new(unconverted: Arc<Comparison>, options: Options, limits: QueryLimits) -> Self {
+        let settings = options.resolve(unconverted.is_ud());
+        let comparison = unconverted.under(settings.scheme);
         let mut labels = Symbols::default();
         let gold_classes =
             comparison.gold().label_names.iter().map(|label| labels.intern(settings.compared(label))).collect();
@@ -157,6 +160,7 @@ impl Evaluation {
         let selected = select(&comparison, &settings);
         let mut evaluation = Self {
             comparison,
+            unconverted,
             options,
             settings,
             limits,
@@ -231,7 +235,9 @@ impl Evaluation {
     pub fn signature(&self) -> String {
         let policies = self.systems.iter().map(|judged| (judged.name(), judged.system.source.on_mismatch));
         let on_mismatch = OnMismatch::spell(&policies.collect::<Vec<_>>());
-        self.settings.signature_with(Vec::from_iter(on_mismatch.map(|policy| ("on-mismatch", policy))))
+        let mut others = Vec::from_iter(on_mismatch.map(|policy| ("on-mismatch", policy)));
+        others.extend(self.comparison.converted_names().into_iter().map(|name| ("scheme", format!("{name}=clearnlp"))));
+        self.settings.signature_with(others)
     }
 
     #[inline]

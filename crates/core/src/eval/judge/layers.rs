@@ -8,7 +8,7 @@ use crate::corpus::{Code, Inventory, Kind, Refusal, RoleSentence, Treebank, Warn
 const SAME_SENTENCES: &str = "A file without words must have the same sentences as gold, in the same order.";
 
 /// A file of phrase trees or roles that has been read.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct SpanSource {
     pub name: String,
     pub file: String,
@@ -22,7 +22,7 @@ pub struct SpanSource {
     pub sentences: Vec<RoleSentence>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Layer {
     pub source: SpanSource,
     pub inventory: Inventory,

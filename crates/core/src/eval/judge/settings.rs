@@ -4,6 +4,7 @@
 
 use crate::corpus::{Choice, base_label, choice};
 use crate::eval::judge::labels::{LabelMap, fold_root};
+use crate::eval::scheme::Scheme;
 
 choice! {
     /// How much of a label is compared.
@@ -195,6 +196,8 @@ options! {
     "trees" => trees: Trees,
     /// Whether ROOT equals root
     "root-case" => root_case: RootCase,
+    /// Which systems' trees to convert to UD; none if a preset is named
+    "scheme" => scheme: Scheme,
     /// Rename the systems' labels: FROM=TO pairs or clearnlp-ud, with commas between
     "map" => map: LabelMap,
     /// Count only the words that match this query
@@ -216,7 +219,8 @@ impl Options {
 
     /// Every default is settled here. `is_ud` says whether gold is a UD treebank.
     pub fn resolve(&self, is_ud: bool) -> Settings {
-        let Self { preset, labels, words, trees, root_case, map, only } = self.clone();
+        let Self { preset, labels, words, trees, root_case, scheme, map, only } = self.clone();
+        let usual_scheme = if preset.unwrap_or_default() == PresetChoice::Auto { Scheme::Auto } else { Scheme::None };
         let preset = match preset.unwrap_or_default() {
             PresetChoice::Auto if is_ud => Some(Preset::Ud),
             PresetChoice::Auto | PresetChoice::None => None,
@@ -231,6 +235,7 @@ impl Options {
             words: words.unwrap_or(usual_words),
             trees: trees.unwrap_or_default(),
             root_case: root_case.unwrap_or(usual_root_case),
+            scheme: scheme.unwrap_or(usual_scheme),
             map: map.unwrap_or_default(),
             only: only.filter(|query| !query.is_empty()),
         }
@@ -245,6 +250,7 @@ pub struct Settings {
     pub words: Words,
     pub trees: Trees,
     pub root_case: RootCase,
+    pub scheme: Scheme,
     pub map: LabelMap,
     pub only: Option<String>,
 }
@@ -269,7 +275,8 @@ impl Settings {
     /// `others` are the things besides the settings that have changed a number, each with its name.
     pub fn signature_with(&self, others: Vec<(&str, String)>) -> String {
         // A new setting does not compile until it is named here. Stored scores are filed under the signature.
-        let Self { preset, labels, words, trees, root_case, map, only } = self;
+        // What `scheme` did depends on the files, and so is among `others`.
+        let Self { preset, labels, words, trees, root_case, scheme: _, map, only } = self;
         let mut parts = Vec::from_iter(preset.map(|preset| format!("preset:{}", preset.name())));
         parts.push(format!("labels:{}", labels.name()));
         parts.push(format!("words:{}", words.name()));

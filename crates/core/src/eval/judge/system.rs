@@ -1,7 +1,9 @@
 //! A file of dependency trees that has been read, and one that has been aligned to gold.
 
+use crate::corpus::Timing;
 use crate::corpus::{Code, OnMismatch, Refusal, Treebank, Warning, universal};
 use crate::eval::align::{Alignment, align, salvage};
+use crate::eval::scheme::to_ud;
 
 /// A file that has been read.
 #[derive(Debug, Clone, Default)]
@@ -39,16 +41,21 @@ impl Source {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct System {
     pub name: String,
     pub source: Source,
     pub alignment: Alignment,
     pub words_per_second: Option<f64>,
+    /// What `parselens run` measured, which the file carries.
+    pub timing: Option<Timing>,
+    /// Whether its trees were converted from ClearNLP's scheme.
+    pub is_converted: bool,
 }
 
 impl System {
     pub fn new(name: &str, mut source: Source, gold: &Treebank) -> Result<Self, Refusal> {
+        let timing = Timing::of(&source.treebank);
         let (alignment, found) = match align(gold, &source.treebank, &source.file) {
             Ok((alignment, found)) => {
                 let treebank = &source.treebank;
@@ -78,7 +85,33 @@ impl System {
         for warning in &mut source.warnings {
             warning.system = Some(name.to_owned());
         }
-        Ok(Self { name: name.to_owned(), source, alignment, words_per_second: None })
+        Ok(Self {
+            name: name.to_owned(),
+            source,
+            alignment,
+            words_per_second: timing.as_ref().and_then(|timing| timing.words_per_second),
+            timing,
+            is_converted: false,
+        })
+    }
+
+    /// The same system with its trees in UD's scheme. `gold` is only for judging the new heads.
+    pub fn converted(&self, gold: &Treebank) -> Self {
+        let mut system = Self { is_converted: true, ..self.clone() };
+        system.source.treebank = to_ud(self.treebank());
+        let message =
+            "its trees were converted from spaCy's English scheme to UD's, which probably costs it a few points";
+        system.source.warnings.push(Warning {
+            system: Some(self.name.clone()),
+            ..Warning::new(Code::Converted, &self.source.file, 1, message)
+        });
+        system.judged_against(gold)
+    }
+
+    /// The same system, set against other trees over gold's words.
+    pub fn judged_against(mut self, gold: &Treebank) -> Self {
+        self.alignment.judge_heads_afresh(gold, &self.source.treebank);
+        self
     }
 
     /// Its own sentences that have a word in any of these gold sentences, each once.

@@ -13,6 +13,7 @@ pub struct RunCounts {
     /// Its name in the comparison.
     pub name: String,
     pub on_mismatch: OnMismatch,
+    pub is_converted: bool,
     /// By [`Measure`]: what is correct, what gold has, and what the run has.
     pub scores: Vec<Option<[usize; 3]>>,
     /// For each of [`TreebankCounts::labels`], the words that it has wrong.
@@ -60,6 +61,7 @@ impl TreebankCounts {
             RunCounts {
                 name: judged.name().to_owned(),
                 on_mismatch: judged.system.source.on_mismatch,
+                is_converted: judged.system.is_converted,
                 scores: measures(&evaluation.settings, measure).map(score).collect(),
                 errors: errors.into_iter().zip(&sizes).filter(|&(_, &size)| size > 0).map(|(count, _)| count).collect(),
             }

@@ -223,6 +223,7 @@ impl Suite {
         let policies = self.runs.iter().enumerate().filter_map(|(index, run)| Some((&*run.name, policy(index)?)));
         let on_mismatch = OnMismatch::spell(&policies.collect::<Vec<_>>());
         let mut others = Vec::from_iter(on_mismatch.map(|policy| ("on-mismatch", policy)));
+        others.extend(self.converted_names().into_iter().map(|name| ("scheme", format!("{name}=clearnlp"))));
         others.push(("missing", self.question.missing.name().to_owned()));
         let settings = self.settings();
         let is_counted_otherwise =
@@ -233,6 +234,19 @@ impl Suite {
             others.push(("not-ud", not_ud.join(",")));
         }
         settings.signature_with(others)
+    }
+
+    /// The runs whose trees were converted, on any treebank.
+    pub fn converted_names(&self) -> Vec<&str> {
+        let is_converted = |run: usize| {
+            self.treebanks.iter().any(|treebank| treebank.run(run).is_some_and(|counts| counts.is_converted))
+        };
+        self.runs
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| is_converted(index))
+            .map(|(_, run)| run.name.as_str())
+            .collect()
     }
 
     /// Those of its UD treebanks, if it has any.

@@ -12,6 +12,7 @@ use super::tables::{Figures, Focus, TableKind, bin_cell, bin_name, f1_cell};
 use crate::corpus::{choice, grouped};
 use crate::eval::Judged;
 use crate::eval::analysis::breakdown::Facet;
+use crate::eval::analysis::speed::{recommend, timed_alike};
 
 choice! {
     /// A chart of the report.
@@ -76,9 +77,11 @@ struct SpeedPoint {
     cell: Cell,
 }
 
-/// Speed runs along a logarithmic axis.
+/// Speed runs along a logarithmic axis. Only the systems that were timed alike are shown.
 fn speed(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
-    let points = focus.evaluation.systems.iter().enumerate().filter_map(|(place, judged)| {
+    let alike = timed_alike(focus.evaluation).into_iter().next()?;
+    let points = alike.into_iter().filter_map(|judged| {
+        let place = focus.place(judged.name())?;
         let cell = focus.measure_cell(judged);
         Some(SpeedPoint { place, log_speed: judged.system.words_per_second?.log10(), score: cell.value?, cell })
     });
@@ -99,6 +102,17 @@ fn speed(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
             true,
             &if (0..7).contains(&power) { grouped(10_usize.pow(power as u32)) } else { format!("1e{power}") },
         );
+    }
+    // The steps join the systems that no other beats on both.
+    let front =
+        recommend(focus.evaluation, focus.measure).map(|recommendation| recommendation.front).unwrap_or_default();
+    let on_front = |name: &String| points.iter().find(|point| focus.evaluation.systems[point.place].name() == name);
+    let corners: Vec<(f64, f64)> =
+        front.iter().filter_map(on_front).map(|point| (across.at(point.log_speed), up.at(point.score))).collect();
+    for pair in corners.windows(2) {
+        let bend = (pair[0].0, pair[1].1);
+        canvas.baseline(pair[0], bend);
+        canvas.baseline(bend, pair[1]);
     }
     for point in &points {
         let name = focus.evaluation.systems[point.place].name();

@@ -61,7 +61,7 @@ impl SuiteView<'_> {
         if all.len() > 1 {
             evidence += &self.across_treebanks(name, record);
         }
-        Answer { headline, evidence, scope }
+        Answer { headline, evidence, scope }.with_converted(&suite.converted_names())
     }
 
     fn corrected(&self, p: f64, p_holm: f64) -> String {

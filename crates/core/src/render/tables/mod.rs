@@ -6,6 +6,7 @@ mod errors;
 mod pairs;
 mod review;
 mod scores;
+mod speed;
 
 pub use self::breakdowns::{bin_cell, bin_name, f1_cell};
 use self::scores::score_cell;
@@ -27,6 +28,7 @@ choice! {
         Oracles = "oracles",
         Combinations = "combinations",
         Speed = "speed",
+        SpeedByLength = "speed-by-length",
         Intervals = "intervals",
         Differences = "differences",
         Breakdown = "breakdown",
@@ -106,7 +108,14 @@ impl<'a> Focus<'a> {
     /// `None` where the comparison has nothing to put in it, as with pairs of a single system.
     pub fn table(self, kind: TableKind) -> Option<Table> {
         Interrupt::current().check();
-        let needs_gold = !matches!(kind, TableKind::Agreement | TableKind::TreeAgreement | TableKind::Inputs);
+        let needs_gold = !matches!(
+            kind,
+            TableKind::Agreement
+                | TableKind::TreeAgreement
+                | TableKind::Inputs
+                | TableKind::Speed
+                | TableKind::SpeedByLength
+        );
         if needs_gold && !self.evaluation.comparison.has_gold {
             return None;
         }
@@ -128,7 +137,8 @@ impl<'a> Focus<'a> {
             TableKind::Oracles => scores::oracles(self, false),
             TableKind::Combinations => scores::oracles(self, true),
             TableKind::Inputs => scores::inputs(self),
-            TableKind::Speed => scores::speed(self)?,
+            TableKind::Speed => speed::speed(self),
+            TableKind::SpeedByLength => speed::by_length(self),
             TableKind::Intervals => scores::intervals(self)?,
             TableKind::Significance => pairs::significance(self)?,
             TableKind::Mcnemar => pairs::mcnemar(self),
@@ -182,13 +192,17 @@ impl<'a> Focus<'a> {
 
     /// The tables that go with the answer, before anything more is asked for.
     pub fn first_tables(self) -> Vec<TableKind> {
-        let mut kinds = vec![TableKind::Scores];
+        if !self.evaluation.comparison.has_gold {
+            return vec![TableKind::Speed, TableKind::Agreement, TableKind::SpeedByLength];
+        }
+        let mut kinds = vec![TableKind::Speed, TableKind::Scores];
         if self.evaluation.options.scorer() == Some(Preset::Ud) || self.measure.is_further() {
             kinds.push(TableKind::Ud);
         }
         kinds.push(TableKind::Mismatches);
         let is_plain = self.evaluation.ranking(self.measure).test == Method::Mcnemar;
         kinds.push(if is_plain { TableKind::Mcnemar } else { TableKind::Significance });
+        kinds.push(TableKind::SpeedByLength);
         kinds
     }
 

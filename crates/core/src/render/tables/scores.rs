@@ -249,24 +249,6 @@ pub fn oracles(focus: Focus<'_>, with_ensemble: bool) -> Table {
     )
 }
 
-pub fn speed(focus: Focus<'_>) -> Option<Table> {
-    let row = |judged: &Judged| {
-        let speed = judged.system.words_per_second?;
-        let cell = Cell {
-            value: Some(speed),
-            ..if speed < 100.0 { Cell::text(speed.to_string()) } else { Cell::count(speed.round() as usize) }
-        };
-        Some(vec![focus.name_cell(judged.name()), focus.measure_cell(judged), cell])
-    };
-    let columns = vec![
-        Column::text("System"),
-        Column::figures(focus.measure.title(), focus.measure.meaning()),
-        Column::figures("Words a second", "As the owner gave it, or as measured for the built-in parser."),
-    ];
-    let rows: Vec<_> = focus.ranked().into_iter().filter_map(row).collect();
-    (!rows.is_empty()).then(|| Table::new("Speed against accuracy", "", columns, rows).with_best_in_columns(1..3))
-}
-
 pub fn intervals(focus: Focus<'_>) -> Option<Table> {
     let bootstrap = focus.evaluation.bootstrap(focus.measure)?;
     let letter = |index: usize| format!("{}{}", char::from(b'A' + (index % 26) as u8), "'".repeat(index / 26));

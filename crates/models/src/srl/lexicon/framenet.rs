@@ -235,6 +235,7 @@ mod tests {
                 predicate: 0,
                 lemma: unit.to_owned(),
                 sense: Some(frame.to_owned()),
+                is_sense_guessed: false,
                 arguments: Vec::new(),
             }],
             ..RoleSentence::default()
