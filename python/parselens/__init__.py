@@ -13,11 +13,13 @@ from ._figures import Figure
 from ._gold import Gold
 from ._native import VERSION
 from ._parse import Parsed, label_roles, parse
+from ._run import Agreement, agree, run
 from ._suite import Suite, suite
 
 __version__ = VERSION
 
 __all__ = [
+    "Agreement",
     "Comparison",
     "Demo",
     "Figure",
@@ -27,9 +29,11 @@ __all__ = [
     "Parsed",
     "Search",
     "Suite",
+    "agree",
     "compare",
     "demo",
     "label_roles",
     "parse",
+    "run",
     "suite",
 ]

@@ -175,6 +175,17 @@ def _named(systems: Mapping[str, Source] | Source) -> list[tuple[str | None, Giv
     return [("system", as_file(systems, "system"))]
 
 
+def load(
+    gold: Given | None, systems: Mapping[str, Source] | Source, metric: str, settings: Mapping[str, Value]
+) -> Comparison:
+    """Read the files, and leave the warnings to the caller."""
+    named = _named(systems)
+    files = {name: file_name(file) for name, file in named if name is not None}
+    named_options = options(settings, SETTINGS + READING, files) + [("metric", metric)]
+    with progress("Comparing") as watcher:
+        return Comparison(_native.Comparison(gold, named, named_options, watcher), named_options)
+
+
 def compare(
     gold: Source, systems: Mapping[str, Source] | Source, *, metric: str = "las", **settings: Value
 ) -> Comparison:
@@ -185,17 +196,12 @@ def compare(
             token lists, or what `parse` returned.
         systems: A dict of any of those by name, or a list of paths, or one system alone.
         metric: What systems are ranked and tested by.
-        **settings: The command's `preset`, `labels`, `words`, `trees`, `root_case`, `map` and `only`; and `columns`,
-            `encoding`, `separator`, `counting` and `on_mismatch`, each for all files or as a dict by name.
+        **settings: The command's `preset`, `labels`, `words`, `trees`, `root_case`, `scheme`, `map` and `only`; and
+            `columns`, `encoding`, `separator`, `counting` and `on_mismatch`, each for all files or as a dict by name.
 
     Raises:
         InputError: If any input is refused.
     """
-    named = _named(systems)
-    files = {name: file_name(file) for name, file in named if name is not None}
-    named_options = options(settings, SETTINGS + READING, files) + [("metric", metric)]
-    with progress("Comparing") as watcher:
-        native = _native.Comparison(as_file(gold, "gold"), named, named_options, watcher)
-        result = Comparison(native, named_options)
+    result = load(as_file(gold, "gold"), systems, metric, settings)
     warn(result._summary["warnings"])
     return result

@@ -60,5 +60,8 @@ class InputWarning(UserWarning):
 def warn(found: Iterable[Mapping[str, Any]], depth: int = 1) -> None:
     """Issue the warnings, as from the user's line, which is `depth` calls above the caller."""
     for warning in found:
-        issued = InputWarning(warning["code"], warning["file"], warning["line"], _with_keywords(warning["message"]))
+        message = _with_keywords(warning["message"])
+        if setting := warning.get("setting"):
+            message += f" ({setting['name'].replace('-', '_')}={setting['value']!r})"
+        issued = InputWarning(warning["code"], warning["file"], warning["line"], message)
         warnings.warn(issued, stacklevel=depth + 2)
