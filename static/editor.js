@@ -3,6 +3,7 @@
 import { find } from "./dom.js";
 import { Edits } from "./edits.js";
 import { refresh } from "./live.js";
+import { remember } from "./resume.js";
 
 const LARGEST_SCALE = 1.7;
 /** Pixels that a press must move to be a drag. */
@@ -85,12 +86,29 @@ export function show(changes) {
   if (edits.query() !== drawn) redraw("");
 }
 
+/** Puts the edits into a playground's links at once, since one may be followed before the server has redrawn them. */
+function carryEdits() {
+  if (!form.hasAttribute("data-playground")) return;
+  const query = new URLSearchParams(drawn);
+  const arcs = String(new URLSearchParams([...query].filter(([name]) => /^[hl]\d+$/.test(name))));
+  remember(drawn);
+  for (const link of form.querySelectorAll("a")) {
+    if (link.matches("#sentences [aria-current], [data-with-edits]")) link.search = drawn;
+    else if (link.matches("#sentences a")) {
+      const there = new URLSearchParams(link.search);
+      there.set(`tree-${query.get("sentence") ?? 1}`, arcs);
+      link.search = String(there);
+    }
+  }
+}
+
 /** @param {string} message */
 async function redraw(message) {
   edits.record();
   choose(0);
   prompt.textContent = message;
   drawn = edits.query();
+  carryEdits();
   request.abort();
   const { signal } = (request = new AbortController());
   let focused = idOf(document.activeElement);
@@ -279,4 +297,5 @@ find(form, ".arcs", HTMLDetailsElement).open = false;
 if (!form.hasAttribute("data-keeps-work")) window.addEventListener("pageshow", () => show(new URLSearchParams(location.search)));
 edits.load(new URLSearchParams(location.search));
 drawn = edits.query();
+carryEdits();
 fitDrawing(0);

@@ -74,6 +74,7 @@ export class Edits {
   query() {
     const query = new URLSearchParams([...new FormData(this.#form)].map(([name, value]) => [name, String(value)]));
     query.delete("words");
+    query.delete("before");
     for (const { name, value, dataset } of this.#fields) {
       if (value.trim() === dataset.start) query.delete(name);
       else query.set(name, value.trim() || "_");

@@ -32,7 +32,7 @@ def of_table(table: Mapping[str, Any]) -> DataFrame:
     marks = []
     for column, cells in zip(table["columns"], zip(*table["rows"])):
         named.append((column["name"], [cell["text"] for cell in cells] if column["is_text"] else _figures(cells)))
-        if any(cell["is_significant"] for cell in cells):
+        if column["is_tested"]:
             marks.append((f"{column['name']} significant", [cell["is_significant"] for cell in cells]))
     # By position, since a system may be called what another column is.
     names, values = zip(*named, *marks)
@@ -43,3 +43,9 @@ def of_table(table: Mapping[str, Any]) -> DataFrame:
 def of_words(columns: Mapping[str, Sequence[Any]]) -> DataFrame:
     """Heads stay integers where some are missing."""
     return _frame(columns).astype({name: "Int64" for name in columns if name.endswith("_head")})
+
+
+
+def of_records(names: Sequence[str], records: Sequence[Mapping[str, Any]]) -> DataFrame:
+    """It has its columns even when it has no rows."""
+    return _frame({name: [record[name] for record in records] for name in names})

@@ -7,14 +7,17 @@ import json
 import os
 import re
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from . import _html, _models, _native
+from . import _frames, _html, _models, _native
 from ._errors import warn
 from ._figures import Figure
 from ._inputs import Given, Path, Source, as_file
 from ._options import READING, Value, options
 from ._progress import progress
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # How many sentences are shown when a parse is printed.
 _SHOWN = 5
@@ -52,6 +55,21 @@ class Parsed:
             sentences, warnings = json.loads(self._parsed.sentences(model, watcher))
         warn(warnings)
         return list(sentences)
+
+    def words(self) -> DataFrame:
+        """Return a row for each word, with its tags, its arc, and its place in the text. Sentences count from 1."""
+        names = ["sentence", "id", "form", "lemma", "upos", "xpos", "feats", "head", "label", "probability"]
+        numbered = enumerate(self.sentences(), 1)
+        records = [{"sentence": number, **word} for number, sentence in numbered for word in sentence["words"]]
+        return _frames.of_records([*names, "start", "end"], records)
+
+    def roles(self, *, model: Path | None = None, trust: str = "follow") -> DataFrame:
+        """Return who did what to whom: a row for each argument, as `parselens parse --format csv` prints."""
+        loaded = _models.role_model(self.usual_model if model is None else model, trust, self._device, True)
+        with progress("Labelling", "sentences") as watcher:
+            names, records, warnings = json.loads(self._parsed.roles(loaded, watcher))
+        warn(warnings)
+        return _frames.of_records(names, records)
 
     def sentence(self, number: int = 1, *, roles: bool | Path = False, trust: str = "follow") -> Figure:
         """Draw a sentence's dependency tree. `number` counts from 1, and the others are as for `sentences`."""
@@ -112,7 +130,8 @@ def parse(
 
     Args:
         text: A `str` is the text itself, and a `pathlib.Path` is a file. A list of words for each sentence keeps those.
-        from_: What the text or file holds: running `text`, sentences on `lines`, or a treebank whose `words` are kept.
+        from_: What the text or file holds: running `text`, sentences on `lines`, `tokens` with spaces between them, or
+            a treebank whose `words` are kept.
         parser: `small`, `large`, or a folder that `parselens parser train` wrote.
         device: `auto`, `cpu` or `cuda`.
         any_language: Lets an English model read text that is not English.
@@ -122,6 +141,9 @@ def parse(
     """
     file: Given
     if isinstance(text, str):
+        # A word such as "data" may name a file by chance.
+        if ("." in text or os.sep in text) and os.path.isfile(text):
+            raise ValueError(f"a str is the text itself; to parse that file, write parse(pathlib.Path({text!r}))")
         file = "<text>", text.encode()
     elif isinstance(text, os.PathLike):
         file = os.fspath(text)

@@ -24,6 +24,7 @@ use crate::errors::{chosen, invalid, to_python};
 use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
 use parselens::pipeline::language::Languages;
 use parselens::pipeline::models::Loadable;
+use parselens::pipeline::parse::rows;
 
 /// How much is done between two looks at whether the caller still waits.
 const BATCH_WORDS: usize = 8_000;
@@ -160,6 +161,25 @@ impl Parsed {
 
     fn brackets(&self, py: Python<'_>) -> String {
         py.detach(|| self.0.iter().map(Batch::brackets).collect())
+    }
+
+    /// Returns JSON: the columns, the rows and the warnings.
+    fn roles(&self, model: RoleModel, watcher: &Bound<'_, PyAny>) -> PyResult<String> {
+        let batches = Arc::clone(&self.0);
+        let count = self.__len__();
+        watched(watcher, move |progress| {
+            let labelling =
+                Labelling { model: &model.model, trust: model.trust, longest: formats::Limits::DEFAULT.role_words };
+            let mut found = Vec::new();
+            let mut warnings = Vec::new();
+            progress.expect(count);
+            for batch in batches.iter() {
+                found.extend(rows::role_rows(batch, labelling)?);
+                warnings.extend(labelling.warnings(batch));
+                progress.advance(batch.sentences.len());
+            }
+            Ok(serde_json::to_string(&(rows::COLUMNS, found, warnings))?)
+        })
     }
 
     fn sentences(&self, model: Option<RoleModel>, watcher: &Bound<'_, PyAny>) -> PyResult<String> {

@@ -11,7 +11,7 @@ fn cell(cell: &Cell) -> Value {
 }
 
 fn column(column: &Column) -> Value {
-    json!({"name": column.csv_name, "title": column.full_title(), "is_text": column.is_text})
+    json!({"name": column.csv_name, "title": column.full_title(), "is_text": column.is_text, "is_tested": column.is_tested})
 }
 
 pub fn table(table: &Table) -> Value {

@@ -36,3 +36,20 @@ def test_what_cannot_be_parsed_is_said(demo):
         parselens.parse(" ")
     with pytest.raises(ValueError, match="parser: "):
         parselens.parse(TEXT, parser="tiny")
+
+
+
+def test_words_and_roles_are_tables_in_the_texts_own_spelling():
+    parsed = parselens.parse("Ann's dog chased the well-fed cat. Hello.")
+    assert parsed.words().loc[3, ["sentence", "form", "lemma", "start"]].tolist() == [1, "chased", "chase", 10]
+    roles = parsed.roles()
+    assert roles[roles["predicate"] == "chased"]["text"].tolist() == ["Ann's dog", "the well-fed cat"]
+    assert list(parselens.parse("Hello.").roles().columns) == list(roles.columns)
+
+
+def test_a_files_name_is_not_parsed_as_text(tmp_path):
+    news = tmp_path / "news.txt"
+    news.write_text("It rained.")
+    with pytest.raises(ValueError, match="pathlib.Path"):
+        parselens.parse(str(news))
+    assert "rained" in parselens.parse(news).conllu()

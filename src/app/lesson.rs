@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use crate::pipeline::parse::push_sentence;
 use parselens_core::corpus::{
     Attachment, Choice, DependencyTree, Head, ParsedSentence, ParsedWord, PhraseTree, Treebank, Word, choice,
     find_cycles, listed,
 };
+use parselens_core::corpus::{Parse, SplitSentence, Token};
 use parselens_core::eval::view::sentence::SentenceView;
 use parselens_core::eval::{Comparison, Evaluation, LabelDetail, Measure, Options, QueryLimits, Source, System};
 use parselens_core::formats::write;
@@ -73,6 +75,11 @@ pub struct ParserNotes {
     pub feats: Vec<String>,
     pub choices: Vec<(Attachment, Option<Attachment>)>,
     pub phrases: Option<PhraseTree>,
+    /// The parser's name, and the tokens that it was given.
+    #[serde(default)]
+    pub parser: Option<String>,
+    #[serde(default)]
+    pub split: Option<SplitSentence>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -81,7 +88,7 @@ pub struct Copied {
     pub gold: Option<Arcs>,
     /// Systems' trees by name. A lesson starts from the first.
     pub trees: Vec<(String, Arcs)>,
-    /// Where the first of them is the built-in parser's.
+    /// Where the built-in parser read the sentence.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub parser_notes: Option<ParserNotes>,
 }
@@ -128,8 +135,14 @@ impl Copied {
     pub fn parsed(parser: &str, ParsedSentence { split, parse }: ParsedSentence) -> Self {
         let trees = vec![(parser.to_owned(), arcs(&parse.tree()))];
         let mut words = Vec::new();
-        let mut notes =
-            ParserNotes { text: split.text(), feats: Vec::new(), choices: Vec::new(), phrases: parse.phrases };
+        let mut notes = ParserNotes {
+            text: split.text(),
+            feats: Vec::new(),
+            choices: Vec::new(),
+            phrases: parse.phrases,
+            parser: Some(parser.to_owned()),
+            split: Some(split),
+        };
         for ParsedWord { form, lemma, upos, xpos, feats, attachment, second } in parse.words {
             words.push(CopiedWord { form, lemma, upos, xpos });
             notes.feats.push(feats);
@@ -154,6 +167,41 @@ impl Copied {
 
     pub fn text(&self) -> String {
         self.parser_notes.as_ref().map_or_else(|| self.forms().join(" "), |notes| notes.text.clone())
+    }
+
+    /// The built-in parser that read it.
+    pub fn parser(&self) -> Option<&str> {
+        self.parser_notes.as_ref()?.parser.as_deref().or(self.trees.first().map(|(name, _)| name.as_str()))
+    }
+
+    pub fn split(&self) -> SplitSentence {
+        let notes = self.parser_notes.as_ref();
+        notes.and_then(|notes| notes.split.clone()).unwrap_or_else(|| SplitSentence {
+            tokens: self.words.iter().map(|word| Token::spaced(&word.form)).collect(),
+            ..SplitSentence::default()
+        })
+    }
+
+    /// The sentence as the parser would have given it, had it chosen this tree.
+    fn as_parsed(&self, tree: &DependencyTree) -> ParsedSentence {
+        let word = |(index, word): (usize, &CopiedWord)| ParsedWord {
+            form: word.form.clone(),
+            lemma: word.lemma.clone(),
+            upos: word.upos.clone(),
+            xpos: word.xpos.clone(),
+            feats: self.parser_notes.as_ref().map_or("_", |notes| &notes.feats[index]).to_owned(),
+            attachment: Attachment { head: 0, label: tree.labels[index].clone(), probability: 1.0 },
+            second: None,
+        };
+        let parse = Parse { words: self.words.iter().enumerate().map(word).collect(), phrases: None, pieces: 1 };
+        ParsedSentence { split: self.split(), parse }
+    }
+
+    /// Adds the sentence to a treebank for download: with a tree, an id, its text and its spacing.
+    pub fn write_whole(&self, tree: &DependencyTree, treebank: &mut Treebank) {
+        let first = treebank.word_count();
+        push_sentence(treebank, &self.as_parsed(tree), treebank.sentence_count() + 1, None, "");
+        treebank.heads[first..].copy_from_slice(&tree.heads);
     }
 
     pub fn forms(&self) -> Vec<String> {

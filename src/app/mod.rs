@@ -14,6 +14,7 @@ pub mod jobs;
 pub mod lesson;
 pub mod links;
 pub mod parsing;
+pub mod resplitting;
 mod rewording;
 mod roles;
 mod settings;

@@ -6,11 +6,12 @@ use super::Result;
 use super::lesson::{Arcs, Copied, arcs};
 use super::links::check_playable;
 use parselens_core::corpus::DependencyTree;
+use parselens_core::corpus::{SplitSentence, Token};
 
 /// For each old word, the new word that it is or has become a part of.
 ///
 /// The time is quadratic at worst, and [`check_playable`] bounds the number of words.
-fn successors(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
+pub fn successors(old: &[&str], new: &[&str]) -> Vec<Option<usize>> {
     let mut successors = Vec::with_capacity(old.len());
     for change in capture_diff_slices(Algorithm::Myers, old, new) {
         match change {
@@ -38,12 +39,38 @@ fn carry_arcs_over(old: &Arcs, successors: &[Option<usize>], length: usize) -> A
     new
 }
 
+pub fn typed_words(text: &str) -> Result<Vec<&str>> {
+    let is_space = |character: char| character.is_whitespace() || character.is_control();
+    let forms: Vec<&str> = text.split(is_space).filter(|form| !form.is_empty()).collect();
+    check_playable(forms.len())?;
+    Ok(forms)
+}
+
+/// The sentence with other words. Old neighbours keep their spacing, and a token whose words all stay is kept whole.
+pub fn respelt(old: &SplitSentence, forms: &[&str], successors: &[Option<usize>]) -> SplitSentence {
+    let mut tokens: Vec<Option<Token>> = forms.iter().map(|form| Some(Token::spaced(form))).collect();
+    let mut first = 0;
+    for token in &old.tokens {
+        let places = &successors[first..first + token.words.len()];
+        first += token.words.len();
+        let (Some(start), Some(end)) = (places[0], places[places.len() - 1]) else { continue };
+        if token.words == forms[start..=end] {
+            tokens[start..=end].fill(None);
+            tokens[end] = Some(Token { spaces_after: None, characters: None, ..token.clone() });
+        }
+        if successors.get(first).is_none_or(|next| *next == Some(end + 1))
+            && let Some(last) = &mut tokens[end]
+        {
+            last.spaces_after.clone_from(&token.spaces_after);
+        }
+    }
+    SplitSentence { tokens: tokens.into_iter().flatten().collect(), given_text: None, ..old.clone() }
+}
+
 impl Copied {
     /// The same sentence with other words, starting from `tree`. Gold stays only if every word is still in its place.
     pub fn reworded(&self, tree: &DependencyTree, text: &str) -> Result<Self> {
-        let text = text.replace(char::is_control, " ");
-        let forms: Vec<&str> = text.split_whitespace().collect();
-        check_playable(forms.len())?;
+        let forms = typed_words(text)?;
         let old_forms: Vec<&str> = self.words.iter().map(|word| word.form.as_str()).collect();
         let successors = successors(&old_forms, &forms);
         let mut new = Self::typed(forms.iter().copied());

@@ -42,19 +42,19 @@ pub struct Arguments {
     #[arg(long, value_delimiter = ',', value_name = "FACET", value_parser = named::<Facet>())]
     by: Vec<Facet>,
     /// What a breakdown by label, distance or root shows
-    #[arg(long, default_value = "f1", hide_short_help = true, value_parser = named::<Figures>())]
+    #[arg(long, default_value = "f1", value_parser = named::<Figures>())]
     figures: Figures,
     /// Print only these tables, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "NAME", conflicts_with = "include", hide_short_help = true, value_parser = named::<TableKind>())]
+    #[arg(long, value_delimiter = ',', value_name = "NAME", conflicts_with = "include", value_parser = named::<TableKind>())]
     table: Vec<TableKind>,
     /// The metric that systems are ranked, tested and broken down by. One of UD's further metrics leaves breakdowns on LAS
     #[arg(long, default_value = "las", value_parser = named::<Measure>())]
     metric: Measure,
     /// The baseline of the head-to-head tables [default: the runner-up]
-    #[arg(long, value_name = "SYSTEM", requires = "second", hide_short_help = true)]
+    #[arg(long, value_name = "SYSTEM", requires = "second")]
     first: Option<String>,
     /// The second system of the head-to-head tables [default: the leader]
-    #[arg(long, value_name = "SYSTEM", requires = "first", hide_short_help = true)]
+    #[arg(long, value_name = "SYSTEM", requires = "first")]
     second: Option<String>,
     #[command(flatten)]
     gates: Gates,

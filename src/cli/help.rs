@@ -1,6 +1,6 @@
 //! The command's own help: its commands by job, an example of each, and the page of limits.
 
-use clap::{Args, Command};
+use clap::{Arg, ArgAction, Args, Command};
 
 use super::limits::LimitArguments;
 
@@ -75,6 +75,10 @@ pub fn with_help(mut command: Command) -> Command {
     listing += "`parselens help COMMAND` describes one, and `parselens help limits` lists the limits on input.";
     let template =
         format!("{{about}}\n\n{{usage-heading}} {{usage}}\n\n{listing}\n\nOptions:\n{{options}}{{after-help}}");
+    // With the meaning of every value, its options would not fit on three screens.
+    let brief = Arg::new("help").short('h').long("help").action(ArgAction::HelpShort);
+    let brief = brief.help("Print help; `parselens help eval` also says what each value means");
+    let command = command.mut_subcommand("eval", |eval| eval.disable_help_flag(true).arg(brief));
     command.help_template(template).subcommand(limits_page())
 }
 
@@ -100,7 +104,8 @@ mod tests {
     fn the_limits_are_listed_once_and_taken_everywhere() {
         let help = |name: &str| command().find_subcommand_mut(name).unwrap().render_long_help().to_string();
         assert!(help("limits").contains("--max-file-mib") && !help("eval").contains("--max-file-mib"));
-        assert!(help("eval").lines().count() <= 150, "{}", help("eval"));
+        let asked = command().try_get_matches_from(["parselens", "eval", "--help"]).unwrap_err().to_string();
+        assert!(asked.contains("--fail-worse-than") && asked.lines().count() <= 150, "{asked}");
         command().try_get_matches_from(["parselens", "eval", "gold", "ours", "--max-file-mib", "1"]).unwrap();
     }
 }

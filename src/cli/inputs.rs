@@ -141,7 +141,7 @@ pub struct Inputs {
     #[arg(required = true, value_name = "SYSTEM", help_heading = None)]
     systems: Vec<PathBuf>,
     /// How many words a system parses in a second, for the table and the chart `speed`
-    #[arg(long, value_name = "SYSTEM=N", value_parser = speed, hide_short_help = true, help_heading = None)]
+    #[arg(long, value_name = "SYSTEM=N", value_parser = speed, help_heading = None)]
     speed: Vec<(String, f64)>,
     #[command(flatten)]
     settings: SettingArguments,

@@ -17,7 +17,7 @@ use crate::cli::settings::named;
 use crate::pipeline::models::Loadable;
 use crate::pipeline::parse::card::usual_model;
 use crate::pipeline::parse::document::{self, Labelling};
-use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
+use crate::pipeline::parse::{Batch, ParseFrom, Parsing, rows};
 use crate::pipeline::shipped::DEFAULT_PARSER;
 use parselens_core::corpus::{Trust, Warning, counted};
 use parselens_core::formats::{self, write};
@@ -38,12 +38,15 @@ enum Format {
     Roles,
     /// All of these, with each arc's probability and second choice
     Json,
+    /// Who did what to whom: a row for each argument
+    Csv,
 }
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Text, perhaps gzipped; - is standard input
-    file: PathBuf,
+    /// Texts, perhaps gzipped, or folders of them; each file is a document, and - is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
     /// What the file holds
     #[arg(long, default_value = "text", value_parser = named::<ParseFrom>())]
     from: ParseFrom,
@@ -52,7 +55,7 @@ pub struct Arguments {
     parser: String,
     #[arg(long, default_value = "conllu")]
     format: Format,
-    /// The role model for the formats roles and json [default: large for the parser large, and compact for any other English one]
+    /// The role model for the formats roles, json and csv [default: large for the parser large, and compact for any other English one]
     #[arg(long, value_name = "NAME|DIR")]
     model: Option<String>,
     /// How far the role model relies on the tree
@@ -71,11 +74,11 @@ impl Arguments {
     fn role_model(&self, parser: &Parser) -> Result<Option<Model>> {
         let name = match (self.format, self.model.as_deref()) {
             (Format::Conllu | Format::Brackets, Some(_)) => {
-                return Err(Usage("--model needs --format roles or json".to_owned()).into());
+                return Err(Usage("--model needs --format roles, json or csv".to_owned()).into());
             }
-            (Format::Roles | Format::Json, Some(name)) => name,
-            (Format::Roles | Format::Json, None) if parser.is_english => usual_model(&self.parser),
-            (Format::Roles, None) => {
+            (Format::Roles | Format::Json | Format::Csv, Some(name)) => name,
+            (Format::Roles | Format::Json | Format::Csv, None) if parser.is_english => usual_model(&self.parser),
+            (Format::Roles | Format::Csv, None) => {
                 let why = "this parser is not for English, so roles need a --model of its language";
                 return Err(Usage(why.to_owned()).into());
             }
@@ -85,21 +88,22 @@ impl Arguments {
     }
 
     /// Makes `bar` follow the bytes of a text that has a known size.
-    fn open(&self, parser: Arc<Parser>, bar: &ProgressBar) -> Result<Parsing> {
+    fn open(&self, path: &Path, parser: Arc<Parser>, bar: &ProgressBar) -> Result<Parsing> {
         if matches!(self.from, ParseFrom::Words | ParseFrom::Tokens) {
             let limits = self.reading.limits();
             let choices = self.reading.choices()?;
-            let file = formats::single(self.reading.open(&[&self.file])?.remove(0), &limits)?;
+            let file = formats::single(self.reading.open(&[path])?.remove(0), &limits)?;
             choices.check(&[&file], &[])?;
             return Ok(Parsing::of_file(parser, file, self.from, &choices, &limits)?);
         } else if self.reading.has_layout() {
             return Err(Usage("--columns and --separator need --from words".to_owned()).into());
         }
-        let (name, bytes): (String, Box<dyn Read + Send>) = if self.file == Path::new("-") {
+        let (name, bytes): (String, Box<dyn Read + Send>) = if path == Path::new("-") {
             ("stdin".to_owned(), Box::new(io::stdin()))
         } else {
-            let name = self.file.display().to_string();
-            let file = File::open(&self.file).with_context(|| format!("{name}:1: the file cannot be read"))?;
+            let name = path.display().to_string();
+            let file = File::open(path).with_context(|| format!("{name}:1: the file cannot be read"))?;
+            bar.set_position(0);
             bar.set_length(file.metadata()?.len());
             bar.set_style(ProgressStyle::with_template("{wide_bar} {msg}, {eta} left")?);
             (name, Box::new(bar.wrap_read(file)))
@@ -114,13 +118,15 @@ impl Arguments {
     }
 
     /// In JSON, each sentence is a line of its own, after the comma that parts it from the one before.
-    fn written(&self, batch: &Batch, labelling: Option<Labelling<'_>>) -> Result<String> {
+    fn written(&self, batch: &Batch, labelling: Option<Labelling<'_>>, is_one_of_several: bool) -> Result<String> {
         Ok(match (self.format, labelling) {
             (Format::Brackets, _) => batch.brackets(),
             (Format::Roles, Some(labelling)) => write::conll2012(&labelling.corpus(batch, true)?),
+            (Format::Csv, Some(labelling)) => rows::csv(rows::role_rows(batch, labelling)?),
             (Format::Json, _) => {
                 let mut lines = Vec::new();
-                for sentence in document::sentences(batch, labelling)? {
+                for mut sentence in document::sentences(batch, labelling)? {
+                    sentence.document = is_one_of_several.then(|| batch.file.clone());
                     lines.push(serde_json::to_string(&sentence)?);
                 }
                 format!(",\n{}", lines.join(",\n"))
@@ -128,6 +134,24 @@ impl Arguments {
             _ => batch.conllu(),
         })
     }
+}
+
+/// The files that a path names: itself, or those under a folder that are not hidden, in the order of their names.
+fn files_of(path: &Path) -> Result<Vec<PathBuf>> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let is_shown =
+        |entry: &walkdir::DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        let entry = entry.with_context(|| format!("{}:1: the folder cannot be read", path.display()))?;
+        if entry.file_type().is_file() {
+            files.push(entry.into_path());
+        }
+    }
+    anyhow::ensure!(!files.is_empty(), "{}:1: the folder has no files", path.display());
+    Ok(files)
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
@@ -146,25 +170,36 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let bar = ProgressBar::no_length()
         .with_style(ProgressStyle::with_template("{msg}")?)
         .with_finish(ProgressFinish::AndClear);
-    let mut parsing = arguments.open(parser, &bar)?.allowing(arguments.language.allowed());
+    let files = arguments.files.iter().map(|path| files_of(path)).collect::<Result<Vec<_>>>()?.concat();
+    let are_documents = files != arguments.files[..1];
     let mut words = 0;
+    let mut sentences = 0;
     let mut logged = Instant::now();
-    while let Some(batch) = parsing.next_batch(host.device.batch(BATCH_WORDS))? {
-        let mut text = arguments.written(&batch, labelling)?;
-        if arguments.format == Format::Json && words == 0 {
-            text.replace_range(..1, "{\"sentences\": [");
+    for file in &files {
+        let mut parsing = arguments.open(file, Arc::clone(&parser), &bar)?.allowing(arguments.language.allowed());
+        if are_documents {
+            parsing = parsing.as_document(sentences);
         }
-        let warnings: Vec<Warning> =
-            [batch.warnings.clone(), labelling.map_or(Vec::new(), |labelling| labelling.warnings(&batch))].concat();
-        bar.suspend(|| warn(&warnings));
-        if !bar.suspend(|| print(text.as_bytes()))? {
-            return Ok(());
-        }
-        words += batch.treebank.word_count();
-        bar.set_message(counted(words, "word"));
-        if bar.is_hidden() && logged.elapsed().as_secs() >= LOG_INTERVAL {
-            tell(&format!("{} parsed", counted(words, "word")));
-            logged = Instant::now();
+        while let Some(batch) = parsing.next_batch(host.device.batch(BATCH_WORDS))? {
+            let mut text = arguments.written(&batch, labelling, are_documents)?;
+            if arguments.format == Format::Json && words == 0 {
+                text.replace_range(..1, "{\"sentences\": [");
+            } else if arguments.format == Format::Csv && words == 0 {
+                text.insert_str(0, &(rows::COLUMNS.join(",") + "\n"));
+            }
+            let warnings: Vec<Warning> =
+                [batch.warnings.clone(), labelling.map_or(Vec::new(), |labelling| labelling.warnings(&batch))].concat();
+            bar.suspend(|| warn(&warnings));
+            if !bar.suspend(|| print(text.as_bytes()))? {
+                return Ok(());
+            }
+            words += batch.treebank.word_count();
+            sentences += batch.sentences.len();
+            bar.set_message(counted(words, "word"));
+            if bar.is_hidden() && logged.elapsed().as_secs() >= LOG_INTERVAL {
+                tell(&format!("{} parsed", counted(words, "word")));
+                logged = Instant::now();
+            }
         }
     }
     if arguments.format == Format::Json {

@@ -56,7 +56,12 @@ fn for_participant(refusal: Refusal) -> Refusal {
         Some(rest) => format!("the text differs from the task's input, which has{rest}"),
         None => refusal.cause.clone(),
     };
-    Refusal { cause, advice: format!("{} This did not count as a try.", advice.trim()).trim().into(), ..refusal }
+    Refusal {
+        cause,
+        advice: format!("{} This did not count as a try.", advice.trim()).trim().into(),
+        may_be_scored: false,
+        ..refusal
+    }
 }
 
 fn check_text(expected: &str, answer: &Source) -> Result<(), Refusal> {

@@ -14,6 +14,7 @@ static PIECES: (&str, &[u8]) = file_of!("compact", "pieces.txt");
 static ROLESETS: (&str, &[u8]) = file_of!("compact", "lexicon.json.gz");
 static FRAMES: (&str, &[u8]) = file_of!("framenet", "lexicon.json.gz");
 static LEARNT: (&str, &[u8]) = file_of!("small", "learnt.bin");
+static LEMMAS: (&str, &[u8]) = file_of!("small", "lemmas.txt.zst");
 static LARGE_ADAPTERS: (&str, &[u8]) = file_of!("large", "adapters.safetensors.zst");
 
 macro_rules! model {
@@ -49,6 +50,7 @@ macro_rules! parser {
                 file_of!($name, "weights.safetensors.zst"),
                 file_of!($name, "lists.json.zst"),
                 LEARNT,
+                LEMMAS,
                 $encoder,
             ],
         }

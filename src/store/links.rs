@@ -23,8 +23,7 @@ impl Store {
         self.commit_within_quota(transaction).await
     }
 
-    /// Newest first: those from one comparison, those that a browser made, or all. Every typed sentence is a
-    /// playground, so those are listed only for a comparison.
+    /// Newest first: those from one comparison, those that a browser made, or all.
     pub async fn links(
         &self,
         comparison: Option<&str>,
@@ -33,7 +32,7 @@ impl Store {
     ) -> Result<Vec<LinkRecord>> {
         let select = sqlx::query_as(
             r#"SELECT id, created_at, content FROM links
-               WHERE (?2 IS NULL OR browser_hash = ?2) AND iif(?1 IS NULL, content NOT LIKE '{"purpose":"playground"%', comparison = ?1)
+               WHERE (?2 IS NULL OR browser_hash = ?2) AND (?1 IS NULL OR comparison = ?1)
                ORDER BY created_at DESC, rowid DESC LIMIT ?3 OFFSET ?4"#,
         );
         let limit = capped(limit);

@@ -38,7 +38,7 @@ async fn the_report_is_the_commands_document() {
     assert_eq!(served["words"].as_u64().unwrap() + served["removed"]["words"].as_u64().unwrap(), 453);
     assert_eq!(
         app.json(&format!("{api}/report")).await["signature"],
-        format!("labels:full|words:all|trees:all|root-case:fold|version:{version}")
+        format!("preset:ud|labels:universal|words:all|trees:all|root-case:fold|version:{version}")
     );
 }
 
@@ -52,7 +52,7 @@ async fn an_unlabelled_system_has_nulls_and_no_labelled_tests() {
             conllu("full", "We/0/root left/1/dep"),
         ])
         .await;
-    let report = app.json(&format!("{api}/report")).await;
+    let report = app.json(&format!("{api}/report?preset=none")).await;
     assert_eq!(
         report["systems"][0]["scores"],
         json!({"las": null, "uas": {"correct": 2, "gold": 2, "predicted": 2, "percent": 100.0}, "ls": null})

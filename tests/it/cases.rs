@@ -78,7 +78,7 @@ impl Case {
 #[test]
 fn through_the_command() {
     for case in all() {
-        let command = case.expected["command"].as_str().unwrap_or("eval").split(' ');
+        let command = case.expected["command"].as_str().unwrap_or("eval --preset none").split(' ');
         let result =
             run(&command.chain([text(&case.gold), text(&case.system), "--format", "json"]).collect::<Vec<_>>());
         match case.expected.get("refuse") {
@@ -109,7 +109,7 @@ async fn through_an_upload_and_again_after_a_restart() {
             continue;
         }
         let (page, api) = app.create(&files).await;
-        let report = app.json(&format!("{api}/report")).await;
+        let report = app.json(&format!("{api}/report?preset=none")).await;
         case.check(&report);
         for path in [
             "",
@@ -136,6 +136,6 @@ async fn through_an_upload_and_again_after_a_restart() {
     let app = app.restart().await;
     assert_eq!(app.json("/api/v1/comparisons").await["total"], stored.len());
     for (api, report) in stored {
-        assert_eq!(app.json(&format!("{api}/report")).await, report);
+        assert_eq!(app.json(&format!("{api}/report?preset=none")).await, report);
     }
 }

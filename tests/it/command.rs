@@ -11,9 +11,15 @@ fn the_table_gives_the_answer_and_warnings_go_aside() {
     let result = with_demo("eval", &["--by", "genre", "--words", "no-unicode-punct"]);
     assert_eq!(result.status, 0);
     assert!(
-        ["udpipe-swap leads with LAS", "Macro oracle", "LAS by genre", "coordination", "the settings left out"]
-            .iter()
-            .all(|part| result.out.contains(part)),
+        [
+            "udpipe-swap leads with LAS",
+            "Is the difference in LAS real?",
+            "LAS by genre",
+            "coordination",
+            "the settings left out"
+        ]
+        .iter()
+        .all(|part| result.out.contains(part)),
         "{}",
         result.out
     );
@@ -24,9 +30,10 @@ fn the_table_gives_the_answer_and_warnings_go_aside() {
 fn each_outcome_has_its_exit_status() {
     for (options, status) in [
         (&["--fail-below", "86", "--fail-below", "uas=90"][..], 0),
-        (&["--fail-below", "87"], 3),
-        (&["--fail-below", "87", "--fail-worse-than", "udpipe-projective"], 0),
-        (&["--fail-worse-than", "udpipe-swap"], 3),
+        (&["--fail-below", "88"], 3),
+        (&["--fail-below", "88", "--fail-worse-than", "udpipe-projective"], 0),
+        (&["--fail-worse-than", "udpipe-swap"], 0),
+        (&["--fail-worse-than", "udpipe-swap", "--preset", "dependable", "--words", "all"], 3),
         (&["--fail-below", "1", "--only", "form=none"], 3),
         (&["--fail-worse-than", "nobody"], 2),
         (&["--labels", "some"], 2),

@@ -47,7 +47,7 @@ async fn latex_has_the_best_in_bold_the_marks_and_the_signature() {
         r"\toprule",
         r"good & \textbf{100.00} & 100.00 &",
         r"bad & 50.00\rlap{$^{*}$} &",
-        r"Signature: \mbox{labels:full}\textbar",
+        r"Signature: \mbox{preset:ud}\textbar",
     ] {
         assert!(latex.text().contains(part), "{part} is not in {}", latex.text());
     }
@@ -217,9 +217,9 @@ async fn with_shared_breaks_every_download_covers_the_same_text() {
         conllu("two", "a/0/root | b/0/root c/1/dep | d/0/root"),
     ];
     let (page, api) = app.create(&[&[gold][..], &systems].concat()).await;
-    assert!(app.get(&format!("{page}/sentences")).await.text().contains("tree=one&#38;shared-breaks=true"));
+    assert!(app.get(&format!("{page}/sentences")).await.text().contains("tree=one"));
     for tree in ["gold", "one", "two"] {
-        let file = app.get(&format!("{api}/conllu?q=form%3Da&tree={tree}&shared-breaks=true")).await.expect(200);
+        let file = app.get(&format!("{api}/conllu?q=form%3Da&tree={tree}")).await.expect(200);
         assert_eq!(file.text().lines().filter_map(|line| line.split('\t').nth(1)).collect::<String>(), "abc");
     }
 }

@@ -12,7 +12,7 @@ fn repeated(name: &str, sentence: &str) -> InputFile {
     support::conllu(name, &[sentence; 30].join(" | "))
 }
 
-/// `subtypes` leads by default, and `plain` where subtypes are ignored.
+/// `subtypes` leads on whole labels, and `plain` where subtypes are ignored.
 fn rivals() -> [InputFile; 3] {
     [
         repeated("gold", "My/2/nmod:poss hat/4/nsubj:pass was/4/aux:pass lost/0/root"),
@@ -24,9 +24,9 @@ fn rivals() -> [InputFile; 3] {
 /// `splits` has more of gold's words right, and `whole` the higher F1.
 fn with_other_words() -> [InputFile; 3] {
     [
-        repeated("gold", "a/0/root b/1/x cccccccc/1/x"),
+        repeated("gold", "a/0/root b/1/x cccccccc/1/y"),
         repeated("splits", &format!("a/0/root b/1/x{}", " c/1/x".repeat(8))),
-        repeated("whole", "a/0/root b/1/y cccccccc/1/y"),
+        repeated("whole", "a/0/root b/1/y cccccccc/1/x"),
     ]
 }
 
@@ -45,39 +45,37 @@ fn eval(files: &[InputFile], options: &[&str]) -> Run {
 fn the_headline_says_when_the_official_scorer_names_another_leader() {
     let headline = |options: &[&str]| eval(&rivals(), options).out.lines().next().unwrap().to_owned();
     assert_eq!(
-        headline(&[]),
+        headline(&["--preset", "none"]),
         "subtypes leads with LAS 75.00, 50.00 points ahead of plain. But UD's official scorer puts plain first."
     );
-    assert_eq!(headline(&["--preset", "ud"]), "plain leads with LAS 100.00, 25.00 points ahead of subtypes.");
+    assert_eq!(headline(&[]), "plain leads with LAS 100.00, 25.00 points ahead of subtypes.");
     assert_eq!(headline(&["--metric", "uas"]), "plain leads with UAS 100.00, 25.00 points ahead of subtypes.");
 }
 
 #[tokio::test]
-async fn pages_start_from_the_stored_settings_and_the_api_never_does() {
+async fn pages_and_the_api_start_from_the_stored_settings() {
     let app = TestApp::new().await;
-    let created = app.upload(&rivals(), &[("settings", "official")]).await.expect(201);
+    let created = app.upload(&rivals(), &[("settings", "preset=none")]).await.expect(201);
     let page = created.json()["url"].as_str().unwrap().to_owned();
     let api = created.header("location").to_owned();
     let leads = async |query: &str, name: &str| {
         let reply = app.get(&format!("{page}{query}")).await.expect(200);
         assert!(reply.text().contains(&format!("<h1>{name} leads")), "{query}");
+        assert_eq!(app.json(&format!("{api}/report{query}")).await["ranking"]["leader"], name, "{query}");
         reply
     };
-    assert_eq!(created.json()["settings"], "preset=ud");
-    assert!(leads("", "plain").await.text().contains("/report.html?preset=ud"));
-    assert!(app.get(&format!("{page}?metric=clas")).await.text().contains("preset:ud|"));
-    leads("?preset=none", "subtypes").await;
-    leads("?words=all", "subtypes").await;
-    assert_eq!(app.json(&format!("{api}/report")).await["ranking"]["systems"][0]["name"], "subtypes");
+    assert_eq!(created.json()["settings"], "preset=none");
+    assert!(leads("", "subtypes").await.text().contains("/report.html?preset=none"));
+    leads("?preset=auto", "plain").await;
+    leads("?words=all", "plain").await;
 
     let renamed = app.form(&format!("{page}/systems/plain?preset=conllx"), "name=bare").await.expect(303);
     assert_eq!(renamed.header("location"), format!("{page}/files?preset=conllx"));
-    leads("", "bare").await;
     for faulty in ["preset=udd", "colour=red", "only=wrong(nobody)"] {
         app.send_json("PATCH", &api, json!({"settings": faulty})).await.expect(422);
     }
     assert_eq!(app.send_json("PATCH", &api, json!({"settings": ""})).await.json()["settings"], "");
-    leads("", "subtypes").await;
+    leads("", "bare").await;
     app.form(&format!("{page}/settings?labels=universal"), "").await.expect(303);
     assert_eq!(app.restart().await.json(&api).await["settings"], "labels=universal");
 }
@@ -170,8 +168,8 @@ fn aligned_accuracy_leaves_out_the_words_that_do_not_align() {
 #[ignore = "needs the real treebanks in PARSELENS_TEST_DATA"]
 fn on_pud_the_official_leader_is_lattice_without_a_significant_lead() {
     let comparison = try_compare(&real_set("conll18-en-pud-same-tokens").0).unwrap();
-    let plain = answer(&judge(&comparison, &Options::default()), Measure::Las);
+    let plain = answer(&judge(&comparison, &Options::under(PresetChoice::None)), Measure::Las);
     assert!(plain.headline.starts_with("hit-scir leads") && plain.headline.ends_with("puts lattice first."));
-    let official = answer(&judge(&comparison, &Options::under(PresetChoice::Scorer(Preset::Ud))), Measure::Las);
+    let official = answer(&judge(&comparison, &Options::default()), Measure::Las);
     assert!(official.headline.starts_with("lattice leads") && official.evidence.contains("not significant"));
 }

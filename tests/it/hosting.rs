@@ -206,7 +206,8 @@ async fn expiry_is_announced_and_then_happens() {
     }
     let after = |days: i64| jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24 * days);
     assert_eq!(app.site.app.expire(after(6)).await.unwrap(), 0);
-    assert_eq!(app.site.app.expire(after(8)).await.unwrap(), 2);
+    // The link goes with its comparison.
+    assert_eq!(app.site.app.expire(after(8)).await.unwrap(), 1);
     for page in &pages {
         app.get(page).await.expect(404);
     }

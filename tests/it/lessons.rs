@@ -88,7 +88,7 @@ async fn a_tree_without_labels_scores_by_its_heads_and_words_can_be_mended() {
 }
 
 #[tokio::test]
-async fn a_link_never_reveals_its_comparison_and_outlives_it() {
+async fn a_link_never_reveals_its_comparison_and_is_deleted_with_it() {
     let app = TestApp::new().await;
     let created = app.upload(&demo(), &[("name", "Licensed treebank")]).await.expect(201);
     let api = created.header("location");
@@ -106,10 +106,12 @@ async fn a_link_never_reveals_its_comparison_and_outlives_it() {
         }
         pages.push((url, handout));
     }
+    let (url, handout) = pages.pop().unwrap();
+    app.form(&format!("{handout}/delete"), "").await.expect(303);
+    app.get(&url).await.expect(404);
+    says(&app, &pages[0].0, &["telescope"]).await;
     app.send("DELETE", api, &[], "").await.expect(204);
-    for (url, handout) in pages {
-        says(&app, &url, &["telescope"]).await;
-        app.form(&format!("{handout}/delete"), "").await.expect(303);
+    for (url, _) in pages {
         app.get(&url).await.expect(404);
     }
 }
@@ -173,18 +175,19 @@ async fn exercises_are_marked_and_a_class_is_compared() {
 #[tokio::test]
 async fn the_tour_has_the_reports_figures_and_its_links_lead_somewhere() {
     let app = TestApp::new().await;
-    let report = app.json(&format!("{}/report", app.create(&demo()).await.1)).await;
-    let is_top = |row: &&Value| row["first"] == "udpipe-swap" && row["metric"] == "las";
+    app.form("/demo", "").await.expect(303);
+    let report = app.json("/api/v1/comparisons/demo/report").await;
+    let second = &report["ranking"]["systems"][1]["name"];
+    let is_top = |row: &&Value| row["first"] == *second && row["second"] == "udpipe-swap" && row["metric"] == "las";
     let test = items(&report["mcnemar"]).iter().find(is_top).unwrap();
     let oracle = |kind: &str| format!("{} of 453", report["oracle"][kind]["las"]["correct"]);
     says(
         &app,
         "/tour",
-        &[&format!("b = {}", test["b"]), &format!("c = {}", test["c"]), &oracle("macro"), &oracle("micro")],
+        &[&format!("b = {}", test["c"]), &format!("c = {}", test["b"]), &oracle("macro"), &oracle("micro")],
     )
     .await;
 
-    app.form("/demo", "").await.expect(303);
     let glossary = app.get("/glossary").await.expect(200);
     let anchor = Regex::new(r#"href="/glossary#([^"]+)""#).unwrap();
     assert_eq!(glossary.text().matches("id=\"relation-").count(), 37);

@@ -95,7 +95,7 @@ fn a_token_of_white_space_within_a_sentence_is_left_out_and_the_heads_follow() {
     let report = report(&evaluate(&[conllu("gold", GOLD), InputFile::new("spacy", table)]), &[]);
     assert_eq!(
         report["systems"][0]["scores"]["las"],
-        json!({"correct": 3, "gold": 3, "predicted": 3, "percent": 100.0})
+        json!({"correct": 3, "gold": 3, "predicted": 3, "percent": 100.0, "aligned": 3, "aligned_accuracy": 100.0})
     );
     assert!(codes(&report).contains(&"white-space-tokens"));
 }

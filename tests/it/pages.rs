@@ -29,7 +29,7 @@ async fn the_demo_is_one_click_away_and_says_what_it_is() {
         assert_eq!(app.form("/demo", "").await.expect(303).header("location"), "/c/demo");
     }
     let overview = app.get("/c/demo").await.expect(200);
-    for text in ["udpipe-swap leads with LAS 90.07, 3.09 points ahead of udpipe-link2.", "model-labelled", "UDPipe"] {
+    for text in ["udpipe-swap leads with LAS 90.07, 2.87 points ahead of udpipe-link2.", "model-labelled", "UDPipe"] {
         assert!(overview.text().contains(text), "{text}");
     }
     assert_eq!(app.json("/api/v1/comparisons").await["total"], 1);
@@ -185,7 +185,7 @@ async fn pages_speak_plainly() {
     for path in PAGES {
         assert_eq!(jargon.find(&words(path).await).map(|found| found.as_str().to_owned()), None, "{path}");
     }
-    assert_eq!(words("").await.matches("No label subtypes are written").count(), 1);
+    assert_eq!(words("?preset=none").await.matches("No label subtypes are written").count(), 1);
     assert!(words("/sentences/1").await.contains("It has “sea-green” where gold has “sea - green”"));
     assert!(
         !words("/head-to-head").await.contains("fixes") && words("/head-to-head?baseline=true").await.contains("fixes")

@@ -35,7 +35,7 @@ async fn a_text_is_parsed_and_nothing_is_stored() {
     for (request, fault) in [
         (json!({"text": " "}), "there is no text"),
         (json!({"text": "Hi", "parser": "/tmp"}), "is not a parser of this server"),
-        (json!({"text": "Hi", "from": "word"}), "is not one of text, lines, words"),
+        (json!({"text": "Hi", "from": "word"}), "is not one of text, lines, tokens, words"),
         (json!({"text": "Hi there", "from": "words"}), "no line looks like a word"),
     ] {
         let problem = app.send_json("POST", "/api/v1/parses", request).await.expect(422);
@@ -76,8 +76,20 @@ async fn a_comparison_of_phrases_gets_phrase_trees_and_one_in_another_language_a
     let (page, api) =
         app.create(&[conllu("gold", &["Der/2/det Reiher/3/nsubj fängt/0/root Fische/3/obj"; 4].join(" | "))]).await;
     assert!(app.get(&page).await.text().contains("does not look like English"));
-    add_parser(&app, &api, json!({})).await;
+    app.send_json("POST", &format!("{api}/parses"), json!({})).await.expect(422);
+    add_parser(&app, &api, json!({"any_language": true})).await;
     assert!(codes(&app.json(&format!("{api}/report")).await).contains(&"not-english"));
+}
+
+#[tokio::test]
+async fn a_job_goes_on_after_a_restart_and_adds_its_system_once() {
+    let app = TestApp::new().await;
+    let (_, api) = app.create(&[conllu("gold", &["We/2/nsubj left/0/root"; 1_000].join(" | "))]).await;
+    let path = format!("{api}/parses");
+    app.send("POST", &path, &[], "").await.expect(202);
+    let app = app.restart().await;
+    eventually("the job", async || (app.json(&path).await["state"] == "done").then_some(())).await;
+    assert_eq!(items(&app.restart().await.json(&api).await["systems"]).len(), 1);
 }
 
 #[tokio::test]

@@ -10,12 +10,14 @@ use serde_json::{Value, json};
 
 use crate::support::random::for_seeds;
 use crate::support::{data, gzip, items, run, run_with_input, text};
+use parselens_core::corpus::spelling::is_gap;
+use unicode_normalization::UnicodeNormalization;
 
-fn parse(input: impl AsRef<[u8]>, options: &[&str]) -> crate::support::Run {
+pub fn parse(input: impl AsRef<[u8]>, options: &[&str]) -> crate::support::Run {
     run_with_input(&[&["parse", "-", "--device", "cpu"], options].concat(), input.as_ref())
 }
 
-fn parsed(input: &str, options: &[&str]) -> Treebank {
+pub fn parsed(input: &str, options: &[&str]) -> Treebank {
     let done = parse(input, options);
     assert_eq!(done.status, 0, "{}", done.err);
     let read =
@@ -24,7 +26,7 @@ fn parsed(input: &str, options: &[&str]) -> Treebank {
     read.treebank
 }
 
-fn sentences(treebank: &Treebank) -> Vec<String> {
+pub fn sentences(treebank: &Treebank) -> Vec<String> {
     treebank.sentences().map(|words| words.map(|word| treebank.form(word)).collect::<Vec<_>>().join(" ")).collect()
 }
 
@@ -32,7 +34,7 @@ fn sentences(treebank: &Treebank) -> Vec<String> {
 fn assert_spells(treebank: &Treebank, input: &str) {
     let characters: Vec<char> = input.chars().collect();
     let mut end = 0;
-    let is_blank = |gap: &[char]| gap.iter().all(|character| character.is_whitespace() || character.is_control());
+    let is_blank = |gap: &[char]| gap.iter().copied().all(is_gap);
     for sentence in 0..treebank.sentence_count() {
         assert!(is_well_formed(&treebank.tree(sentence).heads));
         for (words, form) in treebank.tokens(sentence) {
@@ -44,7 +46,7 @@ fn assert_spells(treebank: &Treebank, input: &str) {
             let from: usize = from.parse().unwrap();
             let to: usize = to.parse().unwrap();
             assert!(is_blank(&characters[end..from]), "{:?} is lost", &characters[end..from]);
-            assert_eq!(characters[from..to].iter().collect::<String>(), form);
+            assert_eq!(characters[from..to].iter().copied().nfc().collect::<String>(), form);
             assert_eq!(words.map(|word| treebank.form(word)).collect::<String>(), form);
             assert_eq!(
                 misc.contains("SpaceAfter=No"),
@@ -137,15 +139,16 @@ fn any_text_gives_trees_that_spell_it() {
     ];
     for_seeds(2, |random| {
         let input: String = (0..2500).map(|_| *pieces.choose(random).unwrap()).collect();
-        let treebank = parsed(&input, &[]);
+        let treebank = parsed(&input, &["--any-language"]);
         assert_spells(&treebank, &input);
         for format in ["brackets", "roles"] {
             let start: String = input.chars().take(random.random_range(600..900)).collect();
-            let file = InputFile::new("out", parse(&start, &["--format", format]).out);
+            let file = InputFile::new("out", parse(&start, &["--format", format, "--any-language"]).out);
             let Ok(Content::Spans(read)) = read_any(&file, &Choices::default(), Side::Gold, &Limits::DEFAULT) else {
                 panic!("{format}")
             };
-            let lengths: Vec<usize> = parsed(&start, &[]).sentences().map(|words| words.len()).collect();
+            let lengths: Vec<usize> =
+                parsed(&start, &["--any-language"]).sentences().map(|words| words.len()).collect();
             assert_eq!(
                 read.sentences.iter().map(|sentence| sentence.words.len()).collect::<Vec<_>>(),
                 lengths,
@@ -176,7 +179,8 @@ fn a_very_long_sentence_is_parsed_in_pieces_with_a_warning() {
 fn what_cannot_be_parsed_is_refused_with_its_line() {
     for (input, refusal) in [
         (&b" \n\n"[..], "stdin:1: there is no text to parse"),
-        (b"Fine.\nCaf\xe9 noir", "stdin:2: this is not text in UTF-8"),
+        (b"\xef\xbb\xbfFine.\nCaf\xe9 noir", "stdin:2: this is not text in UTF-8"),
+        (b"Der Hund hat den Mann gebissen.", "stdin:1: the text does not look like English"),
         (&[&b"Fine.\n\n"[..], &[b'a'; 40_000]].concat(), "stdin:3: the word 'aaaa"),
         (&gzip(b"Cut short by far")[..20], "stdin:1: the file cannot be read"),
     ] {
@@ -185,7 +189,7 @@ fn what_cannot_be_parsed_is_refused_with_its_line() {
     }
     assert_eq!(parse("Fine.", &["--model", "compact"]).status, 2);
     assert!(
-        parse("Der Reiher fing gestern einen Fisch im Fluss hinter dem alten Haus.", &[])
+        parse("Der Reiher fing gestern einen Fisch im Fluss hinter dem alten Haus.", &["--any-language"])
             .err
             .contains("does not look like English")
     );
@@ -204,7 +208,8 @@ fn a_sentence_is_parsed_alone_as_in_a_batch_and_only_its_words_are_used() {
         _ => "\n".to_owned(),
     };
     let bare: String = gold.lines().filter(|line| !line.starts_with('#')).map(blank).collect();
-    assert_eq!(parse(bare, &["--from", "words"]).out, parse(gold, &["--from", "words"]).out);
+    let alone = parsed(&bare, &["--from", "words"]);
+    assert!((0..blocks.len()).all(|index| alone.tree(index) == together.tree(index)));
 }
 
 pub fn ud_scores(gold: &str, system: &str) -> Value {

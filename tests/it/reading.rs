@@ -134,12 +134,11 @@ fn a_random_treebank_comes_back_from_every_format() {
 #[test]
 fn every_sample_survives_the_ways_that_people_save_files() {
     type Save = fn(&str) -> Vec<u8>;
-    let ways: [(&str, Save); 9] = [
+    let ways: [(&str, Save); 8] = [
         ("CRLF", |text| text.replace('\n', "\r\n").into()),
         ("CR", |text| text.replace('\n', "\r").into()),
         ("a byte-order mark", |text| format!("\u{feff}{text}").into()),
         ("UTF-16 with a mark", |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-16 without", |text| text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("gzip", |text| gzip(text.as_bytes())),
         ("trailing spaces", |text| text.replace('\n', " \n").into()),
         ("no final line end", |text| text.trim_end_matches('\n').into()),
@@ -322,4 +321,16 @@ fn a_second_column_of_heads_is_offered_and_never_taken() {
     assert!(matches!(refusal.kind, RefusalKind::Ambiguous(_)), "{refusal}");
     let refusal = read("text,head,pred_head,dep\nGo,0,2,root\nhome,1,0,obj\nnow,1,2,advmod\n").err().unwrap();
     assert!(refusal.advice.contains("form,head,_") && refusal.advice.contains("form,_,head"), "{refusal}");
+}
+
+#[test]
+fn utf32_and_unmarked_utf16_are_refused_with_what_to_do() {
+    let text = "1\tGo\t_\t_\t_\t_\t0\troot\t_\t_\n\n";
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf32: Vec<u8> =
+        format!("\u{feff}{text}").chars().flat_map(|character| u32::from(character).to_le_bytes()).collect();
+    for bytes in [utf16, utf32] {
+        let refused = crate::support::run_with_input(&["convert"], &bytes);
+        assert!(refused.status == 1 && refused.err.contains("save it as UTF-8"), "{}", refused.err);
+    }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use parselens_core::formats::Limits;
 use serde_json::{Value, json};
 
-use crate::support::{TestApp, items, project, run};
+use crate::support::{TestApp, items, project, run, text};
 
 const RELEASES: [&str; 2] = ["0.1.0", "0.2.0"];
 
@@ -95,8 +95,8 @@ async fn a_released_database_gives_the_released_replies() {
         assert!(entries(&record["replies"]).count() > 100);
         for (path, old) in entries(&record["replies"]) {
             // The releases counted whole labels wherever a request named no preset.
-            let has_counts =
-                ["/report", "/sentences"].iter().any(|route| path.contains(route)) && !path.contains("preset=");
+            let has_counts = ["/report", "/sentences", "/agreement"].iter().any(|route| path.contains(route))
+                && !path.contains("preset=");
             let separator = if path.contains('?') { '&' } else { '?' };
             let path = if has_counts { format!("{path}{separator}preset=none") } else { path.clone() };
             assert_reply_kept(old, &app.json(&path).await, &path);
@@ -176,16 +176,22 @@ fn every_released_csv_column_keeps_its_name_and_place() {
             arguments.extend(files.iter().map(String::as_str));
             let printed = run(&arguments);
             let header = csv::Reader::from_reader(printed.out.as_bytes()).headers().unwrap().clone();
-            let kept: Vec<&str> = header.iter().take(items(columns).len()).collect();
-            assert_eq!(&json!(kept), columns, "{table}: {}", printed.err);
+            // A release had a column of stars only where some row had one, so what came after those had no fixed place.
+            let mut has_place = true;
+            for (place, name) in items(columns).iter().map(|name| name.as_str().unwrap()).enumerate() {
+                has_place &= !name.ends_with(" significant") && name != "signature";
+                let found = header.iter().position(|column| column == name);
+                assert!(
+                    found.is_some_and(|found| !has_place || header[place] == header[found]),
+                    "{table} has lost {name}: {header:?}"
+                );
+            }
         }
     }
 }
 
 #[test]
 fn a_released_model_labels_as_it_did_and_its_recipe_still_trains() {
-    use crate::support::text;
-
     for version in RELEASES {
         let [recipe, corpus, model] =
             ["recipe.toml", "corpus.conll", "model"].map(|name| released(version, &format!("training/{name}")));
@@ -198,4 +204,12 @@ fn a_released_model_labels_as_it_did_and_its_recipe_still_trains() {
             assert_eq!(labelled.out, expected, "{}", labelled.err);
         }
     }
+}
+
+#[test]
+fn a_released_parser_parses_as_it_did() {
+    let [model, input, expected] =
+        ["model", "input.txt", "parsed.conllu"].map(|name| released("0.2.0", &format!("parser/{name}")));
+    let parsed = run(&["parse", text(&input), "--parser", text(&model), "--device", "cpu"]);
+    assert_eq!(parsed.out, std::fs::read_to_string(expected).unwrap(), "{}", parsed.err);
 }

@@ -71,12 +71,15 @@ async fn the_user_chooses_predicates_senses_and_trust() {
 }
 
 #[tokio::test]
-async fn any_tree_is_labelled_and_other_languages_get_a_warning() {
+async fn any_tree_is_labelled_and_other_languages_only_when_asked() {
     let app = TestApp::new().await;
     for case in crate::cases::all().into_iter().filter(|case| case.expected.get("refuse").is_none()) {
         let (page, api) = app.create(&[file(&case.gold), file(&case.system)]).await;
         for number in 1..=app.json(&format!("{api}/sentences")).await["total"].as_u64().unwrap() {
-            let roles = app.json(&format!("{api}/sentences/{number}/roles")).await;
+            let route = format!("{api}/sentences/{number}/roles");
+            let is_foreign = ["right-to-left", "latin1"].contains(&case.name.as_str());
+            app.get(&route).await.expect(if is_foreign { 422 } else { 200 });
+            let roles = app.json(&format!("{route}?any-language=true")).await;
             app.get(&format!("{page}/sentences/{number}?roles=true")).await.expect(200);
             let warns = roles["notes"].to_string().contains("English");
             match case.name.as_str() {

@@ -1,21 +1,21 @@
 //! The bootstrap and a suite's tests, against theory and against SciPy.
 
-use parselens_core::eval::Measure;
 use parselens_core::eval::analysis::ranking::Method;
 use parselens_core::eval::stats::welch::Welch;
 use parselens_core::eval::stats::wilcoxon;
 use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
+use parselens_core::eval::{Measure, Options, PresetChoice};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::support::random::{conllu, retokenised, treebank, with_errors};
-use crate::support::{demo, evaluate};
+use crate::support::{demo, evaluate, judge, try_compare};
 
 #[test]
 fn intervals_agree_with_scipy() {
     // scipy.stats.bootstrap(paired=True, method="percentile", n_resamples=200_000) on the demo's counts by sentence.
     // 2,000 resamples leave a standard error of about 0.12 points on each bound.
-    let evaluation = evaluate(&demo());
+    let evaluation = judge(&try_compare(&demo()).unwrap(), &Options::under(PresetChoice::None));
     let bootstrap = evaluation.bootstrap(Measure::Las).unwrap();
     let found = [bootstrap.systems[0].interval, bootstrap.systems[2].interval, bootstrap.differences[1].interval];
     for (interval, (low, high)) in found.into_iter().zip([(85.8, 93.87), (82.57, 91.24), (-0.5, 6.8)]) {

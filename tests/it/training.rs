@@ -131,7 +131,7 @@ fn a_recipe_that_would_ignore_its_trees_or_frames_is_refused() {
 }
 
 fn train(recipe: &Path) {
-    let trained = run(&["srl", "train", text(recipe)]);
+    let trained = run(&["srl", "train", text(recipe), "--force"]);
     assert_eq!(trained.status, 0, "{}", trained.err);
 }
 
@@ -258,7 +258,11 @@ async fn a_trained_folder_is_served_started_from_and_told_from_its_next_version(
     let next = RECIPE.replace("span-gcn", "none").replace("epochs = 30", "epochs = 1").replace("= 0.01", "= 1e-7");
     std::fs::write(&recipe, format!("start = \"own\"{next}")).unwrap();
     std::fs::remove_file(model.join("checkpoint.safetensors")).unwrap();
-    assert!(train(&recipe).err.contains("epoch 1, dev F1: 100.00"));
+    let kept = std::fs::read(model.join("model.json")).unwrap();
+    assert!(train(&recipe).err.contains("already holds a finished model"));
+    assert_eq!(std::fs::read(model.join("model.json")).unwrap(), kept);
+    let forced = run(&["srl", "train", text(&recipe), "--output", text(&model), "--force"]);
+    assert!(forced.err.contains("epoch 1, dev F1: 100.00"), "{}", forced.err);
     let app = serve(app.stop().await).await;
     assert_eq!(app.json(&format!("{api}/roles/job?model=own")).await["state"], "none");
 }
@@ -299,15 +303,15 @@ fn a_least_confidence_leaves_out_only_the_less_probable_arguments() {
             items(&labelled["sentences"]).iter().flat_map(|sentence| items(&sentence["propositions"][0]["arguments"]));
         let mut all: Vec<f64> = arguments.map(|argument| argument["confidence"].as_f64().unwrap()).collect();
         all.sort_by(f64::total_cmp);
-        (all, crate::support::json_file(&folder.path().join("model.json"))["version"].clone())
+        all
     };
-    let (mut all, version) = confidences("");
+    let mut all = confidences("");
     let gap = all.windows(2).max_by(|a, b| (a[1] - a[0]).total_cmp(&(b[1] - b[0]))).unwrap();
     let least = f64::midpoint(gap[0], gap[1]);
     let count = all.len();
     all.retain(|&confidence| confidence > least);
-    assert!(version == 1 && (1..count).contains(&all.len()), "{all:?}");
-    assert_eq!(confidences(&format!("least_confidence = {least}")), (all, json!(2)));
+    assert!((1..count).contains(&all.len()), "{all:?}");
+    assert_eq!(confidences(&format!("least_confidence = {least}")), all);
 }
 
 #[test]

@@ -21,11 +21,17 @@ fn repeated(name: &str, sentence: &str) -> InputFile {
 fn another_scheme_is_named_and_a_mapping_enters_the_signature() {
     let files =
         [repeated("gold", GOLD), repeated("spacy", "We/2/nsubj saw/0/ROOT it/2/dobj today/2/npadvmod !/2/punct")];
-    let plain = reported(&files, Options::default());
+    let whole = || Options::under(PresetChoice::None);
+    let plain = reported(&files, whole());
     assert_eq!(codes(&plain), ["root-case", "other-scheme"]);
-    assert!(plain["warnings"][1]["message"].as_str().unwrap().contains("map=clearnlp-ud"));
-    let mapped =
-        reported(&files, Options { map: LabelMap::parse("npadvmod=obl:tmod, clearnlp-ud").ok(), ..Options::default() });
+    assert_eq!(plain["warnings"][1]["setting"], json!({"name": "scheme", "value": "clearnlp"}));
+    assert_eq!(plain["ranking"]["leader"], Value::Null);
+    let converted = reported(&files, Options::default());
+    assert_eq!(
+        json!([converted["systems"][0]["scheme"], converted["ranking"]["leader"]]),
+        json!(["clearnlp", "spacy"])
+    );
+    let mapped = reported(&files, Options { map: LabelMap::parse("npadvmod=obl:tmod, clearnlp-ud").ok(), ..whole() });
     assert_eq!(mapped["systems"][0]["scores"]["las"]["percent"], 100.0);
     assert!(mapped["signature"].as_str().unwrap().contains("|map:clearnlp-ud,npadvmod=obl:tmod|"));
 }
@@ -50,7 +56,7 @@ fn a_system_that_fills_deps_is_not_taken_for_gold() {
 fn a_system_without_subtypes_is_told_what_that_costs() {
     let report = reported(
         &[repeated("gold", GOLD), repeated("plain", "We/2/nsubj saw/0/root it/2/obj today/2/obl !/2/punct")],
-        Options::default(),
+        Options::under(PresetChoice::None),
     );
     assert_eq!(codes(&report), ["no-subtypes"]);
     assert!(report["warnings"][0]["message"].as_str().unwrap().contains("30 words"));

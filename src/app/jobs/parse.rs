@@ -1,6 +1,5 @@
 //! Adds the built-in parser to a comparison. Only its result is stored, so after a restart it begins again.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -131,11 +130,7 @@ impl Job for Adding {
             self.finish(app, record, memory.insert(output)).await?;
             return Ok(Turn { is_last: true, batch: None });
         };
-        let keep_one = |kept: &mut Option<Batch>, batch: Batch| {
-            *kept = Some(batch);
-            Ok(ControlFlow::Break(()))
-        };
-        let finished = app.parse_queue.parse(parsing, None, keep_one).await?;
+        let finished = app.parse_queue.next_batch(parsing).await?;
         output.spent += finished.spent;
         if let Some(batch) = finished.gathered {
             self.add(&batch, &mut output);

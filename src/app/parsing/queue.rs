@@ -48,6 +48,29 @@ impl Queue {
         self.places.try_acquire().map_err(|_| Error::Busy)
     }
 
+    /// Does a short piece of work on the parser's threads, when its turn comes.
+    pub async fn take_turn<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> pipeline::Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let turn = Arc::clone(&self.turn).lock_owned().await;
+        let pool = Arc::clone(&self.pool);
+        let in_turn = move || {
+            let _turn = turn;
+            pool.install(work)
+        };
+        Ok(tokio::task::spawn_blocking(in_turn).await.map_err(Error::internal)??)
+    }
+
+    /// The next batch, in one turn.
+    pub async fn next_batch(&self, parsing: Parsing) -> Result<Finished<Option<Batch>>> {
+        let keep_one = |kept: &mut Option<Batch>, batch: Batch| {
+            *kept = Some(batch);
+            Ok(ControlFlow::Break(()))
+        };
+        self.parse(parsing, None, keep_one).await
+    }
+
     /// Parses a file, and hands each batch to `add` on the parser's threads, until that breaks off. Returns `gathered` as
     /// `add` has left it. Dropping the future ends the work with its batch.
     pub async fn parse<T: Send + 'static>(
@@ -58,10 +81,7 @@ impl Queue {
     ) -> Result<Finished<T>> {
         let mut spent = Duration::ZERO;
         loop {
-            let turn = Arc::clone(&self.turn).lock_owned().await;
-            let pool = Arc::clone(&self.pool);
-            let work = move || -> pipeline::Result<_> {
-                let _turn = turn;
+            let work = move || {
                 let began = Instant::now();
                 let batch = parsing.next_batch(BATCH_WORDS)?;
                 let took = began.elapsed();
@@ -71,8 +91,7 @@ impl Queue {
                 };
                 Ok(AfterBatch { parsing, gathered, flow, took })
             };
-            let outcome = tokio::task::spawn_blocking(move || pool.install(work)).await.map_err(Error::internal)?;
-            let after = outcome?;
+            let after = self.take_turn(work).await?;
             parsing = after.parsing;
             gathered = after.gathered;
             spent += after.took;

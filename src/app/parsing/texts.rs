@@ -14,9 +14,11 @@ use crate::app::workers::{READING_DEADLINES, within};
 use crate::app::{App, Error, Result};
 use crate::pipeline::language::Languages;
 use crate::pipeline::parse::card::usual_model;
-use crate::pipeline::parse::document::{self, DocumentSentence, Labelling};
+use crate::pipeline::parse::document::Draft;
+use crate::pipeline::parse::document::{DocumentSentence, Labelling};
 use crate::pipeline::parse::{Batch, ParseFrom, Parsing};
-use crate::pipeline::{self, FileChoices, names};
+use crate::pipeline::{FileChoices, names};
+use parselens_core::corpus::SplitSentence;
 use parselens_core::corpus::{ParsedSentence, Refusal, RefusalKind, Trust, Warning};
 use parselens_core::formats::{InputFile, MIB};
 use parselens_models::parser::Parser;
@@ -49,22 +51,19 @@ pub struct Parsed {
     pub warnings: Vec<Warning>,
 }
 
-struct Gathered {
-    parsed: Parsed,
+/// Words times predicates, for the roles of one turn. It takes a fraction of a second.
+const ROLE_WORK: usize = 3_000;
+
+#[derive(Clone)]
+struct RoleChoices {
     model: Option<Arc<Model>>,
     trust: Trust,
     longest: usize,
 }
 
-impl Gathered {
-    fn add(&mut self, batch: Batch) -> pipeline::Result<ControlFlow<()>> {
-        let labelling =
-            self.model.as_deref().map(|model| Labelling { model, trust: self.trust, longest: self.longest });
-        self.parsed.conllu.push_str(&batch.conllu());
-        self.parsed.sentences.extend(document::sentences(&batch, labelling)?);
-        self.parsed.warnings.extend(labelling.iter().flat_map(|labelling| labelling.warnings(&batch)));
-        self.parsed.warnings.extend(batch.warnings);
-        Ok(ControlFlow::Continue(()))
+impl RoleChoices {
+    fn labelling(&self) -> Option<Labelling<'_>> {
+        self.model.as_deref().map(|model| Labelling { model, trust: self.trust, longest: self.longest })
     }
 }
 
@@ -72,6 +71,46 @@ impl App {
     async fn parsing(&self, parser: Arc<Parser>, file: InputFile, from: ParseFrom) -> Result<Parsing> {
         let limits = self.limits;
         self.compute(move || Ok(Parsing::of_file(parser, file, from, &FileChoices::default(), &limits)?)).await
+    }
+
+    /// Its roles take as many turns as they need.
+    async fn describe(&self, batch: &Arc<Batch>, roles: &RoleChoices) -> Result<Vec<DocumentSentence>> {
+        let mut draft: Option<Draft> = None;
+        while draft.as_ref().is_none_or(|draft| !draft.is_finished()) {
+            let batch = Arc::clone(batch);
+            let roles = roles.clone();
+            let work = move || match (draft, roles.labelling()) {
+                (Some(mut draft), Some(labelling)) => draft.label_more(&batch, labelling, ROLE_WORK).map(|()| draft),
+                (_, labelling) => Draft::new(&batch, labelling),
+            };
+            draft = Some(self.parse_queue.take_turn(work).await?);
+        }
+        Ok(draft.map(|draft| draft.sentences).unwrap_or_default())
+    }
+
+    async fn parse_whole(&self, mut parsing: Parsing, roles: RoleChoices, mut parsed: Parsed) -> Result<Parsed> {
+        loop {
+            let finished = self.parse_queue.next_batch(parsing).await?;
+            let Some(batch) = finished.gathered.map(Arc::new) else { return Ok(parsed) };
+            parsing = finished.rest;
+            parsed.conllu.push_str(&batch.conllu());
+            parsed.sentences.extend(self.describe(&batch, &roles).await?);
+            parsed.warnings.extend(roles.labelling().iter().flat_map(|labelling| labelling.warnings(&batch)));
+            parsed.warnings.extend_from_slice(&batch.warnings);
+        }
+    }
+
+    /// Sentences of a playground, whose language was accepted when it was made.
+    pub(in crate::app) async fn parse_again(
+        &self,
+        parser: &str,
+        sentences: Vec<SplitSentence>,
+    ) -> Result<Vec<ParsedSentence>> {
+        let _place = self.parse_queue.admit()?;
+        let parser = self.parsers.load(Some(parser)).await?.model;
+        let parsing = Parsing::of_sentences(parser, "your text", sentences).allowing(Languages::Any);
+        let finished = within(Client::current().deadline, self.parse_queue.next_batch(parsing)).await??;
+        Ok(finished.gathered.map(|batch| batch.sentences).unwrap_or_default())
     }
 
     pub async fn parse(&self, request: ParseRequest) -> Result<Parsed> {
@@ -83,23 +122,25 @@ impl App {
             None => None,
         };
         let parsed = Parsed { parser: name.to_owned(), model: model_name, ..Parsed::default() };
-        let gathered =
-            Gathered { parsed, model, trust: request.trust.unwrap_or_default(), longest: self.limits.role_words };
+        let roles = RoleChoices { model, trust: request.trust.unwrap_or_default(), longest: self.limits.role_words };
         let parsing = self
             .parsing(parser, InputFile::new("text", request.text), request.from.unwrap_or_default())
             .await?
             .allowing(Languages::new(request.any_language == Some(true)));
-        let work = self.parse_queue.parse(parsing, gathered, Gathered::add);
-        let finished = within(Client::current().deadline, work).await??;
-        Ok(finished.gathered.parsed)
+        within(Client::current().deadline, self.parse_whole(parsing, roles, parsed)).await?
     }
 
     /// A playground for each sentence of a typed text, starting from the parser's trees.
-    pub async fn parse_lesson(&self, text: &str, parser: Option<&str>, languages: Languages) -> Result<LinkContent> {
+    pub async fn parse_lesson(
+        &self,
+        text: &str,
+        from: ParseFrom,
+        parser: Option<&str>,
+        languages: Languages,
+    ) -> Result<LinkContent> {
         let _place = self.parse_queue.admit()?;
         let Named { name, model: parser } = self.parsers.load(parser).await?;
-        let parsing =
-            self.parsing(parser, InputFile::new("your text", text), ParseFrom::Text).await?.allowing(languages);
+        let parsing = self.parsing(parser, InputFile::new("your text", text), from).await?.allowing(languages);
         let add = |all: &mut Vec<ParsedSentence>, batch: Batch| {
             all.extend(batch.sentences);
             Ok(if all.len() > MOST_SENTENCES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })

@@ -8,6 +8,7 @@ use parselens_core::corpus::{
     Code, Head, MultiwordToken, ParsedSentence, RoleSentence, Token, Treebank, Warning, Word, grouped,
 };
 use parselens_core::formats::write;
+use parselens_core::render::export::printable;
 use parselens_models::parser::MOST_TOKENS;
 use parselens_models::parser::Parser;
 
@@ -37,10 +38,11 @@ fn last_column(token: &Token) -> String {
         Some("") => "SpaceAfter=No|".to_owned(),
         Some(spaces) => format!("SpacesAfter={}|", escaped(spaces)),
     };
-    token
-        .characters
-        .as_ref()
-        .map_or("_".to_owned(), |range| format!("{spacing}TokenRange={}:{}", range.start, range.end))
+    match &token.characters {
+        Some(range) => format!("{spacing}TokenRange={}:{}", range.start, range.end),
+        None if spacing.is_empty() => "_".to_owned(),
+        None => spacing.trim_end_matches('|').to_owned(),
+    }
 }
 
 fn push_words(treebank: &mut Treebank, ParsedSentence { split, parse }: &ParsedSentence) {
@@ -76,6 +78,34 @@ fn push_words(treebank: &mut Treebank, ParsedSentence { split, parse }: &ParsedS
     }
 }
 
+/// `number` is its `sent_id` unless it has one. `notes` are further lines of comment.
+pub fn push_sentence(
+    treebank: &mut Treebank,
+    sentence: &ParsedSentence,
+    number: usize,
+    document: Option<&str>,
+    notes: &str,
+) {
+    let split = &sentence.split;
+    let mut comments = document.map(|name| format!("# newdoc id = {}\n", printable(name))).unwrap_or_default();
+    if split.starts_paragraph {
+        comments.push_str("# newpar\n");
+    }
+    let id = split.id.clone().unwrap_or_else(|| number.to_string());
+    let text = split.given_text.clone().unwrap_or_else(|| split.text());
+    let _ = write!(comments, "# sent_id = {id}\n# text = {text}\n{notes}");
+    push_words(treebank, sentence);
+    treebank.end_sentence(treebank.word_count(), &comments);
+}
+
+/// Where a batch stands in the whole output.
+#[derive(Clone, Copy)]
+pub(super) struct Place {
+    /// The sentences before it, of all the files.
+    pub before: usize,
+    pub starts_document: bool,
+}
+
 fn length_warning(file: &str, ParsedSentence { split, parse }: &ParsedSentence) -> Option<Warning> {
     let words = grouped(parse.words.len());
     let pieces = parse.pieces;
@@ -91,27 +121,22 @@ fn length_warning(file: &str, ParsedSentence { split, parse }: &ParsedSentence) 
 }
 
 impl Batch {
-    /// `before` sentences of the file came before these.
-    pub(super) fn new(file: &str, sentences: Vec<ParsedSentence>, before: usize, parser: &Parser) -> Self {
+    pub(super) fn new(file: &str, sentences: Vec<ParsedSentence>, place: Place, parser: &Parser) -> Self {
         let mut treebank = Treebank::default();
         let mut warnings = Vec::new();
-        for (index, sentence) in (before..).zip(&sentences) {
+        for (index, sentence) in (place.before..).zip(&sentences) {
             let mut comments = String::new();
             if index == 0 {
                 let _ = writeln!(comments, "# {LANGUAGE_KEY} = {}", if parser.is_english { ENGLISH } else { "other" });
             }
-            if sentence.split.starts_paragraph {
-                comments.push_str("# newpar\n");
-            }
-            let _ = write!(comments, "# sent_id = {}\n# text = {}\n", index + 1, sentence.split.text());
             if sentence.parse.pieces > 1 {
                 let _ = writeln!(comments, "# {PIECES_KEY} = {}", sentence.parse.pieces);
             }
             if parser.has_learnt(&sentence.split) {
                 let _ = writeln!(comments, "# {LEARNT_KEY} = yes");
             }
-            push_words(&mut treebank, sentence);
-            treebank.end_sentence(treebank.word_count(), &comments);
+            let document = (place.starts_document && index == place.before).then_some(file);
+            push_sentence(&mut treebank, sentence, index + 1, document, &comments);
             warnings.extend(length_warning(file, sentence).map(|warning| warning.in_sentences(&[index])));
         }
         Self { file: file.to_owned(), sentences, treebank, warnings }

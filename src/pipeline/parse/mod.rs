@@ -3,9 +3,11 @@
 mod batch;
 pub mod card;
 pub mod document;
+pub mod rows;
 mod stream;
 
-pub use self::{batch::Batch, stream::Parsing};
+pub use self::batch::{Batch, push_sentence};
+pub use self::stream::Parsing;
 use parselens_core::corpus::language::is_english;
 use parselens_core::corpus::{Code, Treebank, Warning, choice, counted};
 use parselens_core::formats::{self, InputFile, Limits};

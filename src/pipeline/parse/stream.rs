@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::io::{BufReader, Cursor};
 use std::sync::Arc;
 
+use super::batch::Place;
 use super::{Batch, ParseFrom};
 use crate::pipeline::language::Languages;
 use crate::pipeline::{Error, FileChoices, FileReader, Result};
@@ -39,6 +40,8 @@ pub struct Parsing {
     /// Sentences that have been read and not yet parsed.
     waiting: VecDeque<SplitSentence>,
     parsed: usize,
+    /// Where the file is one document of several, the sentences of those before it.
+    earlier: Option<usize>,
     languages: Languages,
 }
 
@@ -82,12 +85,23 @@ impl Parsing {
             source,
             waiting: VecDeque::new(),
             parsed: 0,
+            earlier: None,
             languages: Languages::default(),
         }
     }
 
     pub fn allowing(self, languages: Languages) -> Self {
         Self { languages, ..self }
+    }
+
+    /// As one document of several, after `earlier` sentences of the others.
+    pub fn as_document(self, earlier: usize) -> Self {
+        Self { earlier: Some(earlier), ..self }
+    }
+
+    pub fn of_sentences(parser: Arc<Parser>, file: &str, sentences: Vec<SplitSentence>) -> Self {
+        let nothing = Unread::Words { treebank: Box::default(), next: 0 };
+        Self { waiting: sentences.into(), ..Self::new(parser, file, nothing) }
     }
 
     /// With `by_line`, each line is one sentence.
@@ -112,7 +126,9 @@ impl Parsing {
         }
         let mut text = String::new();
         for sentence in (0..treebank.sentence_count()).map(|index| SplitSentence::of(treebank, index)) {
-            text.push_str(if sentence.starts_paragraph { "\n\n" } else { "\n" });
+            // In running text, a line break would give away where a sentence ends.
+            let between = if from == ParseFrom::Lines { "\n" } else { " " };
+            text.push_str(if sentence.starts_paragraph { "\n\n" } else { between });
             text.push_str(&sentence.text());
         }
         Self::of_text(
@@ -166,7 +182,7 @@ impl Parsing {
         match &mut self.source {
             Unread::Words { treebank, next } if *next == treebank.sentence_count() => return Ok(false),
             Unread::Words { treebank, next } => {
-                self.waiting.push_back(SplitSentence::of(treebank, *next).without_spacing());
+                self.waiting.push_back(SplitSentence::of(treebank, *next));
                 *next += 1;
             }
             Unread::Text { reader, by_line } => {
@@ -224,7 +240,11 @@ impl Parsing {
             (count, before) => {
                 self.parsed += count;
                 let parsed = self.parser.parse(sentences).map_err(Error::Internal)?;
-                let mut batch = Batch::new(&self.file, parsed, before, &self.parser);
+                let place = Place {
+                    before: self.earlier.unwrap_or(0) + before,
+                    starts_document: self.earlier.is_some() && before == 0,
+                };
+                let mut batch = Batch::new(&self.file, parsed, place, &self.parser);
                 batch.warnings.extend(foreign);
                 if let Unread::Text { reader, .. } = &mut self.source {
                     batch.warnings.extend(reader.warning.take());

@@ -64,7 +64,7 @@ pub async fn create(site: State, multipart: Multipart) -> Reply<Json<Previews>> 
                 Ok(Settled::Spans(layout)) => (Some(layout.to_string()), None, None),
                 Err(refusal) => (None, None, Some(*Problem::from(refusal).0)),
             };
-            let is_text = problem.is_some() && is_text_file(file, &limits);
+            let is_text = is_text_file(file, &limits);
             Preview { file: file.name.clone(), kind, rows, layout, reading, is_text, problem }
         };
         Ok(gold.iter().map(|file| preview(file, true)).chain(systems.iter().map(|file| preview(file, false))).collect())

@@ -102,6 +102,7 @@ pub async fn delete(site: State, Path(TaskPath { task }): Path<TaskPath>) -> Rep
 }
 
 #[derive(Serialize, ToSchema)]
+#[schema(as = Entry)]
 pub struct TaskEntry {
     name: String,
     /// The metric's percentage for the latest try.

@@ -71,8 +71,19 @@ pub fn doubts(copied: &Copied, tree: &DependencyTree, params: &Params) -> Vec<Do
             continue;
         }
         let (present, other) = if is_present(first) { (first, second) } else { (second, first) };
-        let reattached =
-            |tree: &DependencyTree, arc: &Attachment| tree.reattached(word, Head::from_id(arc.head), &arc.label);
+        let reattached = |tree: &DependencyTree, arc: &Attachment| {
+            let mut changed = tree.reattached(word, Head::from_id(arc.head), &arc.label);
+            // A word that had to make way takes the parser's label for its new arc, where there is one.
+            for (other, (first, second)) in choices.iter().enumerate().filter(|&(other, _)| other != word) {
+                let is_new = |arc: &&Attachment| {
+                    changed.heads[other] != tree.heads[other] && changed.heads[other].id() == Some(arc.head)
+                };
+                if let Some(arc) = std::iter::once(first).chain(second).find(is_new) {
+                    changed.labels[other].clone_from(&arc.label);
+                }
+            }
+            changed
+        };
         // Going back restores whatever taking the second choice displaced.
         let changed = if is_present(second) && reattached(&start, second) == *tree {
             start.clone()

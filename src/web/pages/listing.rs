@@ -56,7 +56,9 @@ pub async fn links(
         } else {
             format!("{}: ", counted(sentences.len(), "sentence"))
         };
-        Listed::new(purpose.title(), site.urls.path(&format!("/links/{id}")), format!("{size}{opening}"), created_at)
+        let is_playground = purpose == Purpose::Playground && comparison.is_none();
+        let href = if is_playground { site.urls.link(&id, purpose) } else { site.urls.path(&format!("/links/{id}")) };
+        Listed::new(purpose.title(), href, format!("{size}{opening}"), created_at)
     };
     Ok(site.app.links(comparison, browser, page).await?.into_iter().map(listed).collect())
 }

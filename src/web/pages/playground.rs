@@ -14,6 +14,7 @@ use super::{Page, render};
 use crate::app::Error;
 use crate::app::lesson::{self, Copied, Purpose};
 use crate::app::links::{DEMO_PREFIX, LinkContent};
+use crate::app::resplitting::Edited;
 use crate::pipeline::parse::card::ParserCard;
 use crate::web::params::Params;
 use crate::web::problem::{Details, Reply};
@@ -55,6 +56,12 @@ impl Playing {
         self.sentences.iter().enumerate().map(tree).collect()
     }
 
+    /// Every sentence with its tree.
+    pub fn into_text(self, params: &Params) -> Reply<Vec<Edited>> {
+        let trees = self.all_trees(params)?;
+        Ok(self.sentences.into_iter().zip(trees).map(|(copied, tree)| Edited { copied, tree }).collect())
+    }
+
     /// The parameters for another sentence, which keep the edits to all.
     fn turned_to(&self, index: usize, params: &Params) -> Params {
         let edits = with_tree(&Params::default(), &self.sentences[self.at].start(Purpose::Playground), &self.tree);
@@ -66,6 +73,24 @@ impl Playing {
             format!("{}&{}", there.to_string().trim_start_matches('?'), all.value(&edits_name(index))).as_bytes(),
         )
     }
+}
+
+/// The parameters that open a text at one sentence, with the edits to all.
+pub fn with_edits(params: &Params, text: &[Edited], at: usize) -> Params {
+    let mut params = params.only(&["model", "trust", "any-language"]);
+    if at > 0 {
+        params = params.with("sentence", at + 1);
+    }
+    for (index, Edited { copied, tree }) in text.iter().enumerate() {
+        let start = copied.start(Purpose::Playground);
+        if index == at {
+            params = with_tree(&params, &start, tree);
+        } else if *tree != start {
+            let edits = with_tree(&Params::default(), &start, tree).to_string();
+            params = params.with(&edits_name(index), edits.trim_start_matches('?'));
+        }
+    }
+    params
 }
 
 pub async fn open(site: &Site, id: &str, params: &Params) -> Reply<Playing> {
@@ -129,6 +154,9 @@ struct Playground<'a> {
     /// The name of the parser that gave the starting tree, and its card if the server still has it.
     parser: Option<(String, Option<ParserCard>)>,
     is_foreign: bool,
+    /// Whether a parser can read it again, and whether a sentence follows it.
+    is_parsed: bool,
+    has_next: bool,
     phrase_tree: Option<String>,
     /// The roles on that phrase tree, set against those on the dependency tree.
     phrase_roles: Option<TreeRoles>,
@@ -192,6 +220,12 @@ impl Playground<'_> {
     /// A roleset changes no role, so only frames are offered.
     fn frame_selects(&self) -> Vec<(String, Select)> {
         self.roles.filter(|roles| roles.has_frames()).map(sense_selects).unwrap_or_default()
+    }
+
+    fn split_select(&self) -> Select {
+        let words = self.words.iter().enumerate().skip(1);
+        let options = words.map(|(index, form)| ((index + 1).to_string(), format!("{} {}", index + 1, excerpt(form))));
+        Select::new("before", "A new sentence begins with", "", options)
     }
 
     fn predicate_select(&self) -> Select {
@@ -270,6 +304,8 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     };
     render(&Playground {
         text: copied.text(),
+        is_parsed: copied.parser().is_some(),
+        has_next: at + 1 < sentences.len(),
         sentences: if sentences.len() > 1 { sentences.iter().enumerate().map(anchor).collect() } else { Vec::new() },
         is_foreign: card.as_ref().is_some_and(|card| card.english)
             && !looks_english(sentences.iter().flat_map(|sentence| &sentence.words).map(|word| word.form.as_str())),

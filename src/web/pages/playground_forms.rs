@@ -5,11 +5,14 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::playground::{Playing, open};
+use super::playground::open;
+use super::playground::with_edits;
 use super::{Page, links, render};
 use crate::app::lesson::{self, Copied, Purpose};
 use crate::app::links::{DEMO_PREFIX, LinkContent, is_pasted_tree};
 use crate::app::pristine_demo;
+use crate::app::resplitting::{Edited, TextChange};
+use crate::pipeline::parse::ParseFrom;
 use crate::pipeline::parse::card::{ParserCard, usual_model};
 use crate::pipeline::roles::DEFAULT_MODEL;
 use crate::web::access::{SetCookie, Visitor};
@@ -68,7 +71,14 @@ async fn typed_lesson(site: &Site, form: &Params) -> Reply<LinkContent> {
     } else if form.get("start") == Some("bare") || text.is_empty() {
         LinkContent::of_bare_words(&text)?
     } else {
-        site.app.parse_lesson(&text, form.get("parser"), form.languages()?).await?
+        site.app
+            .parse_lesson(
+                &text,
+                if form.get("from") == Some("lines") { ParseFrom::Lines } else { ParseFrom::Text },
+                form.get("parser"),
+                form.languages()?,
+            )
+            .await?
     })
 }
 
@@ -89,7 +99,20 @@ pub async fn create(site: State, visitor: Visitor, body: Bytes) -> Reply<Respons
     }
 }
 
-/// Makes a new link in which one sentence has other words. Every sentence keeps its edits.
+async fn store_text(
+    site: &Site,
+    visitor: &Visitor,
+    from: &str,
+    text: Vec<Edited>,
+    at: usize,
+    form: &Params,
+) -> Reply<(SetCookie, Redirect)> {
+    let params = with_edits(form, &text, at);
+    let sentences = text.into_iter().map(|edited| edited.copied).collect();
+    links::store(site, visitor, &LinkContent { purpose: Purpose::Playground, sentences }, Some(from), &params).await
+}
+
+/// Makes a new link in which one sentence has other words or other ends. Every sentence keeps its edits.
 pub async fn reword(
     site: State,
     Path(id): Path<String>,
@@ -97,34 +120,45 @@ pub async fn reword(
     body: Bytes,
 ) -> Reply<(SetCookie, Redirect)> {
     let form = Params::parse(&body);
-    let Playing { mut sentences, at, tree, .. } = open(&site, &id, &form).await?;
-    sentences[at] = sentences[at].reworded(&tree, form.value("words"))?;
-    let kept = form
-        .keeping(|name| name.starts_with("tree-") || ["sentence", "model", "trust", "any-language"].contains(&name));
-    links::store(&site, &visitor, &LinkContent { purpose: Purpose::Playground, sentences }, Some(&id), &kept).await
+    let change = match form.get("change") {
+        Some("join") => TextChange::JoinNext,
+        Some("split") => TextChange::SplitBefore(form.number::<usize>("before")?.unwrap_or(0).saturating_sub(1)),
+        _ => TextChange::Words(form.value("words").to_owned()),
+    };
+    let playing = open(&site, &id, &form).await?;
+    let at = playing.at;
+    let text = site.app.change_text(playing.into_text(&form)?, at, &change).await?;
+    store_text(&site, &visitor, &id, text, at, &form).await
 }
 
 pub async fn download(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
-    let Playing { sentences, at, tree, .. } = open(&site, &id, &params).await?;
     let mut treebank = Treebank::default();
-    sentences[at].write(&tree, &mut treebank);
-    Ok(attachment("tree.conllu", TEXT, write::conllu(&treebank, [0])))
+    for Edited { copied, tree } in open(&site, &id, &params).await?.into_text(&params)? {
+        copied.write_whole(&tree, &mut treebank);
+    }
+    Ok(attachment("tree.conllu", TEXT, write::conllu(&treebank, 0..treebank.sentence_count())))
 }
 
 /// Makes a new link from the tree as it stands. That tree is the answer, except where it is the error to find or show.
 pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: Bytes) -> Reply<(SetCookie, Redirect)> {
     let form = Params::parse(&body);
-    let Playing { mut sentences, at, tree, .. } = open(&site, &id, &form).await?;
-    let mut copied = Copied { parser_notes: None, ..sentences.swap_remove(at) };
+    let playing = open(&site, &id, &form).await?;
+    let at = playing.at;
+    let mut text = playing.into_text(&form)?;
+    let Edited { copied, tree } = &mut text[at];
     let purpose = form.choice("purpose")?.unwrap_or_default();
-    let arcs = lesson::arcs(&tree);
+    let arcs = lesson::arcs(tree);
     let is_labelled = tree.labels.iter().all(|label| label != "_");
     let differs = copied.gold.as_ref().is_some_and(|gold| *gold != arcs);
     match purpose {
         Purpose::FindError if !differs => {
             return Err(Problem::invalid("first make the error that is to be found, in a tree that has gold"));
         }
-        Purpose::FindError | Purpose::Embed if differs => copied.trees = vec![("parser".to_owned(), arcs)],
+        Purpose::FindError => copied.trees = vec![("parser".to_owned(), arcs)],
+        Purpose::Embed if differs || copied.gold.is_none() => {
+            let unchanged = copied.trees.iter().find(|(_, given)| *given == arcs);
+            copied.trees = vec![(unchanged.map_or("edited", |(name, _)| name).to_owned(), arcs)];
+        }
         _ if !is_well_formed(&tree.heads) => {
             return Err(Problem::invalid("first make it a tree: one root, no cycle, and a head for every word"));
         }
@@ -134,6 +168,12 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
             copied.trees = Vec::new();
         }
     }
+    if purpose == Purpose::Playground {
+        // The parser's doubts were about its own tree.
+        copied.parser_notes.iter_mut().for_each(|notes| notes.choices.clear());
+        return store_text(&site, &visitor, &id, text, at, &form).await;
+    }
+    let copied = Copied { parser_notes: None, ..text.swap_remove(at).copied };
     let roles = form.only(&["model", "trust", "frames", "any-language"]).with("roles", is_labelled);
     let shown = if purpose == Purpose::Embed { roles } else { Params::default() };
     links::store(&site, &visitor, &LinkContent { purpose, sentences: vec![copied] }, Some(&id), &shown).await

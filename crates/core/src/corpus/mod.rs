@@ -17,11 +17,12 @@ mod timing;
 mod tree;
 mod treebank;
 pub mod universal;
+mod wording;
 
 pub use crate::choice;
 pub use choice::Choice;
 pub use columns::{Recent, Start, Strings, Symbol, Symbols};
-pub use diagnostic::{Code, NamedSetting, Refusal, RefusalKind, Warning, counted, excerpt, grouped, listed, shortened};
+pub use diagnostic::{Code, NamedSetting, Refusal, RefusalKind, Warning};
 pub use interrupt::Interrupt;
 pub use kind::Kind;
 pub use mismatch::OnMismatch;
@@ -32,3 +33,4 @@ pub use roles::{Argument, DevScore, Inventory, Proposition, RoleSentence, Sense,
 pub use timing::{LengthRate, Timing};
 pub use tree::{DependencyTree, Head, depths, find_cycles, is_well_formed, nonprojective_arcs};
 pub use treebank::{EmptyNode, MultiwordToken, Treebank, Word, base_label};
+pub use wording::{counted, excerpt, grouped, listed, shortened};

@@ -19,7 +19,7 @@ pub struct Paragraph {
 }
 
 /// A stretch of text that is one word, or several, as "don't" is.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Token {
     pub form: String,
     pub words: Vec<String>,
@@ -29,17 +29,27 @@ pub struct Token {
     pub characters: Option<Range<usize>>,
 }
 
-/// A sentence that is ready to be parsed.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+impl Token {
+    /// One word, with nothing known of its place.
+    pub fn spaced(form: &str) -> Self {
+        Self { form: form.to_owned(), words: vec![form.to_owned()], spaces_after: None, characters: None }
+    }
+}
+
+/// A sentence that is ready to be parsed. Links store it, so it may only gain fields.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SplitSentence {
     pub tokens: Vec<Token>,
     /// The line of its first token.
     pub line: usize,
     pub starts_paragraph: bool,
+    /// The `sent_id` and `text` of a treebank's sentence.
+    pub id: Option<String>,
+    pub given_text: Option<String>,
 }
 
 impl SplitSentence {
-    /// A treebank's sentence, with nothing but its words, its tokens and its spacing.
+    /// A treebank's sentence, with nothing but its id, its words, its tokens and its spacing.
     pub fn of(treebank: &Treebank, sentence: usize) -> Self {
         let token = |(words, form): (Range<usize>, &str)| {
             let multiword = treebank.multiword_tokens_in(&words).first();
@@ -59,13 +69,34 @@ impl SplitSentence {
             tokens: treebank.tokens(sentence).map(token).collect(),
             line: treebank.line(treebank.sentence(sentence).start),
             starts_paragraph: treebank.comments(sentence).any(is_break),
+            id: treebank.attribute(sentence, "sent_id").map(str::to_owned),
+            given_text: treebank.attribute(sentence, "text").map(str::to_owned),
         }
     }
 
-    /// The same words, with nothing known of the spaces and paragraphs between them.
-    pub fn without_spacing(mut self) -> Self {
-        self.tokens.iter_mut().for_each(|token| token.spaces_after = None);
-        Self { starts_paragraph: false, ..self }
+    /// Some of its words, by index, as the text spells them.
+    pub fn spelling(&self, wanted: Range<usize>) -> String {
+        let mut text = String::new();
+        let mut first = 0;
+        for token in &self.tokens {
+            let words = first..first + token.words.len();
+            first = words.end;
+            if wanted.start <= words.start && words.end <= wanted.end {
+                text.push_str(&token.form);
+            } else {
+                text.extend(
+                    words
+                        .clone()
+                        .zip(&token.words)
+                        .filter(|(word, _)| wanted.contains(word))
+                        .map(|(_, form)| form.as_str()),
+                );
+            }
+            if wanted.contains(&(words.end - 1)) && token.spaces_after.as_deref() != Some("") {
+                text.push(' ');
+            }
+        }
+        text.trim_end().to_owned()
     }
 
     pub fn words(&self) -> impl Iterator<Item = &str> {
@@ -74,14 +105,7 @@ impl SplitSentence {
 
     /// Its text on one line, with one space wherever it had any.
     pub fn text(&self) -> String {
-        let mut text = String::new();
-        for token in &self.tokens {
-            text.push_str(&token.form);
-            if token.spaces_after.as_deref() != Some("") {
-                text.push(' ');
-            }
-        }
-        text.trim_end().to_owned()
+        self.spelling(0..usize::MAX)
     }
 }
 

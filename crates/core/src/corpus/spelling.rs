@@ -71,9 +71,34 @@ pub fn is_unicode_punctuation(form: &str) -> bool {
     !form.is_empty() && form.chars().all(is_mark)
 }
 
-/// Whether a character of running text belongs to no word: white space, a control character or a byte-order mark.
+/// Whether a character of running text starts no word: white space, a control character or an invisible one.
 pub fn is_gap(character: char) -> bool {
-    character.is_whitespace() || character.is_control() || character == '\u{feff}'
+    character.is_whitespace() || character.is_control() || is_invisible(character)
+}
+
+/// Such as a soft hyphen, a zero-width space or a byte-order mark. Inside a word, it is part of that word.
+pub fn is_invisible(character: char) -> bool {
+    !character.is_ascii() && character.general_category() == GeneralCategory::Format
+}
+
+/// With a typewriter's quotation marks, hyphens, long dashes and ellipses, with composed accents, and with nothing
+/// invisible.
+pub fn typewritten(form: &str) -> Cow<'_, str> {
+    if form.is_ascii() || form.chars().all(is_invisible) {
+        return Cow::Borrowed(form);
+    }
+    let mut plain = String::new();
+    for character in form.chars().filter(|&character| !is_invisible(character)).nfc() {
+        match character {
+            '‘' | '’' | '‚' | '‹' | '›' | 'ʼ' => plain.push('\''),
+            '“' | '”' | '„' | '«' | '»' => plain.push('"'),
+            '‐' | '‑' => plain.push('-'),
+            '—' | '―' => plain.push_str("--"),
+            '…' => plain.push_str("..."),
+            _ => plain.push(character),
+        }
+    }
+    Cow::Owned(plain)
 }
 
 /// `\r\n` is one break, and so is either alone.

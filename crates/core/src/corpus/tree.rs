@@ -42,8 +42,8 @@ impl DependencyTree {
         parents
     }
 
-    /// The tree with one arc changed. Where that would close a cycle or make a second root, the word in the way takes
-    /// over the arc that was given up, so that a well-formed tree stays so.
+    /// The tree with one arc changed. Where that would close a cycle, the word in the way takes over the arc that was
+    /// given up, and a root that is displaced hangs from the new one as `dep`. So a well-formed tree stays so.
     pub fn reattached(&self, word: usize, head: Head, label: &str) -> Self {
         let mut tree = self.clone();
         let above_head = std::iter::successors(head.word(), |&other| self.heads[other].word());
@@ -56,7 +56,7 @@ impl DependencyTree {
             && let Some(root) = self.heads.iter().position(|&other_head| other_head == Head::ROOT)
         {
             tree.heads[root] = Head::from_id(word + 1);
-            tree.labels[root] = self.labels[word].clone();
+            tree.labels[root] = "dep".to_owned();
         }
         tree.heads[word] = head;
         tree.labels[word] = label.to_owned();

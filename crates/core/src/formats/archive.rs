@@ -31,6 +31,7 @@ pub struct Expanded {
 pub fn expand(files: Vec<InputFile>, limits: &Limits) -> Result<Expanded, Refusal> {
     let mut expanded = Expanded::default();
     for file in files {
+        workbook::refuse_document(&file.name, &file.bytes)?;
         let before = expanded.files.len();
         if !is_archive(&file.bytes) || workbook::is_workbook(&file.bytes) {
             expanded.push(file, limits)?;

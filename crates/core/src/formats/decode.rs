@@ -64,6 +64,7 @@ pub fn decode<'a>(file: &str, bytes: &'a [u8], named: Option<&str>, limits: &Lim
         let size = size.max(text.len());
         return Ok(Decoded { warnings: Vec::from_iter(warning), ..Decoded::new(text.into(), WORKBOOK, size) });
     }
+    workbook::refuse_document(file, bytes)?;
     if let Some((kind, advice)) = foreign_kind(bytes) {
         return Err(Refusal::new(file, 1, format!("the file is {kind}, not a table of words"), advice));
     }

@@ -7,11 +7,14 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::decode::{SAMPLE, encoding_of, legacy_warning, malformed, not_text};
 use super::input::is_gzip;
+use super::input::is_zip;
 use crate::corpus::spelling::is_gap;
 use crate::corpus::{Paragraph, Refusal, Warning};
 
 /// About this many bytes are given at a time.
 const STRETCH: usize = 32 << 10;
+/// So many gaps in a row end a paragraph, as a blank line does.
+const WIDEST_GAP: usize = 1_000;
 
 pub type Bytes = Box<dyn BufRead + Send>;
 
@@ -34,6 +37,7 @@ struct Gatherer {
     breaks: usize,
     offset: usize,
     breaks_in_gap: usize,
+    gap_width: usize,
     previous: char,
 }
 
@@ -46,8 +50,12 @@ impl Gatherer {
             }
             self.open.text.push(character);
             self.breaks_in_gap = 0;
+            self.gap_width = 0;
+        } else if self.gap_width >= WIDEST_GAP {
+            self.close();
         } else if !self.open.text.is_empty() {
             self.open.text.push(character);
+            self.gap_width += 1;
         }
         if character == '\r' || (character == '\n' && self.previous != '\r') {
             self.breaks += 1;
@@ -94,6 +102,10 @@ impl TextReader {
         }
         let mut start = Vec::new();
         bytes.by_ref().take(SAMPLE as u64).read_to_end(&mut start).map_err(|error| unreadable(file, 1, &error))?;
+        if is_zip(&start) {
+            let advice = "If it is a document, save it as plain text (.txt). If it is an archive, unpack it.";
+            return Err(Refusal::new(file, 1, "the file is not plain text", advice));
+        }
         let encoding = encoding_of(file, &start, encoding)?;
         Ok(Self {
             file: file.to_owned(),
@@ -155,20 +167,30 @@ impl TextReader {
     }
 }
 
-/// Whether most of the first lines are cut into enough cells to hold a tree.
+/// Whether most of the first lines are cut into enough cells to hold a tree, or are a word with its tag.
 pub(super) fn has_rows_of_a_table(text: &str) -> bool {
     const SAMPLE: usize = 200;
     const FEWEST_CELLS: usize = 4;
     let lines: Vec<&str> =
         text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with('#')).take(SAMPLE).collect();
-    2 * lines.iter().filter(|line| line.trim().split('\t').count() >= FEWEST_CELLS).count() > lines.len()
+    let is_tag = |cell: &str| cell.len() > 1 && cell.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'$');
+    let is_row = |line: &&&str| {
+        let is_tagged =
+            matches!(line.split_whitespace().collect::<Vec<_>>()[..], [word, tag] if is_tag(tag) && !is_tag(word));
+        is_tagged && lines.len() > 1 || line.trim().split('\t').count() >= FEWEST_CELLS
+    };
+    2 * lines.iter().filter(is_row).count() > lines.len()
 }
 
 /// The sentences of a text that is already split into words, each with its first line. It has a sentence on each line
 /// with spaces between the words, or else a word on each line and blank lines between the sentences.
 pub fn token_lines(text: &str) -> Vec<(usize, Vec<&str>)> {
-    let lines: Vec<Vec<&str>> =
-        text.lines().map(|line| line.split(is_gap).filter(|word| !word.is_empty()).collect()).collect();
+    let lines: Vec<Vec<&str>> = text
+        .lines()
+        .map(|line| {
+            line.split_whitespace().map(|word| word.trim_matches(is_gap)).filter(|word| !word.is_empty()).collect()
+        })
+        .collect();
     let is_vertical = lines.iter().all(|words| words.len() <= 1);
     let mut sentences: Vec<(usize, Vec<&str>)> = Vec::new();
     let mut is_open = false;

@@ -37,9 +37,21 @@ impl Seek for Rationed<'_> {
     }
 }
 
+fn has_member(bytes: &[u8], name: &str) -> bool {
+    is_zip(bytes) && zip::ZipArchive::new(Cursor::new(bytes)).is_ok_and(|zip| zip.index_for_name(name).is_some())
+}
+
 pub fn is_workbook(bytes: &[u8]) -> bool {
-    is_zip(bytes)
-        && zip::ZipArchive::new(Cursor::new(bytes)).is_ok_and(|zip| zip.index_for_name("xl/workbook.xml").is_some())
+    has_member(bytes, "xl/workbook.xml")
+}
+
+/// A document of Word's or OpenDocument's is a zip file too, but its members mean nothing to its author.
+pub fn refuse_document(file: &str, bytes: &[u8]) -> Result<(), Refusal> {
+    if has_member(bytes, "word/document.xml") || has_member(bytes, "content.xml") && has_member(bytes, "mimetype") {
+        let advice = "Save it as plain text (.txt), or a table as CSV, and give that.";
+        return Err(Refusal::new(file, 1, "the file is an office program's document, which is not read", advice));
+    }
+    Ok(())
 }
 
 /// The text of the fullest sheet, with a warning if others hold something too.

@@ -93,9 +93,18 @@ pub fn csv(table: &Table, signature: &str) -> String {
         let released = first.iter().map(value).chain(marks).chain([signature.to_owned()]);
         released.chain(added.iter().map(value)).collect::<Vec<String>>()
     });
+    written([header].into_iter().chain(rows))
+}
+
+/// Rows of a user's text, which stays text in a spreadsheet.
+pub fn csv_rows(rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    written(rows.into_iter().map(|row| row.iter().map(|cell| without_formula(cell)).collect()))
+}
+
+fn written(mut rows: impl Iterator<Item = Vec<String>>) -> String {
     let mut writer = csv::Writer::from_writer(Vec::new());
     // Rows of equal length, written to memory, cannot fail.
-    let _ = [header].into_iter().chain(rows).try_for_each(|row| writer.write_record(row));
+    let _ = rows.try_for_each(|row| writer.write_record(row));
     String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
 }
 

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use candle_core::Tensor;
 
 use super::decode::{self, Square, best};
+use super::lemmas::{Lemmatiser, Tagged};
 use super::network::{Network, PairScorer, SPAN_PRIOR, gaps};
 use super::pieces;
 use super::vocabulary::Vocabulary;
@@ -19,6 +20,7 @@ pub struct Annotator {
     pub(super) encoder: Arc<TunedEncoder>,
     pub(super) vocabulary: Arc<Vocabulary>,
     pub(super) network: Network,
+    pub(super) lemmatiser: Lemmatiser,
     /// Scores are divided by this, so that arcs given 90% are right about nine times in ten.
     pub(super) temperature: f32,
 }
@@ -81,12 +83,16 @@ impl Annotator {
             let mut words = Vec::new();
             for ((row, &form), (attachment, second)) in (rows.root + 1..).zip(piece.forms).zip(&mut attachments) {
                 let tag = &self.vocabulary.tags[tags.best_in(row)];
+                let feats = &self.vocabulary.features[features.best_in(row)];
+                let tagged = Tagged { form, upos: &tag.upos, feats };
                 words.push(ParsedWord {
                     form: form.to_owned(),
-                    lemma: self.lemma(form, rules.row(row)),
+                    lemma: self
+                        .lemmatiser
+                        .lemma(&tagged, self.vocabulary.lemma_rules.iter().zip(rules.row(row).iter().copied())),
                     upos: tag.upos.clone(),
                     xpos: tag.xpos.clone(),
-                    feats: self.vocabulary.features[features.best_in(row)].clone(),
+                    feats: feats.clone(),
                     attachment,
                     second,
                 });
@@ -94,17 +100,6 @@ impl Annotator {
             parses.push(Parse { words, phrases: phrase_trees.next(), pieces: 1 });
         }
         Ok(parses)
-    }
-
-    /// By the best rule that fits the word.
-    fn lemma(&self, form: &str, scores: &[f32]) -> String {
-        let mut rules: Vec<usize> = (0..scores.len()).collect();
-        while let Some(place) = best(0..rules.len(), |place| scores[rules[place]]) {
-            if let Some(lemma) = self.vocabulary.lemma_rules[rules.swap_remove(place)].apply(form) {
-                return lemma;
-            }
-        }
-        form.to_owned()
     }
 
     /// Each word's attachment in its sentence's best tree, and its second choice.

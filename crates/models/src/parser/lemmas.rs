@@ -1,6 +1,15 @@
 //! A lemma as a rule that edits its word, so that one class serves many words.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
+
+use super::lexicon::Lexicon;
+use crate::nn::encoder::tuned::input::Shape;
+use parselens_core::corpus::spelling::typewritten;
+
+/// A rule that scores this much below the best is not tried for a real word, since some rule can always be found.
+const FURTHEST_BEHIND: f32 = 14.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -63,6 +72,69 @@ impl LemmaRule {
         let Self::Edit { casing, cut, add } = self else { return Some("_".to_owned()) };
         let lemma = casing.apply(form).strip_suffix(cut)?.to_owned() + add;
         if lemma.trim().is_empty() { None } else { Some(lemma) }
+    }
+}
+
+pub struct Tagged<'a> {
+    pub form: &'a str,
+    pub upos: &'a str,
+    pub feats: &'a str,
+}
+
+impl Tagged<'_> {
+    /// In English, any other noun, verb, adjective or adverb is its own lemma.
+    fn is_inflected(&self) -> bool {
+        let has = |feature: &str| self.feats.contains(feature);
+        match self.upos {
+            "NOUN" | "PROPN" => has("Number=Plur"),
+            "VERB" => has("Tense=Past") || has("VerbForm=Ger") || has("VerbForm=Part") || has("Number=Sing|Person=3"),
+            _ => has("Degree=Cmp") || has("Degree=Sup"),
+        }
+    }
+}
+
+/// Chooses a word's lemma by the network's scores for the rules.
+#[derive(Default)]
+pub struct Lemmatiser {
+    pub lexicon: Lexicon,
+    pub is_english: bool,
+}
+
+impl Lemmatiser {
+    pub fn lemma<'a>(&self, word: &Tagged<'_>, scored: impl Iterator<Item = (&'a LemmaRule, f32)>) -> String {
+        let form = if self.is_english { typewritten(word.form) } else { Cow::Borrowed(word.form) };
+        let mut rules: Vec<(&LemmaRule, f32)> = scored.collect();
+        rules.sort_unstable_by(|first, second| second.1.total_cmp(&first.1));
+        let mut fitting = rules.iter().filter_map(|&(rule, score)| Some((rule.apply(&form)?, score)));
+        let Some((best, best_score)) = fitting.next() else { return form.into_owned() };
+        let is_real = |lemma: &String| self.lexicon.has(word.upos, lemma);
+        let is_open = matches!(word.upos, "NOUN" | "VERB" | "ADJ" | "ADV");
+        let is_same_word = |lemma: &str| lemma.to_lowercase() == form.to_lowercase();
+        if self.is_english && word.upos == "PROPN" && (is_same_word(&best) || !word.is_inflected() && !is_real(&best)) {
+            // A name keeps the capitals inside it.
+            let is_kept = Shape::of(&form) == Shape::Mixed || !is_same_word(&best);
+            return if is_kept { form.into_owned() } else { best };
+        } else if !is_open || best == "_" {
+            return best;
+        } else if self.is_english && !word.is_inflected() {
+            return if is_same_word(&best) || is_real(&best) && !is_real(&form.to_string()) {
+                best
+            } else {
+                form.to_lowercase()
+            };
+        }
+        let irregular = self.lexicon.lemmas_of_irregular(word.upos, &form);
+        if irregular.is_empty() && is_real(&best) {
+            return best;
+        }
+        let near = rules.iter().take_while(|(_, score)| *score >= best_score - FURTHEST_BEHIND);
+        let mut lemmas = near.filter_map(|(rule, _)| rule.apply(&form));
+        match irregular.first() {
+            Some(first) => {
+                lemmas.find(|lemma| irregular.contains(&lemma.to_lowercase().into())).unwrap_or(first.to_string())
+            }
+            None => lemmas.find(is_real).unwrap_or(best),
+        }
     }
 }
 

@@ -4,6 +4,7 @@ mod annotator;
 mod decode;
 mod learnt;
 mod lemmas;
+mod lexicon;
 mod manifest;
 mod model;
 mod network;

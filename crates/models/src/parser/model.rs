@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::annotator::Annotator;
 use super::learnt::{LEARNT_FILE, Learnt};
+use super::lemmas::Lemmatiser;
+use super::lexicon::{LEXICON_FILE, Lexicon};
 use super::manifest::Manifest;
 use super::network::Network;
 use super::splitter::tagger::Tagger;
@@ -63,15 +65,27 @@ impl Parser {
         let width = manifest.encoder.hidden_size;
         ensure!(vocabulary.is_usable() && input.table.columns == width, "its files do not fit together");
 
+        let mut lemmatiser = Lemmatiser { lexicon: Lexicon::default(), is_english: manifest.is_english };
+        if manifest.checksums.lists(LEXICON_FILE) {
+            lemmatiser.lexicon = Lexicon::read(LEXICON_FILE, &String::from_utf8(read(LEXICON_FILE)?)?)?;
+        }
         let annotator = Annotator {
             encoder,
+            lemmatiser,
             network: Network::new(stored, width, manifest.network, &vocabulary)?,
             vocabulary: Arc::new(vocabulary),
             temperature: manifest.temperature,
         };
         let characters = Tagger::new(stored, CHARACTER_TAGGER)?;
         let tokens = Tagger::new(stored, token_tagger(&input))?;
-        let splitter = Splitter { characters, tokens, orthography, input, backend: Backend::best_for(device) };
+        let splitter = Splitter {
+            characters,
+            tokens,
+            orthography,
+            input,
+            backend: Backend::best_for(device),
+            is_english: manifest.is_english,
+        };
         let learnt = if manifest.checksums.lists(LEARNT_FILE) {
             Learnt::from_bytes(&manifest.checksums.read(folder, LEARNT_FILE)?)
         } else {

@@ -3,10 +3,12 @@
 use anyhow::Result;
 use unicode_properties::UnicodeGeneralCategory;
 
+use super::english::kin;
+use super::letters::Letters;
 use super::tagger::Position;
 use crate::nn::encoder::tuned::input::Input;
 use parselens_core::corpus::Token;
-use parselens_core::corpus::spelling::is_gap;
+use parselens_core::corpus::spelling::{is_gap, typewritten};
 
 /// The most characters on each side that a feature spells out.
 const REACH: usize = 10;
@@ -26,9 +28,10 @@ fn lower(character: char) -> char {
     character.to_lowercase().next().unwrap_or(character)
 }
 
-/// A position for each character of the text that is not a gap.
-pub fn of_characters(text: &str) -> Vec<Position> {
-    let cased: Vec<char> = [' '].into_iter().chain(text.chars().map(plain)).chain([' ']).collect();
+/// A position for each letter that is not a space.
+pub fn of_characters(letters: &Letters, is_english: bool) -> Vec<Position> {
+    let known = letters.plain.iter().map(|&letter| plain(if is_english { kin(letter) } else { letter }));
+    let cased: Vec<char> = [' '].into_iter().chain(known).chain([' ']).collect();
     let lowered: Vec<char> = cased.iter().copied().map(lower).collect();
     let mut positions = Vec::new();
     let mut features = <[String; 6]>::default();
@@ -65,15 +68,17 @@ fn outline(form: &str) -> String {
 }
 
 /// A position for each token. In training, `is_run_together` marks text whose paragraph breaks were taken out.
-pub fn of_tokens(tokens: &[Token], input: &Input, is_run_together: bool) -> Result<Vec<Position>> {
+pub fn of_tokens(tokens: &[Token], input: &Input, is_english: bool, is_run_together: bool) -> Result<Vec<Position>> {
     let position = |token: &Token| {
-        let lowered: String = token.form.chars().map(|character| lower(plain(character))).collect();
+        let form: String =
+            if is_english { typewritten(&token.form).chars().map(kin).collect() } else { token.form.clone() };
+        let lowered: String = form.chars().map(|character| lower(plain(character))).collect();
         let ending = &lowered[lowered.char_indices().rev().nth(2).map_or(0, |(at, _)| at)..];
         let space = if token.spaces_after.as_deref() == Some("") { "+" } else { " " };
-        let outline = outline(&token.form);
+        let outline = outline(&form);
         let source = if is_run_together { "run together" } else { "" };
         let features = [&lowered, ending, &outline, space, &format!("{outline}{space}"), source];
-        Ok(Position::new(features, input.word(&token.form)?.subwords[0]))
+        Ok(Position::new(features, input.word(&form)?.subwords[0]))
     };
     tokens.iter().map(position).collect()
 }

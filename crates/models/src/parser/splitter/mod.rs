@@ -1,6 +1,9 @@
-//! Cuts text into tokens, words and sentences. It only ever chooses boundaries, so its output spells its input.
+//! Cuts text into tokens, words and sentences. It only ever chooses boundaries, so its output spells its input,
+//! with accents composed as CoNLL-U requires.
 
+mod english;
 pub mod features;
+pub mod letters;
 pub mod tagger;
 
 use std::collections::BTreeMap;
@@ -9,12 +12,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
+use self::letters::Letters;
 use self::tagger::{Sizes, Tagger};
 use super::lemmas::Casing;
 use crate::nn::Backend;
 use crate::nn::encoder::tuned::input::Input;
-use parselens_core::corpus::spelling::{is_gap, line_breaks};
+use parselens_core::corpus::spelling::{is_invisible, line_breaks};
 use parselens_core::corpus::{Paragraph, SplitSentence, Token};
 
 /// A sentence is ended here whatever the tagger says, which bounds the memory that one takes.
@@ -70,6 +75,7 @@ pub struct Splitter {
     pub orthography: Orthography,
     pub input: Arc<Input>,
     pub backend: Backend,
+    pub is_english: bool,
 }
 
 /// Whether a place is in or beside the `://` of an address. A treebank shows a few schemes, and the rest are alike.
@@ -87,63 +93,77 @@ impl Orthography {
         Some(words)
     }
 
-    /// A paragraph's tokens, given the class of each character that is not a gap.
-    fn tokens(&self, paragraph: &Paragraph, classes: &[usize]) -> Vec<Token> {
+    /// A paragraph's tokens, given what ends at each of its plain letters.
+    fn tokens(&self, paragraph: &Paragraph, letters: &Letters, ends: &[Boundary]) -> Vec<Token> {
         let text = paragraph.text.as_str();
-        let letters = text.char_indices().enumerate().filter(|(_, (_, letter))| !is_gap(*letter));
-        let mut letters = letters.zip(classes).peekable();
         let mut tokens = Vec::new();
         let mut words = Vec::new();
-        // Where the token under way starts, in characters and in bytes, and where its present word does.
-        let mut first = 0;
+        // The clusters with which the token under way began, and its present word.
         let mut token_start = 0;
         let mut word_start = 0;
-        while let Some(((index, (start, letter)), &class)) = letters.next() {
-            let end = start + letter.len_utf8();
-            let next = letters.peek().map(|&((index, (start, _)), _)| (index, start));
-            let gap = next.map(|(_, next_start)| &text[end..next_start]);
-            let boundary = match (Boundary::ALL[class], gap) {
-                (_, Some("")) if is_at_scheme(text, end) => Boundary::Nothing,
-                (Boundary::Nothing, Some(" ")) if self.has_words_with_spaces && words.is_empty() => Boundary::Nothing,
-                (Boundary::Nothing | Boundary::Word, gap) if gap != Some("") => Boundary::Token,
-                (boundary, _) => boundary,
+        for (index, cluster) in letters.clusters.iter().enumerate() {
+            let end = cluster.bytes.end;
+            let gap = letters.clusters.get(index + 1).map(|next| &text[end..next.bytes.start]);
+            let is_joined = gap.is_some_and(|gap| gap.chars().all(is_invisible));
+            let boundary = match ends[cluster.last] {
+                _ if is_joined && is_at_scheme(text, end) => Boundary::Nothing,
+                Boundary::Nothing if gap == Some(" ") && self.has_words_with_spaces && words.is_empty() => {
+                    Boundary::Nothing
+                }
+                Boundary::Nothing | Boundary::Word if !is_joined => Boundary::Token,
+                boundary => boundary,
             };
             if boundary == Boundary::Nothing {
                 continue;
             }
-            words.push(text[word_start..end].to_owned());
-            word_start = end;
+            let word_start_byte = if words.is_empty() {
+                letters.clusters[word_start].bytes.start
+            } else {
+                letters.clusters[word_start - 1].bytes.end
+            };
+            words.push(text[word_start_byte..end].nfc().collect());
+            word_start = index + 1;
             if boundary == Boundary::Word {
                 continue;
             }
-            let form = &text[token_start..end];
+            let first = &letters.clusters[token_start];
+            let form: String = text[first.bytes.start..end].nfc().collect();
             if boundary == Boundary::Contraction
-                && let Some(listed) = self.words_of_contraction(form)
+                && let Some(listed) = self.words_of_contraction(&form)
             {
                 words = listed;
             }
             tokens.push(Token {
-                form: form.to_owned(),
+                form,
                 words: std::mem::take(&mut words),
                 spaces_after: gap.map(str::to_owned),
-                characters: Some(paragraph.offset + first..paragraph.offset + index + 1),
+                characters: Some(paragraph.offset + first.characters.start..paragraph.offset + cluster.characters.end),
             });
-            (first, token_start) = next.unwrap_or_default();
-            word_start = token_start;
+            token_start = index + 1;
         }
         tokens
     }
 }
 
-fn sentences(paragraph: &Paragraph, tokens: Vec<Token>, classes: &[usize]) -> Vec<SplitSentence> {
+/// What ends at each plain letter, given the tagger's class for each that is not a space.
+fn boundaries(letters: &Letters, classes: &[usize]) -> Vec<Boundary> {
+    let mut ends = vec![Boundary::Nothing; letters.plain.len()];
+    let tagged = ends.iter_mut().zip(&letters.plain).filter(|(_, letter)| **letter != ' ');
+    for ((end, _), &class) in tagged.zip(classes) {
+        *end = Boundary::ALL[class];
+    }
+    ends
+}
+
+fn sentences(paragraph: &Paragraph, tokens: Vec<Token>, ends: &[bool]) -> Vec<SplitSentence> {
     let mut sentences = Vec::new();
     let mut line = paragraph.line;
     let count = tokens.len();
-    let mut sentence = SplitSentence { tokens: Vec::new(), line, starts_paragraph: !paragraph.is_continued };
+    let mut sentence = SplitSentence { line, starts_paragraph: !paragraph.is_continued, ..SplitSentence::default() };
     for (index, token) in tokens.into_iter().enumerate() {
         line += line_breaks(token.spaces_after.as_deref().unwrap_or_default());
         sentence.tokens.push(token);
-        if classes.get(index) == Some(&1) || index + 1 == count || sentence.tokens.len() == MOST_TOKENS {
+        if ends.get(index) == Some(&true) || index + 1 == count || sentence.tokens.len() == MOST_TOKENS {
             sentences.push(std::mem::replace(&mut sentence, SplitSentence { line, ..SplitSentence::default() }));
         }
     }
@@ -151,23 +171,44 @@ fn sentences(paragraph: &Paragraph, tokens: Vec<Token>, classes: &[usize]) -> Ve
 }
 
 impl Splitter {
+    fn find_tokens(&self, paragraphs: &[Paragraph]) -> Result<Vec<Vec<Token>>> {
+        let read = |paragraph: &Paragraph| {
+            let letters = Letters::of(&paragraph.text, self.is_english);
+            let positions = features::of_characters(&letters, self.is_english);
+            (letters, positions)
+        };
+        let (letters, positions): (Vec<_>, Vec<_>) = paragraphs.par_iter().map(read).unzip();
+        let classes = self.characters.tag(&positions, &self.input.table, self.backend)?;
+        let mut tokens = Vec::new();
+        for ((paragraph, letters), classes) in paragraphs.iter().zip(&letters).zip(&classes) {
+            let mut ends = boundaries(letters, classes);
+            if self.is_english {
+                english::words::correct(&letters.plain, &mut ends);
+            }
+            tokens.push(self.orthography.tokens(paragraph, letters, &ends));
+        }
+        Ok(tokens)
+    }
+
+    /// For each token of each paragraph, whether a sentence ends with it.
+    fn find_sentence_ends(&self, paragraphs: &[Vec<Token>]) -> Result<Vec<Vec<bool>>> {
+        let positions =
+            paragraphs.par_iter().map(|tokens| features::of_tokens(tokens, &self.input, self.is_english, false));
+        let classes = self.tokens.tag(&positions.collect::<Result<Vec<_>>>()?, &self.input.table, self.backend)?;
+        let ends = |(tokens, classes): (&Vec<Token>, Vec<usize>)| {
+            let mut ends: Vec<bool> = classes.into_iter().map(|class| class == 1).collect();
+            if self.is_english {
+                english::sentences::correct(tokens, &mut ends);
+            }
+            ends
+        };
+        Ok(paragraphs.iter().zip(classes).map(ends).collect())
+    }
+
     /// The sentences of all the paragraphs, in order. With `are_sentences`, each paragraph is taken to be one.
     pub fn split(&self, paragraphs: &[Paragraph], are_sentences: bool) -> Result<Vec<SplitSentence>> {
-        let table = &self.input.table;
-        let letters: Vec<_> = paragraphs.par_iter().map(|paragraph| features::of_characters(&paragraph.text)).collect();
-        let boundaries = self.characters.tag(&letters, table, self.backend)?;
-        let tokens: Vec<Vec<Token>> = paragraphs
-            .iter()
-            .zip(&boundaries)
-            .map(|(paragraph, classes)| self.orthography.tokens(paragraph, classes))
-            .collect();
-        let ends = if are_sentences {
-            vec![Vec::new(); paragraphs.len()]
-        } else {
-            let positions =
-                tokens.par_iter().map(|paragraph_tokens| features::of_tokens(paragraph_tokens, &self.input, false));
-            self.tokens.tag(&positions.collect::<Result<Vec<_>>>()?, table, self.backend)?
-        };
+        let tokens = self.find_tokens(paragraphs)?;
+        let ends = if are_sentences { vec![Vec::new(); paragraphs.len()] } else { self.find_sentence_ends(&tokens)? };
         Ok(paragraphs
             .iter()
             .zip(tokens)
@@ -184,7 +225,9 @@ mod tests {
     /// `marks` has a digit for each character that is not a gap: its place in [`Boundary::ALL`].
     fn split(orthography: &Orthography, text: &str, marks: &str) -> Vec<String> {
         let classes: Vec<usize> = marks.bytes().map(|mark| usize::from(mark - b'0')).collect();
-        let tokens = orthography.tokens(&Paragraph { text: text.to_owned(), ..Paragraph::default() }, &classes);
+        let letters = Letters::of(text, false);
+        let paragraph = Paragraph { text: text.to_owned(), ..Paragraph::default() };
+        let tokens = orthography.tokens(&paragraph, &letters, &boundaries(&letters, &classes));
         tokens.iter().map(|token| token.words.join("+")).collect()
     }
 

@@ -8,10 +8,12 @@ use indexmap::IndexSet;
 
 use super::recipe::{Corpus, Recipe};
 use crate::parser::lemmas::LemmaRule;
+use crate::parser::lexicon::Lexicon;
 use crate::parser::network::Gold;
 use crate::parser::vocabulary::{ArcLabel, Chain, TagPair, Vocabulary};
 use parselens_core::corpus::spelling::sentence_key;
 use parselens_core::corpus::{Head, PhraseTree, Refusal, RoleSentence, Treebank, Warning, Word};
+use parselens_core::formats::read_text;
 use parselens_core::formats::{self, Choices, Content, InputFile, Limits, Side};
 
 pub struct Data {
@@ -50,6 +52,20 @@ fn common<T: Ord + Hash>(values: impl Iterator<Item = T>, least: usize) -> Index
 }
 
 impl Data {
+    /// The recipe's list of lemmas if it names one, and this treebank's own.
+    pub fn lexicon(&self, recipe: &Recipe) -> Result<Lexicon> {
+        let mut lexicon = Lexicon::default();
+        if let Some(path) = &recipe.lemmas {
+            let limits = Limits::DEFAULT;
+            let file = InputFile::open(&recipe.path(path)?, &limits)?;
+            lexicon = Lexicon::read(&file.name, &read_text(&file, &limits)?)?;
+        }
+        for word in (0..self.treebank.word_count()).map(|word| self.treebank.word(word)) {
+            lexicon.add(word.upos, word.lemma, []);
+        }
+        Ok(lexicon)
+    }
+
     pub fn load(recipe: &Recipe, corpus: &Corpus) -> Result<Self> {
         let limits = Limits::widest();
         let choices = Choices::default();

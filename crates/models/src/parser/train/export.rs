@@ -16,6 +16,7 @@ use crate::nn::fused::with_values;
 use crate::nn::storage::{Tensors, quantise};
 use crate::nn::transformer;
 use crate::parser::learnt::LEARNT_FILE;
+use crate::parser::lexicon::LEXICON_FILE;
 use crate::parser::manifest::{FORMAT, Figures, Manifest, VERSION};
 use crate::parser::model::{LISTS_FILE, Lists, Parser, SUBWORD_TABLE, TOKENIZER_FILE, WEIGHTS_FILE};
 
@@ -52,7 +53,7 @@ fn best_temperature(parser: &mut Parser, dev: &Data) -> Result<f32> {
 
 /// F1 for tokens and for sentences, from dev's raw text.
 fn score_splitter(parser: &Parser, dev: &Data) -> Result<Figures> {
-    let gold = GoldText::new(&dev.treebank);
+    let gold = GoldText::new(&dev.treebank, parser.is_english);
     let found = parser.split(&gold.paragraphs().map(paragraph).collect::<Vec<_>>(), false)?;
     let gold_spans = spans(&gold.sentences);
     let found_spans = spans(&found);
@@ -109,6 +110,7 @@ impl Trainer {
         checksums.write(folder, WEIGHTS_FILE, &compressed(&safetensors::serialize(tensors, None)?)?)?;
         checksums.write(folder, LISTS_FILE, &compressed(&serde_json::to_vec(&lists)?)?)?;
         checksums.write(folder, LEARNT_FILE, &self.learnt.to_bytes())?;
+        checksums.write(folder, LEXICON_FILE, &compressed(self.lexicon.text().as_bytes())?)?;
         let mut manifest = Manifest {
             format: FORMAT.to_owned(),
             version: VERSION,

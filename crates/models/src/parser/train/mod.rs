@@ -26,6 +26,7 @@ use self::task::ParserTask;
 use self::text::GoldText;
 use super::Figures;
 use super::learnt::Learnt;
+use super::lexicon::Lexicon;
 use super::splitter::Orthography;
 use crate::nn::encoder::tuned::KINDS_TENSOR;
 use crate::nn::fused::with_values;
@@ -64,6 +65,7 @@ pub struct Trainer {
     encoder: EncoderFiles,
     orthography: Orthography,
     learnt: Learnt,
+    lexicon: Lexicon,
     is_english: bool,
     pub warnings: Vec<Warning>,
     pub sentence_counts: SentenceCounts,
@@ -89,8 +91,10 @@ impl Trainer {
         let input = Arc::new(encoder.input().context(unusable.clone())?);
         let sources = [train.fingerprint(), dev.fingerprint(), blake3::hash(&encoder.weights).to_string()];
 
-        let train_text = GoldText::new(&train.treebank);
-        let dev_text = GoldText::new(&dev.treebank);
+        let is_english = looks_english((0..train.treebank.word_count()).map(|word| train.treebank.form(word)));
+        let lexicon = train.lexicon(&recipe)?;
+        let train_text = GoldText::new(&train.treebank, is_english);
+        let dev_text = GoldText::new(&dev.treebank, is_english);
         let exact = Backend::best_for(&device.0);
         let for_splitter = fingerprint(&(&sources, recipe.splitter, recipe.training.seed, recipe.training.shards))?;
         let tagger = |task: TaggerTask| {
@@ -137,7 +141,8 @@ impl Trainer {
             encoder,
             orthography: train_text.orthography(),
             learnt: Learnt::of(train_text.sentences.iter().map(|sentence| sentence.words())),
-            is_english: looks_english(train_text.sentences.iter().flat_map(|sentence| sentence.words())),
+            is_english,
+            lexicon,
             warnings,
         })
     }

@@ -28,6 +28,8 @@ pub struct Recipe {
     pub adapters: Option<AdapterSettings>,
     /// The recipe of a role model that learns together with the parser, on the same encoder.
     pub roles: Option<String>,
+    /// A list of lemmas that are real words, besides the training set's.
+    pub lemmas: Option<String>,
     pub train: Corpus,
     pub dev: Corpus,
     #[serde(default)]

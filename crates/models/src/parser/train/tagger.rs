@@ -10,10 +10,11 @@ use rand_chacha::ChaCha8Rng;
 use super::batches::shuffled_batches;
 use super::recipe::{Recipe, rise_and_fall};
 use super::score::{Figures, f1};
-use super::text::{GoldText, boundaries, paragraph, sentence_ends};
+use super::text::{GoldText, paragraph, plain_boundaries, sentence_ends};
 use crate::nn::encoder::tuned::input::Input;
 use crate::nn::train::{Plan, Task};
 use crate::nn::{Backend, Parameters, Pass, cross_entropy};
+use crate::parser::splitter::letters::Letters;
 use crate::parser::splitter::tagger::{Position, Sizes, Tagger, Window, windows};
 use crate::parser::splitter::{CHARACTER_TAGGER, features, token_tagger};
 use parselens_core::corpus::{SplitSentence, Token};
@@ -42,22 +43,31 @@ pub struct TaggerTask {
 
 impl Sequences {
     fn of_characters(text: &GoldText) -> Self {
-        let (positions, classes) = text
-            .paragraphs()
-            .map(|sentences| (features::of_characters(&paragraph(sentences).text), boundaries(sentences)))
-            .unzip();
-        Self { positions, classes }
+        let mut sequences = Self::default();
+        for sentences in text.paragraphs() {
+            let spelt = paragraph(sentences).text;
+            let letters = Letters::of(&spelt, text.is_english);
+            sequences.positions.push(features::of_characters(&letters, text.is_english));
+            sequences.classes.push(plain_boundaries(sentences, &spelt, &letters));
+        }
+        sequences
     }
 
     fn of_tokens(text: &GoldText, input: &Input) -> Result<Self> {
         let mut sequences = Self::default();
-        text.paragraphs().try_for_each(|sentences| sequences.add_tokens(sentences, input, false))?;
+        text.paragraphs().try_for_each(|sentences| sequences.add_tokens(sentences, input, text.is_english, false))?;
         Ok(sequences)
     }
 
-    fn add_tokens(&mut self, sentences: &[SplitSentence], input: &Input, is_run_together: bool) -> Result<()> {
+    fn add_tokens(
+        &mut self,
+        sentences: &[SplitSentence],
+        input: &Input,
+        is_english: bool,
+        is_run_together: bool,
+    ) -> Result<()> {
         let tokens: Vec<Token> = sentences.iter().flat_map(|sentence| sentence.tokens.clone()).collect();
-        self.positions.push(features::of_tokens(&tokens, input, is_run_together)?);
+        self.positions.push(features::of_tokens(&tokens, input, is_english, is_run_together)?);
         self.classes.push(sentence_ends(sentences));
         Ok(())
     }
@@ -71,7 +81,7 @@ impl TaggerTask {
     pub fn for_sentences(train: &GoldText, dev: &GoldText, input: &Arc<Input>, backend: Backend) -> Result<Self> {
         let mut examples = Sequences::of_tokens(train, input)?;
         // The ends of paragraphs teach nothing until the paragraphs are run together.
-        examples.add_tokens(&train.sentences, input, true)?;
+        examples.add_tokens(&train.sentences, input, train.is_english, true)?;
         Ok(Self::new(token_tagger(input), 0.3, examples, Sequences::of_tokens(dev, input)?, input, backend))
     }
 

@@ -19,6 +19,7 @@ use crate::nn::train::Task;
 use crate::nn::transformer::{Config, Transformer};
 use crate::nn::{Backend, Parameters, Pass};
 use crate::parser::annotator::Annotator;
+use crate::parser::lemmas::Lemmatiser;
 use crate::parser::network::{Gold, Network};
 use crate::parser::vocabulary::Vocabulary;
 use parselens_core::corpus::Parse;
@@ -141,7 +142,13 @@ impl Task for ParserTask {
             encoder = encoder.remembering();
         }
         let vocabulary = Arc::clone(&self.vocabulary);
-        let annotator = Annotator { encoder: Arc::new(encoder), vocabulary, network: heads, temperature: 1.0 };
+        let annotator = Annotator {
+            encoder: Arc::new(encoder),
+            vocabulary,
+            network: heads,
+            temperature: 1.0,
+            lemmatiser: Lemmatiser::default(),
+        };
         let mut figures = score_parses(&self.dev, &self.parse_dev(&annotator)?);
         let mut sum = ["las", "brackets"].iter().filter_map(|&name| figures.get(name)).sum();
         if let Some(network) = roles {

@@ -3,20 +3,32 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::parser::splitter::letters::Letters;
 use crate::parser::splitter::{Boundary, Orthography};
 use parselens_core::corpus::spelling::is_gap;
 use parselens_core::corpus::{Paragraph, SplitSentence, Treebank};
 
 pub struct GoldText {
     pub sentences: Vec<SplitSentence>,
+    pub is_english: bool,
 }
 
 fn letters(text: &str) -> usize {
     text.chars().filter(|&character| !is_gap(character)).count()
 }
 
+/// The class of each of the sentences' plain letters that is not a space.
+pub fn plain_boundaries(sentences: &[SplitSentence], text: &str, plain: &Letters) -> Vec<usize> {
+    let mut of_characters = boundaries(sentences).into_iter();
+    let mut classes = vec![Boundary::Nothing as usize; plain.plain.len()];
+    for cluster in &plain.clusters {
+        classes[cluster.last] = of_characters.by_ref().take(letters(&text[cluster.bytes.clone()])).last().unwrap_or(0);
+    }
+    classes.into_iter().zip(&plain.plain).filter(|(_, letter)| **letter != ' ').map(|(class, _)| class).collect()
+}
+
 /// The class of each character that is not a gap.
-pub fn boundaries(sentences: &[SplitSentence]) -> Vec<usize> {
+fn boundaries(sentences: &[SplitSentence]) -> Vec<usize> {
     let mut classes = Vec::new();
     let mut add = |text: &str, last: Boundary| {
         let count = letters(text);
@@ -68,8 +80,9 @@ pub fn spans(sentences: &[SplitSentence]) -> Spans {
 }
 
 impl GoldText {
-    pub fn new(treebank: &Treebank) -> Self {
+    pub fn new(treebank: &Treebank, is_english: bool) -> Self {
         Self {
+            is_english,
             sentences: (0..treebank.sentence_count()).map(|sentence| SplitSentence::of(treebank, sentence)).collect(),
         }
     }

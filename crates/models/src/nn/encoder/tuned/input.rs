@@ -6,6 +6,7 @@ use crate::nn::Subwords;
 use crate::nn::fused::with_values;
 use crate::nn::storage::Table;
 use crate::nn::transformer::Pretrained;
+use parselens_core::corpus::spelling::typewritten;
 
 /// A longer word is read as its first three subwords and its last.
 const SUBWORDS_PER_WORD: usize = 4;
@@ -103,8 +104,8 @@ impl Input {
     }
 
     pub fn word(&self, form: &str) -> Result<WordInput> {
-        // Treebanks have few curly marks, and typed text has many.
-        let mut subwords = self.subwords.of(&form.replace(['‘', '’'], "'").replace(['“', '”'], "\""))?;
+        // Treebanks have few of a printer's marks, and edited text has many.
+        let mut subwords = self.subwords.of(&typewritten(form).replace('–', "-"))?;
         if subwords.len() > SUBWORDS_PER_WORD {
             subwords.drain(SUBWORDS_PER_WORD - 1..subwords.len() - 1);
         }
