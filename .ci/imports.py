@@ -26,6 +26,7 @@ FLOORS: dict[str, dict[Module, list[set[str]]]] = {
             {"stats"},
             {"analysis"},
             {"disputes"},
+            {"disputes"},
             {"spans"},
             {"roles"},
             {"view"},

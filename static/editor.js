@@ -299,3 +299,7 @@ edits.load(new URLSearchParams(location.search));
 drawn = edits.query();
 carryEdits();
 fitDrawing(0);
+if (form.dataset.chosen) {
+  choose(Number(form.dataset.chosen));
+  words()[chosen - 1]?.focus();
+}

@@ -76,9 +76,12 @@ class Comparison:
         self.headline: str = self._summary["headline"]
         self.signature: str = self._summary["signature"]
 
-    def report(self, include: Sequence[str] = ()) -> dict[str, Any]:
+    def report(
+        self, include: Sequence[str] = (), *, by: str | None = None, first: str | None = None, second: str | None = None
+    ) -> dict[str, Any]:
         """Return what `parselens eval --format json` prints, with the further sections that `include` names."""
-        report: dict[str, Any] = json.loads(self._comparison.report([include] if isinstance(include, str) else include))
+        sections = [include] if isinstance(include, str) else include
+        report: dict[str, Any] = json.loads(self._comparison.report(sections, given(by=by, first=first, second=second)))
         return report
 
     def table(
@@ -94,7 +97,7 @@ class Comparison:
 
         Args:
             name: Any that `parselens eval --table` takes, such as `scores`, `mcnemar` or `breakdown`.
-            by: What `breakdown` groups words by, such as `label` or `length`.
+            by: What `breakdown` groups words by, such as `label`, `feat:Case` or `construction`.
             system: Whose errors the confusion tables show. The default is the leader.
             first: With `second`, the two that are set head to head. The default is the runner-up, then the leader.
         """
@@ -113,9 +116,11 @@ class Comparison:
         """Return a table for a paper. The arguments are those of `table`."""
         return self._comparison.latex(name, given(by=by, system=system, first=first, second=second))
 
-    def chart(self, name: str = "intervals", *, by: str | None = None) -> Figure:
-        """Draw the scores with their `intervals`, or their `breakdown` by what `by` names."""
-        return Figure(self._comparison.chart(name, given(by=by)))
+    def chart(
+        self, name: str = "intervals", *, by: str | None = None, first: str | None = None, second: str | None = None
+    ) -> Figure:
+        """Draw the scores with their `intervals`, their `breakdown` by what `by` names, or a pair's `error-kinds`."""
+        return Figure(self._comparison.chart(name, given(by=by, first=first, second=second)))
 
     def words(self) -> DataFrame:
         """Return a row for each gold word, with gold's head and label and each system's head, label and verdict."""
@@ -176,18 +181,30 @@ def _named(systems: Mapping[str, Source] | Source) -> list[tuple[str | None, Giv
 
 
 def load(
-    gold: Given | None, systems: Mapping[str, Source] | Source, metric: str, settings: Mapping[str, Value]
+    gold: Given | None,
+    systems: Mapping[str, Source] | Source,
+    metric: str,
+    settings: Mapping[str, Value],
+    train: Given | None = None,
+    constructions: Mapping[str, str] | None = None,
 ) -> Comparison:
     """Read the files, and leave the warnings to the caller."""
     named = _named(systems)
     files = {name: file_name(file) for name, file in named if name is not None}
     named_options = options(settings, SETTINGS + READING, files) + [("metric", metric)]
     with progress("Comparing") as watcher:
-        return Comparison(_native.Comparison(gold, named, named_options, watcher), named_options)
+        native = _native.Comparison(gold, named, named_options, train, list((constructions or {}).items()), watcher)
+        return Comparison(native, named_options)
 
 
 def compare(
-    gold: Source, systems: Mapping[str, Source] | Source, *, metric: str = "las", **settings: Value
+    gold: Source,
+    systems: Mapping[str, Source] | Source,
+    *,
+    metric: str = "las",
+    train: Source | None = None,
+    constructions: Mapping[str, str] | None = None,
+    **settings: Value,
 ) -> Comparison:
     """Score parsers' outputs against gold, and test their differences.
 
@@ -196,12 +213,15 @@ def compare(
             token lists, or what `parse` returned.
         systems: A dict of any of those by name, or a list of paths, or one system alone.
         metric: What systems are ranked and tested by.
+        train: The parsers' training set, for the breakdown by `frequency`.
+        constructions: Queries about gold, by name, for the breakdown by `construction`.
         **settings: The command's `preset`, `labels`, `words`, `trees`, `root_case`, `scheme`, `map` and `only`; and
             `columns`, `encoding`, `separator`, `counting` and `on_mismatch`, each for all files or as a dict by name.
 
     Raises:
         InputError: If any input is refused.
     """
-    result = load(as_file(gold, "gold"), systems, metric, settings)
+    training = None if train is None else as_file(train, "train")
+    result = load(as_file(gold, "gold"), systems, metric, settings, training, constructions)
     warn(result._summary["warnings"])
     return result

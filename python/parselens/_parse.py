@@ -84,7 +84,7 @@ class Parsed:
     @functools.cached_property
     def _trees(self) -> _native.Comparison:
         with progress("Reading") as watcher:
-            return _native.Comparison(None, [("parse", as_file(self, "parse"))], [], watcher)
+            return _native.Comparison(None, [("parse", as_file(self, "parse"))], [], None, [], watcher)
 
     def __len__(self) -> int:
         return len(self._parsed)

@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from . import _html, _native, _scratch
-from ._comparison import Comparison, compare, load
+from ._comparison import Comparison, load
 from ._errors import warn
 from ._inputs import Path, Source, as_file
 from ._options import Value
@@ -137,5 +137,7 @@ def run(
     for failure in failures:
         warnings.warn(failure, RuntimeWarning, stacklevel=2)
     if ran["is_gold"]:
-        return compare(file if isinstance(file, str) else file[1], ran["outputs"], metric=metric, **settings)
+        comparison = load(file, ran["outputs"], metric, settings)
+        warn(comparison._summary["warnings"])
+        return comparison
     return agree(ran["outputs"], metric=metric, **settings)

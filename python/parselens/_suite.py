@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from . import _frames, _html, _native
@@ -32,9 +32,14 @@ class Suite:
         self.headline: str = self._summary["headline"]
         self.signature: str = self._summary["signature"]
 
-    def report(self) -> dict[str, Any]:
-        """Return what `parselens suite --format json` prints."""
-        report: dict[str, Any] = json.loads(self._suite.report())
+    def report(
+        self, include: Sequence[str] = (), *, first: str | None = None, second: str | None = None
+    ) -> dict[str, Any]:
+        """Return what `parselens suite --format json` prints. `include` may name `error-kinds`."""
+        sections = {include} if isinstance(include, str) else set(include)
+        if sections - {"error-kinds"}:
+            raise ValueError("a suite's only further section is error-kinds")
+        report: dict[str, Any] = json.loads(self._suite.report(bool(sections), given(first=first, second=second)))
         return report
 
     def table(
@@ -43,9 +48,9 @@ class Suite:
         """Return a table as a DataFrame of numbers. With several runs, a system's figure is their mean.
 
         Args:
-            name: `main`, `averages`, `differences`, `pair`, `labels`, `runs` or `long`.
+            name: `main`, `averages`, `differences`, `pair`, `error-kinds`, `breakdown`, `labels`, `runs` or `long`.
             baseline: The system from which `main` shows differences.
-            first: With `second`, the two systems of `pair` and `labels`.
+            first: With `second`, the two systems of the tables about one pair.
         """
         wanted = given(baseline=baseline, first=first, second=second)
         frame = _frames.of_table(json.loads(self._suite.table(name, wanted)))
@@ -107,6 +112,9 @@ def suite(
     groups: Mapping[str, Iterable[str]] | Path | None = None,
     missing: str = "zero",
     keep_going: bool = False,
+    by: str | None = None,
+    train: Path | None = None,
+    constructions: Mapping[str, str] | None = None,
     **settings: Value,
 ) -> Suite:
     """Score systems on many treebanks, whose files are paired with gold's by name.
@@ -118,6 +126,9 @@ def suite(
         groups: Each group's treebanks, or a file with a treebank and its group on each line.
         missing: What a missing output does: it scores `zero`, only the `common` treebanks count, or `refuse`.
         keep_going: Whether an output that is refused counts as missing.
+        by: What the table `breakdown` groups words by.
+        train: A folder or archive with each treebank's training file, for `by="frequency"`.
+        constructions: Queries about gold, by name, for `by="construction"`.
         **settings: Those of `compare`.
 
     Raises:
@@ -125,8 +136,9 @@ def suite(
     """
     named_options = options(settings, SETTINGS + READING) + [("metric", metric), ("missing", missing)]
     grouping = None if groups is None else _groups(groups)
+    breakdown: dict[str, object] = {"by": by, "train": train, "constructions": list((constructions or {}).items())}
     with progress("Scoring", "treebanks") as watcher:
-        native = _native.Suite(os.fspath(gold), _runs(systems), grouping, keep_going, named_options, watcher)
+        native = _native.Suite(os.fspath(gold), _runs(systems), grouping, keep_going, breakdown, named_options, watcher)
         result = Suite(native)
     warn(result._summary["warnings"])
     return result

@@ -22,7 +22,10 @@ use crate::figures::Figure;
 use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
 use crate::models::RoleModel;
 use crate::{tables, words};
+use parselens::pipeline::aids;
 use parselens_core::eval::AgreementReport;
+use parselens_core::eval::Interest;
+use parselens_core::eval::analysis::facet::Facet;
 
 #[pyclass(frozen)]
 pub struct Comparison {
@@ -51,7 +54,10 @@ fn focus<'a>(evaluation: &'a Analysed, measure: Measure, wanted: &NamedOptions) 
             evaluation.system(value).ok_or_else(|| invalid(argument, format!("'{value}' is not one of {names}")))
         };
         match argument.as_str() {
-            "by" => focus.facet = chosen(argument, value)?,
+            "by" => {
+                focus.facet = Facet::parse(value).map_err(|why| invalid(argument, why))?;
+                aids::check_facet(evaluation, focus.facet)?;
+            }
             "first" => focus.first = system()?,
             "second" => focus.second = system()?,
             _ => focus.system = system()?,
@@ -79,14 +85,21 @@ impl Comparison {
         gold: Option<Given>,
         systems: Vec<(Option<String>, Given)>,
         options: NamedOptions,
+        train: Option<Given>,
+        constructions: Vec<(String, String)>,
         watcher: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
         let gold = gold.map(Input::from);
         let systems = systems.into_iter().map(|(name, file)| (name, file.into()));
         let systems = systems.collect();
+        let train = train.map(Input::from);
         watched(watcher, move |_| {
             let Asked { settings, measure, choices, .. } = Asked::parse(&options)?;
-            let upload = Upload { choices, ..open(gold, systems)? };
+            let mut upload = Upload { choices, ..open(gold, systems)? };
+            upload.aids.constructions = constructions.into_iter().collect();
+            if let Some(train) = train {
+                upload.aids.frequencies = Some(aids::frequencies(train.open()?, &limits())?.into());
+            }
             let evaluation = pipeline::evaluate(upload.clone(), settings, &limits())?;
             pipeline::require_trees(&evaluation)?;
             Ok(Self { evaluation: Arc::new(evaluation), measure, upload: Arc::new(upload) })
@@ -112,10 +125,19 @@ impl Comparison {
         })
     }
 
-    fn report(&self, py: Python<'_>, include: Vec<String>) -> PyResult<String> {
+    fn report(&self, py: Python<'_>, include: Vec<String>, wanted: NamedOptions) -> PyResult<String> {
         self.compute(py, move |evaluation, measure| {
             let sections: Vec<Section> = include.iter().map(|name| chosen("include", name)).collect::<Result<_>>()?;
-            Ok(serde_json::to_string(&Report::new(evaluation, &sections, measure))?)
+            let focus = focus(evaluation, measure, &wanted)?;
+            let has = |name: &str| wanted.iter().any(|(argument, _)| argument == name);
+            let facets = Vec::from_iter(has("by").then_some(focus.facet));
+            let pair = (has("first") || has("second")).then_some([focus.first, focus.second]);
+            Ok(serde_json::to_string(&Report::about(
+                evaluation,
+                &sections,
+                measure,
+                Interest { pair, facets: &facets },
+            ))?)
         })
     }
 

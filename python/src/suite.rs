@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use parselens::pipeline::suite::{Plan, SuiteReader};
-use parselens_core::eval::suite::report::SuiteReport;
 use parselens_core::eval::suite::{self as scored, Groups, Question};
 use parselens_core::render::suite::{SuiteTable, SuiteView};
 use parselens_core::render::table::Table;
@@ -16,6 +15,7 @@ use crate::errors::{chosen, empty, invalid};
 use crate::figures::Figure;
 use crate::inputs::{Asked, Given, Input, NamedOptions, limits};
 use crate::tables;
+use parselens_core::eval::analysis::facet::Facet;
 
 #[pyclass(frozen)]
 pub struct Suite(Arc<scored::Suite>);
@@ -39,10 +39,19 @@ impl Suite {
                     "second" => view.second = system,
                     _ => view.baseline = Some(system),
                 }
+                view.is_pair_named |= argument != "baseline";
             }
             work(&view)
         })
     }
+}
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Breakdown {
+    by: Option<String>,
+    train: Option<PathBuf>,
+    constructions: Vec<(String, String)>,
 }
 
 #[pymethods]
@@ -53,6 +62,7 @@ impl Suite {
         runs: Vec<(Option<String>, PathBuf)>,
         groups: Option<Given>,
         keeps_going: bool,
+        breakdown: Breakdown,
         options: NamedOptions,
         watcher: &Bound<'_, PyAny>,
     ) -> PyResult<Self> {
@@ -68,7 +78,12 @@ impl Suite {
             };
             progress.expect(plan.treebanks.len());
             let reading = SuiteReader { choices: &choices, limits: &limits, keeps_going, keep: &|_| Ok(()) };
-            let question = Question { options: settings, measure, missing };
+            let facet = breakdown.by.map(|name| Facet::parse(&name).map_err(|why| invalid("by", why))).transpose()?;
+            plan.constructions = breakdown.constructions.into_iter().collect();
+            if let Some(path) = &breakdown.train {
+                plan.find_training(path, &limits)?;
+            }
+            let question = Question { options: settings, measure, missing, facets: Vec::from_iter(facet) };
             Ok(Self(Arc::new(reading.score(plan, question, &groups, || progress.advance(1))?)))
         })
     }
@@ -80,9 +95,8 @@ impl Suite {
         })
     }
 
-    fn report(&self, py: Python<'_>) -> PyResult<String> {
-        let suite = Arc::clone(&self.0);
-        run(py, move || Ok(serde_json::to_string(&SuiteReport::new(&suite))?))
+    fn report(&self, py: Python<'_>, has_kinds: bool, wanted: NamedOptions) -> PyResult<String> {
+        self.viewed(py, wanted, move |view| Ok(serde_json::to_string(&view.report(has_kinds))?))
     }
 
     fn table(&self, py: Python<'_>, name: String, wanted: NamedOptions) -> PyResult<String> {

@@ -163,8 +163,14 @@ impl App {
     /// Reads a comparison's files from the store, past the cache.
     pub(super) async fn read_again(&self, record: &Record) -> Result<Arc<Comparison>> {
         let compressed = self.compressed(&record.files).await?;
+        let aids = self.store.aids(&record.id).await?;
         let record = record.clone();
-        self.workers.read(move || rebuild(&record, compressed).map(Arc::new)).await
+        let read = move || {
+            let mut comparison = rebuild(&record, compressed)?;
+            comparison.aids = aids.map(super::aids::restored).transpose()?.unwrap_or_default();
+            Ok(Arc::new(comparison))
+        };
+        self.workers.read(read).await
     }
 
     pub(super) async fn load(&self, record: &Record) -> Result<Arc<Loaded>> {

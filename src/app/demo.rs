@@ -32,6 +32,13 @@ pub fn pristine_demo(settings: Options) -> Result<Analysed> {
 impl App {
     pub const DEMO: &str = "demo";
 
+    /// A new comparison of the demo's parsers alone, since judging changes it.
+    pub async fn demo_without_gold(&self, browser: Option<&str>) -> Result<Record> {
+        let name = Some("Demo: three parsers and no gold".to_owned());
+        let new = NewComparison { name, upload: Upload { gold: None, ..demo_upload() }, ..NewComparison::default() };
+        Ok(self.create(new, browser).await?.record)
+    }
+
     /// The demo, which is stored like any other comparison the first time that it is asked for.
     pub async fn demo(&self) -> Result<Record> {
         match self.find(Self::DEMO).await {

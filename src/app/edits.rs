@@ -8,12 +8,15 @@ use super::{App, Error, FileRecord, Record, Result, StoredSettings};
 use crate::pipeline::{Upload, further, names};
 use crate::store::Change;
 use parselens_core::corpus::{Kind, excerpt};
+use parselens_core::eval::Comparison;
+use parselens_core::eval::judge::aids::Constructions;
 
 /// What is left out stays as it is.
 #[derive(Debug, Default)]
 pub struct Edit {
     pub name: Option<String>,
     pub settings: Option<StoredSettings>,
+    pub constructions: Option<Constructions>,
 }
 
 /// Fields that are left out stay as they are.
@@ -41,14 +44,14 @@ pub(super) fn system<'a>(record: &'a Record, name: &str) -> Result<&'a FileRecor
 
 impl Record {
     /// Says why a system cannot be removed, if so.
-    pub fn check_removable(&self, file: &FileRecord) -> Result<()> {
+    pub fn check_removable(&self, file: &FileRecord, comparison: &Comparison) -> Result<()> {
         let base = self.files.iter().find(|file| file.kind == Kind::Dependencies).unwrap_or(&self.files[0]);
         let why = if self.files.len() == 1 {
             "this is the only system; add another first, or delete the comparison"
         } else if file.is_entry {
             "this system was handed in to a task; remove its entry on the task's page"
-        } else if file.id == base.id {
-            "without gold, the other files are aligned to this one; start a new comparison without it"
+        } else if file.id == base.id && !comparison.systems.get(1).is_some_and(|next| next.alignment.is_identical) {
+            "without gold, the other files are aligned to this one, and the next has other words; start a new comparison without it"
         } else {
             return Ok(());
         };
@@ -69,6 +72,9 @@ impl App {
         let name = edit.name.map(|name| names::checked("comparison's name", &name)).transpose()?;
         let record = self.find_changeable(id).await?;
         let mut changes = Vec::from_iter(name.map(Change::Name));
+        if let Some(constructions) = edit.constructions {
+            changes.push(self.constructions_change(id, constructions).await?);
+        }
         if let Some(settings) = edit.settings {
             let loaded = self.load(&record).await?;
             let limits = self.limits;
@@ -100,7 +106,7 @@ impl App {
     pub async fn remove_system(&self, id: &str, name: &str) -> Result<Record> {
         let record = self.find_changeable(id).await?;
         let file = system(&record, name)?;
-        record.check_removable(file)?;
+        record.check_removable(file, &self.load(&record).await?.comparison)?;
         self.check_not_in_settings(&record, name).await?;
         self.apply(&record, &[Change::RemoveFile(file.id)]).await
     }

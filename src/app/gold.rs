@@ -41,7 +41,7 @@ impl App {
             }
         };
         let compressed = self.compressed(&others).await?;
-        let has_tags = !self.error_tags(id).await?.is_empty();
+        let has_tags = !self.error_tags(id).await?.is_empty() || !self.rulings(id).await?.is_empty();
         let has_settings = !record.settings.is_empty();
         let read = move || {
             let file = formats::single(file, &limits)?;
@@ -54,7 +54,7 @@ impl App {
             let stored = for_storing(Accepted { name, kind, file: &file, settled: content.settled() });
             let trees = content.into_trees(&file.name)?;
             if has_tags && !trees.treebank.has_words_of(before.gold()) {
-                let why = "this gold has other words than those that the tags are on; remove the tags, or start a new comparison";
+                let why = "this gold has other words than those that the tags and judgements are on; remove those, or start a new comparison";
                 return Err(Error::Invalid(why.to_owned()));
             }
             let content = Content::Trees(Box::new(trees));

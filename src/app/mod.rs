@@ -1,6 +1,7 @@
 //! What the service keeps, and who may touch it. It owns the store, the caches and the queues.
 
 pub mod access;
+mod aids;
 mod cache;
 mod catalogue;
 mod comparisons;
@@ -11,6 +12,7 @@ mod files;
 mod gate;
 mod gold;
 pub mod jobs;
+mod judging;
 pub mod lesson;
 pub mod links;
 pub mod parsing;

@@ -9,7 +9,7 @@ use super::{Usage, emit, warn};
 use crate::cli::settings::named;
 use crate::pipeline::figures::{FigureFormat, figure};
 use parselens_core::eval::Measure;
-use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::render::chart::{ChartKind, chart};
 use parselens_core::render::tables::Focus;
 
@@ -18,8 +18,8 @@ pub struct Arguments {
     /// Which chart [default: breakdown with --by, and otherwise intervals]
     #[arg(long, value_name = "NAME", value_parser = named::<ChartKind>())]
     chart: Option<ChartKind>,
-    /// What a breakdown is by [default: label]
-    #[arg(long, value_name = "FACET", value_parser = named::<Facet>())]
+    /// What a breakdown is by, as for `eval` [default: label]
+    #[arg(long, value_name = "FACET", value_parser = Facet::parse)]
     by: Option<Facet>,
     #[arg(long, default_value = "las", value_parser = named::<Measure>())]
     metric: Measure,
@@ -45,6 +45,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let evaluation = arguments.inputs.evaluate()?;
     warn(evaluation.warnings());
     let facet = arguments.by.unwrap_or_default();
+    crate::pipeline::aids::check_facet(&evaluation, facet)?;
     let focus = Focus { facet, ..Focus::new(&evaluation, arguments.metric) };
     let drawing = chart(focus, kind, &|_| None).ok_or_else(|| match kind {
         ChartKind::Speed => Usage("this chart needs the systems' speeds; give each as --speed SYSTEM=N".to_owned()),

@@ -8,8 +8,10 @@ use super::gates::{Gates, Scored};
 use super::inputs::Inputs;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
 use crate::cli::settings::named;
+use crate::pipeline::aids;
 use parselens_core::corpus::Choice;
-use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::Interest;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::{Measure, Report, Section};
 use parselens_core::render::answer::answer;
 use parselens_core::render::export;
@@ -38,8 +40,8 @@ pub struct Arguments {
     /// Further sections, with commas between
     #[arg(long, value_delimiter = ',', value_name = "SECTION", value_parser = named::<Section>())]
     include: Vec<Section>,
-    /// Also break the scores down by these properties, with commas between
-    #[arg(long, value_delimiter = ',', value_name = "FACET", value_parser = named::<Facet>())]
+    #[arg(long, value_delimiter = ',', value_name = "FACET", value_parser = Facet::parse,
+    help = format!("Also break the scores down by these, with commas between: {}", Facet::NAMES))]
     by: Vec<Facet>,
     /// What a breakdown by label, distance or root shows
     #[arg(long, default_value = "f1", value_parser = named::<Figures>())]
@@ -50,10 +52,10 @@ pub struct Arguments {
     /// The metric that systems are ranked, tested and broken down by. One of UD's further metrics leaves breakdowns on LAS
     #[arg(long, default_value = "las", value_parser = named::<Measure>())]
     metric: Measure,
-    /// The baseline of the head-to-head tables [default: the runner-up]
+    /// With --second, the pair to compare; it is the baseline of the head-to-head tables [default: the runner-up]
     #[arg(long, value_name = "SYSTEM", requires = "second")]
     first: Option<String>,
-    /// The second system of the head-to-head tables [default: the leader]
+    /// The other of the pair [default: the leader]
     #[arg(long, value_name = "SYSTEM", requires = "first")]
     second: Option<String>,
     #[command(flatten)]
@@ -65,6 +67,7 @@ pub struct Arguments {
 fn kinds(section: Section) -> &'static [TableKind] {
     match section {
         Section::Breakdowns => &[TableKind::Breakdown],
+        Section::ErrorKinds => &[TableKind::ErrorKinds, TableKind::WellSplit, TableKind::ErrorPatterns],
         Section::Bootstrap => &[TableKind::Intervals, TableKind::Differences],
         Section::Ensemble => &[TableKind::Combinations],
         Section::Conventions => &[TableKind::Conventions, TableKind::Moves],
@@ -97,7 +100,7 @@ impl Arguments {
         } else {
             self.table.clone()
         };
-        let facets = if self.by.is_empty() { Facet::ALL } else { &self.by };
+        let facets = if self.by.is_empty() { Facet::USUAL } else { &self.by };
         chosen
             .into_iter()
             .flat_map(|kind| focus.variations(kind, facets).into_iter().filter_map(move |focus| focus.table(kind)))
@@ -105,13 +108,8 @@ impl Arguments {
     }
 
     fn report(&self, focus: Focus<'_>) -> Report {
-        let mut report = Report::new(focus.evaluation, &self.sections(), focus.measure);
-        if !self.by.is_empty()
-            && let Some(breakdowns) = report.breakdowns.as_mut()
-        {
-            breakdowns.retain(|breakdown| self.by.contains(&breakdown.by));
-        }
-        report
+        let interest = Interest { pair: focus.has_baseline.then_some([focus.first, focus.second]), facets: &self.by };
+        Report::about(focus.evaluation, &self.include, focus.measure, interest)
     }
 
     fn render(&self, focus: Focus<'_>) -> Result<String> {
@@ -139,6 +137,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
         .into());
     }
     let evaluation = arguments.inputs.evaluate()?;
+    arguments.by.iter().try_for_each(|&facet| aids::check_facet(&evaluation, facet))?;
     let mut focus =
         Focus { is_complete: arguments.format()? == Format::Csv, ..Focus::new(&evaluation, arguments.metric) };
     focus.figures = arguments.figures;

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::limits::LimitArguments;
 use super::settings::SettingArguments;
 use super::{Usage, tell};
+use crate::pipeline::aids;
 use crate::pipeline::names::stem;
 use crate::pipeline::{self, FileChoices, Upload};
 use parselens_core::corpus::Kind;
@@ -143,6 +144,12 @@ pub struct Inputs {
     /// How many words a system parses in a second, for the table and the chart `speed`
     #[arg(long, value_name = "SYSTEM=N", value_parser = speed, help_heading = None)]
     speed: Vec<(String, f64)>,
+    /// The parsers' training file, for --by frequency and the query field `frequency`
+    #[arg(long, value_name = "FILE", help_heading = None)]
+    train: Option<PathBuf>,
+    /// A row of --by construction, in place of the usual ones; repeat it for more
+    #[arg(long, value_name = "NAME=QUERY", help_heading = None)]
+    construction: Vec<String>,
     #[command(flatten)]
     settings: SettingArguments,
     #[command(flatten)]
@@ -159,6 +166,11 @@ impl Inputs {
         let settings = self.settings.options.clone();
         let mut upload = self.reading.upload(&[(Kind::Dependencies, &self.gold)], &self.systems)?;
         upload.speeds.clone_from(&self.speed);
+        upload.aids.constructions = aids::constructions(self.construction.iter().map(String::as_str))?;
+        if let Some(path) = &self.train {
+            upload.aids.frequencies =
+                Some(aids::frequencies(InputFile::open(path, &self.limits())?, &self.limits())?.into());
+        }
         let evaluation = if self.systems.is_empty() {
             pipeline::browse(upload, settings, &self.limits())?
         } else {

@@ -11,10 +11,12 @@ use super::inputs::{ReadingArguments, named_path};
 use super::settings::SettingArguments;
 use super::{DONE, GATE_FAILED, Usage, emit, json, tell, warn};
 use crate::cli::settings::named;
+use crate::pipeline::aids;
 use crate::pipeline::suite::{self, Plan};
 use parselens_core::corpus::{Choice, counted, listed};
 use parselens_core::eval::Measure;
-use parselens_core::eval::suite::report::{SuiteReport, rounded};
+use parselens_core::eval::analysis::facet::Facet;
+use parselens_core::eval::suite::report::rounded;
 use parselens_core::eval::suite::{Groups, Missing, Question, Suite};
 use parselens_core::formats::InputFile;
 use parselens_core::render::export;
@@ -34,7 +36,7 @@ pub struct Arguments {
     /// Write the report to this file
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The metric that systems are ranked and tested by. One of UD's further metrics implies --preset ud
+    /// The metric that systems are ranked and tested by.
     #[arg(long, default_value = "las", hide_possible_values = true, value_parser = named::<Measure>())]
     metric: Measure,
     /// A file with a treebank and its group on each line
@@ -49,10 +51,22 @@ pub struct Arguments {
     /// Print only these tables, with commas between
     #[arg(long, value_delimiter = ',', value_name = "NAME", value_parser = named::<SuiteTable>())]
     table: Vec<SuiteTable>,
+    /// Also give the lead by kind of error
+    #[arg(long, value_name = "SECTION", conflicts_with = "table", value_parser = ["error-kinds"])]
+    include: Option<String>,
+    /// Also give the lead by these, with commas between, as for `eval`
+    #[arg(long, value_delimiter = ',', value_name = "FACET", value_parser = Facet::parse)]
+    by: Vec<Facet>,
+    /// A folder or archive with each treebank's training file, for --by frequency
+    #[arg(long, value_name = "PATH")]
+    train: Option<PathBuf>,
+    /// A row of --by construction, in place of the usual ones; repeat it for more
+    #[arg(long, value_name = "NAME=QUERY")]
+    construction: Vec<String>,
     /// Show the main table as differences from this system
     #[arg(long, value_name = "SYSTEM")]
     baseline: Option<String>,
-    /// The first system of the tables pair and labels [default: the runner-up]
+    /// The first system of the tables about one pair [default: the runner-up]
     #[arg(long, value_name = "SYSTEM", requires = "second", hide_short_help = true)]
     first: Option<String>,
     /// The second system of those tables [default: the leader]
@@ -101,7 +115,16 @@ impl Arguments {
             Some(path) => plan.groups(&InputFile::open(path, &limits)?, &limits)?,
             None => Groups::new(),
         };
-        let question = Question { options: self.settings.options.clone(), measure: self.metric, missing: self.missing };
+        let question = Question {
+            options: self.settings.options.clone(),
+            measure: self.metric,
+            missing: self.missing,
+            facets: self.by.clone(),
+        };
+        plan.constructions = aids::constructions(self.construction.iter().map(String::as_str))?;
+        if let Some(path) = &self.train {
+            plan.find_training(path, &limits)?;
+        }
         let style = ProgressStyle::with_template("{wide_bar} {pos} of {len} treebanks, {eta} left")?;
         let bar = ProgressBar::new(plan.treebanks.len() as u64).with_style(style).with_finish(ProgressFinish::AndClear);
         let reading =
@@ -115,19 +138,24 @@ impl Arguments {
             Format::Csv => &[SuiteTable::Long],
             _ => &[SuiteTable::Main],
         };
-        let kinds = if self.table.is_empty() { usual } else { &self.table };
+        let mut kinds = self.table.clone();
+        if kinds.is_empty() {
+            kinds.extend(usual.iter().copied().chain(self.include.as_ref().map(|_| SuiteTable::ErrorKinds)));
+            kinds.push(SuiteTable::Breakdown);
+        }
+        let tables = || kinds.iter().flat_map(|&kind| view.tables(kind).into_iter().map(move |table| (kind, table)));
         let each = |write: &dyn Fn(SuiteTable, &Table) -> String| {
-            kinds.iter().filter_map(|&kind| Some(write(kind, &view.table(kind)?))).collect::<Vec<_>>().join("\n")
+            tables().map(|(kind, table)| write(kind, &table)).collect::<Vec<_>>().join("\n")
         };
         let signature = view.suite.signature();
         Ok(match self.format()? {
-            Format::Json => json(&SuiteReport::new(view.suite))?,
+            Format::Json => json(&view.report(self.include.is_some()))?,
             Format::Html => crate::web::suite_report_page("Parser comparison", view)?,
             Format::Csv => each(&|_, table| export::csv(table, &signature)),
             Format::Markdown => each(&|_, table| export::markdown(table, &signature)),
             Format::Latex => each(&|kind, table| view.latex(kind, table)),
             Format::Table => {
-                let tables: Vec<Table> = kinds.iter().filter_map(|&kind| view.table(kind)).collect();
+                let tables: Vec<Table> = tables().map(|(_, table)| table).collect();
                 view.answer().printed(&tables, &signature)
             }
         })
@@ -158,6 +186,7 @@ pub fn run(arguments: &Arguments) -> Result<u8> {
     if let (Some(first), Some(second)) = (&arguments.first, &arguments.second) {
         view.first = suite.find(first)?;
         view.second = suite.find(second)?;
+        view.is_pair_named = true;
     }
     for kind in arguments.table.iter().filter(|&&kind| view.table(kind).is_none()) {
         tell(&format!("the table {} has nothing to show for these files and settings", kind.name()));

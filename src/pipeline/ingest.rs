@@ -12,6 +12,7 @@ use super::members::{Fate, Members};
 use super::names::{GOLD, checked_speed, name_systems, stem};
 use super::{Error, NO_SYSTEM, Result};
 use parselens_core::corpus::{Interrupt, Kind, Refusal, RefusalKind, Treebank, excerpt};
+use parselens_core::eval::judge::aids::Aids;
 use parselens_core::eval::judge::layers::Layer;
 use parselens_core::eval::{Comparison, Source};
 use parselens_core::formats::{self, Content, InputFile, Limits, Read, Settled, Side, SpanFormat, Spent};
@@ -28,6 +29,7 @@ pub struct Upload {
     pub names: Vec<(String, String)>,
     /// Words a second, each after its system's name.
     pub speeds: Vec<(String, f64)>,
+    pub aids: Aids,
     pub members: Members,
     pub choices: FileChoices,
 }
@@ -254,7 +256,10 @@ fn set_speeds(parts: &mut [Part], speeds: &[(String, f64)]) -> Result<()> {
 }
 
 pub fn ingest(upload: Upload, limits: &Limits) -> Result<Comparison> {
-    Ok(ingest_keeping(upload, limits, &|_| Ok(()))?.comparison)
+    let aids = upload.aids.clone();
+    let mut comparison = ingest_keeping(upload, limits, &|_| Ok(()))?.comparison;
+    comparison.aids = aids;
+    Ok(comparison)
 }
 
 pub fn ingest_keeping<Kept: Send>(mut upload: Upload, limits: &Limits, keep: Keep<'_, Kept>) -> Result<Ingested<Kept>> {

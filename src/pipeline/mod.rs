@@ -3,6 +3,7 @@
 //! All of it is synchronous, and knows nothing of the store or of arguments. The command and the server both call it, so
 //! they accept and refuse the same things.
 
+pub mod aids;
 pub mod assembly;
 pub mod blind;
 mod choices;
@@ -129,5 +130,7 @@ pub fn evaluate(upload: Upload, settings: Options, limits: &Limits) -> Result<An
     if comparison.members().iter().all(|member| member.is_gold) {
         return Err(Error::Invalid(NO_SYSTEM.to_owned()));
     }
-    Ok(Analysed::new(Arc::new(comparison), settings, query_limits(limits))?)
+    let evaluation = Analysed::new(Arc::new(comparison), settings, query_limits(limits))?;
+    aids::check_constructions(&evaluation, &evaluation.comparison.aids.constructions)?;
+    Ok(evaluation)
 }

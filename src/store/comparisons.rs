@@ -134,10 +134,18 @@ impl FileRecord {
     }
 }
 
+#[derive(sqlx::FromRow)]
+pub struct StoredAids {
+    pub constructions: String,
+    pub frequencies: Option<Vec<u8>>,
+}
+
 pub enum Change {
     Name(String),
     Settings(String),
     Skipped(String),
+    Constructions(String),
+    Frequencies(Option<Vec<u8>>),
     AddFile(NewFile),
     EditFile {
         id: i64,
@@ -200,6 +208,14 @@ impl Store {
                 Change::Skipped(names) => {
                     sqlx::query("UPDATE comparisons SET skipped = ? WHERE id = ?").bind(names).bind(&record.id)
                 }
+                Change::Constructions(json) => {
+                    let put = "INSERT INTO aids (comparison, constructions) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET constructions = ?2";
+                    sqlx::query(put).bind(&record.id).bind(json)
+                }
+                Change::Frequencies(counts) => {
+                    let put = "INSERT INTO aids (comparison, frequencies) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET frequencies = ?2";
+                    sqlx::query(put).bind(&record.id).bind(counts)
+                }
                 Change::EditFile { id, name, words_per_second } => {
                     let follow = "UPDATE error_tags SET system = ? WHERE comparison = ? AND system = (SELECT name FROM files WHERE id = ?)";
                     sqlx::query(follow).bind(name).bind(&record.id).bind(id).execute(&mut *transaction).await?;
@@ -232,7 +248,7 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
-        if adds {
+        if adds || changes.iter().any(|change| matches!(change, Change::Frequencies(Some(_)))) {
             self.commit_within_quota(transaction).await?;
         } else {
             transaction.commit().await?;
@@ -293,6 +309,10 @@ impl Store {
             records.extend(self.find(&id).await?);
         }
         Ok((total as usize, records))
+    }
+
+    pub async fn aids(&self, id: &str) -> Result<Option<StoredAids>> {
+        Ok(sqlx::query_as("SELECT * FROM aids WHERE comparison = ?").bind(id).fetch_optional(&self.pool).await?)
     }
 
     /// `None` if the file has been removed since it was listed.

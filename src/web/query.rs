@@ -9,10 +9,11 @@ use utoipa::IntoParams;
 use super::problem::{Problem, Reply};
 use crate::app::Opened;
 pub use crate::app::settings_query::SettingsQuery;
+use crate::pipeline::aids;
 use crate::pipeline::language::Languages;
 use crate::pipeline::roles::{DEFAULT_MODEL, usual_trust};
 use parselens_core::corpus::{Trust, excerpt};
-use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::query::search::{Filter, Sort};
 use parselens_core::eval::query::selection::{Selection, SpanFilter};
 use parselens_core::eval::roles::study::ModelChoice;
@@ -54,7 +55,7 @@ pub fn items(list: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The system that a parameter names, if it is given.
-fn system<'a>(parameter: &str, name: Option<&str>, evaluation: &'a Evaluation) -> Reply<Option<&'a Judged>> {
+pub fn system<'a>(parameter: &str, name: Option<&str>, evaluation: &'a Evaluation) -> Reply<Option<&'a Judged>> {
     let unknown = |name: &str| Problem::of_parameter(parameter, format!("no system is called '{}'", excerpt(name)));
     name.map(|name| evaluation.system(name).ok_or_else(|| unknown(name))).transpose()
 }
@@ -184,6 +185,7 @@ impl FocusQuery {
             return Err(Problem::invalid("this comparison has no parser's dependency trees"));
         }
         let usual = Focus::new(evaluation, measure);
+        aids::check_facet(evaluation, self.by.unwrap_or_default()).map_err(|why| Problem::of_parameter("by", why))?;
         Ok(Focus {
             facet: self.by.unwrap_or_default(),
             system: system("system", self.system.as_deref(), evaluation)?.unwrap_or(usual.system),

@@ -49,7 +49,12 @@ impl Route {
     /// The route of a handler whose `utoipa::path` gives its one method and path.
     fn described(tag: &'static str, (schemas, paths, handler): UtoipaMethodRouter<Arc<Site>>) -> Self {
         let (path, item) = paths.paths.into_iter().next().unwrap_or_default();
-        let methods = [(Method::POST, item.post), (Method::PATCH, item.patch), (Method::DELETE, item.delete)];
+        let methods = [
+            (Method::POST, item.post),
+            (Method::PUT, item.put),
+            (Method::PATCH, item.patch),
+            (Method::DELETE, item.delete),
+        ];
         let (method, operation) =
             methods.into_iter().find(|(_, operation)| operation.is_some()).unwrap_or((Method::GET, item.get));
         Self {
@@ -90,8 +95,10 @@ fn pages() -> Vec<Route> {
         get("/", pages::home::show),
         post("/c", pages::home::create).taking_files().open_to(Access::Anyone),
         post("/demo", pages::home::demo).open_to(Access::Anyone),
+        post("/demo/judging", pages::home::demo_without_gold).taking_files().open_to(Access::Anyone),
         get("/c/{id}", pages::overview::show),
         get("/c/{id}/uncertainty", pages::analyses::uncertainty),
+        get("/c/{id}/kinds", pages::analyses::kinds),
         get("/c/{id}/breakdowns", pages::analyses::breakdowns),
         get("/c/{id}/head-to-head", pages::analyses::head_to_head),
         get("/c/{id}/confusion", pages::analyses::confusion),
@@ -102,6 +109,13 @@ fn pages() -> Vec<Route> {
         post("/c/{id}/roles/cancel", pages::roles::cancel),
         get("/c/{id}/phrases", pages::phrases::show),
         get("/c/{id}/review", pages::review::show),
+        get("/c/{id}/judge", pages::judge::show),
+        get("/c/{id}/judge/results", pages::judge_results::show),
+        post("/c/{id}/judge/gold", pages::judge_results::make_gold),
+        post("/c/{id}/judge/{sentence}/{word}", pages::judge::choose),
+        post("/c/{id}/judge/{sentence}/{word}/delete", pages::judge::undo),
+        get("/c/{id}/judge/{sentence}/{word}/tree", pages::judge::edit),
+        post("/c/{id}/judge/{sentence}/{word}/tree", pages::judge::save),
         post("/c/{id}/tags", pages::review::add_tag),
         post("/c/{id}/tags/{tag}/delete", pages::review::remove_tag),
         get("/c/{id}/sentences", pages::sentences::show),
@@ -115,6 +129,9 @@ fn pages() -> Vec<Route> {
         post("/c/{id}/delete", pages::files::delete),
         post("/c/{id}/systems", pages::files::add_systems).taking_files(),
         post("/c/{id}/gold", pages::files::add_gold).taking_files(),
+        post("/c/{id}/training", pages::files::set_training).taking_files(),
+        post("/c/{id}/training/delete", pages::files::remove_training),
+        post("/c/{id}/constructions", pages::files::set_constructions),
         post("/c/{id}/systems/{name}", pages::files::edit_system),
         post("/c/{id}/systems/{name}/delete", pages::files::remove_system),
         get("/c/{id}/parses", pages::parser::show),
@@ -185,6 +202,8 @@ fn api() -> Vec<Route> {
         api!(systems::download),
         api!(systems::add).taking_files(),
         api!(systems::add_gold).taking_files(),
+        api!(systems::set_training).taking_files(),
+        api!(systems::remove_training),
         api!(systems::edit),
         api!(systems::remove),
         api!(report::show),
@@ -204,6 +223,13 @@ fn api() -> Vec<Route> {
         api!(exports::chart),
         api!(exports::conllu),
         api!(exports::ensemble),
+        api!(judging::outcome),
+        api!(judging::next),
+        api!(judging::list),
+        api!(judging::put),
+        api!(judging::remove),
+        api!(judging::file),
+        api!(judging::make_gold),
         api!(tags::list),
         api!(tags::add),
         api!(tags::remove),

@@ -6,17 +6,21 @@ use utoipa::IntoParams;
 use super::problem::{Problem, Reply};
 use super::query::{SettingsQuery, number};
 use parselens_core::corpus::excerpt;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::suite::{Missing, Question, Suite};
 use parselens_core::render::suite::SuiteView;
 
 /// Besides the settings, these are what a suite's page passes on.
-pub const SUITE: [&str; 5] = ["missing", "baseline", "first", "second", "order"];
+pub const SUITE: [&str; 6] = ["missing", "by", "baseline", "first", "second", "order"];
 
 #[derive(Default, Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
 pub struct MissingQuery {
     #[param(inline)]
     missing: Option<Missing>,
+    /// Also gives the lead by the bins of this breakdown.
+    #[param(inline)]
+    by: Option<Facet>,
 }
 
 impl MissingQuery {
@@ -25,6 +29,7 @@ impl MissingQuery {
             options: settings.options.clone(),
             measure: settings.measure(),
             missing: self.missing.unwrap_or_default(),
+            facets: Vec::from_iter(self.by),
         }
     }
 }
@@ -55,6 +60,7 @@ impl ViewQuery {
         view.first = find("first", &self.first)?.unwrap_or(view.first);
         view.second = find("second", &self.second)?.unwrap_or(view.second);
         view.order = self.order;
+        view.is_pair_named = self.first.is_some() || self.second.is_some();
         Ok(view)
     }
 }

@@ -139,6 +139,13 @@ pub async fn file(
     Ok(Some(InputFile::new(name, bytes)))
 }
 
+/// An upload whose only part is a training file.
+pub async fn training(mut multipart: Multipart, limits: &Limits) -> Result<InputFile, Problem> {
+    let field = multipart.next_field().await.map_err(broken)?.filter(|field| field.name() == Some("train"));
+    let missing = || Problem::invalid("give the training file as the part train");
+    file(field.ok_or_else(missing)?, "train", &mut 0, limits).await?.ok_or_else(missing)
+}
+
 pub async fn read(mut multipart: Multipart, limits: &Limits) -> Result<Form, Problem> {
     let mut form = Form::default();
     let mut total = 0;

@@ -59,7 +59,7 @@ async fn an_unlabelled_system_has_nulls_and_no_labelled_tests() {
     );
     assert_eq!(
         report["mcnemar"],
-        json!([{"first": "bare", "second": "full", "metric": "uas", "of": "accuracy", "favours": "bare", "b": 2, "c": 0, "p": 0.5, "p_holm": 0.5, "test": "exact"}])
+        json!([{"first": "bare", "second": "full", "metric": "uas", "of": "accuracy", "favours": "bare", "b": 2, "c": 0, "p": 0.5, "p_holm": 0.5, "test": "exact", "p_by_sentence": 1.0, "p_by_sentence_holm": 1.0}])
     );
     assert!(app.get(&page).await.text().contains("n/a"));
 }

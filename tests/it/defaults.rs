@@ -216,6 +216,6 @@ async fn a_personal_server_refuses_what_a_proxy_has_forwarded() {
 async fn a_drawing_has_the_pages_defaults_in_the_api_and_the_command() {
     let app = TestApp::new().await;
     let (_, api) = app.create(&demo()[..3]).await;
-    let served = app.get(&format!("{api}/sentences/1/diff.svg")).await.expect(200);
+    let served = app.get(&format!("{api}/sentences/1/drawing")).await.expect(200);
     assert_eq!(served.text().trim(), with_demo("diff", &["--sentence", "1", "--format", "svg"]).out.trim());
 }

@@ -122,7 +122,7 @@ fn where_words_differ_the_lead_in_f1_is_what_is_tested() {
     let gate = |baseline: &str| eval(&with_other_words(), &["--fail-worse-than", baseline]);
     assert_eq!((gate("whole").status, gate("splits").status), (3, 0));
     assert!(gate("whole").err.contains("by the paired bootstrap on F1"));
-    let printed = eval(&with_other_words(), &["--by", "length"]).out;
+    let printed = eval(&with_other_words(), &["--by", "length", "--table", "mcnemar,breakdown"]).out;
     assert!(
         printed.contains("McNemar's test on LAS recall") && printed.contains("LAS recall by sentence length"),
         "{printed}"

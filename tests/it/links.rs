@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use parselens_core::corpus::Choice;
-use parselens_core::eval::analysis::breakdown::Facet;
 use parselens_core::formats::InputFile;
 use rand::SeedableRng;
 use regex::Regex;
 
 use crate::support::random::{conllu, retokenised, treebank, with_errors};
 use crate::support::{TestApp, demo, real_set};
+use parselens_core::eval::analysis::facet::Facet;
 
 async fn follow_every_link(files: &[InputFile], settings: &str, at_least: usize) {
     let app = TestApp::new().await;
@@ -25,7 +24,7 @@ async fn follow_every_link(files: &[InputFile], settings: &str, at_least: usize)
         "/review?queue=hard&",
         "/breakdowns?tagging=true&",
     ];
-    let breakdowns = Facet::ALL.iter().map(|facet| format!("/breakdowns?by={}&", facet.name()));
+    let breakdowns = Facet::USUAL.iter().map(|facet| format!("/breakdowns?by={facet}&"));
     let paths = tabs.map(str::to_owned).into_iter().chain(breakdowns);
     follow(&app, paths.map(|path| format!("{page}{path}{settings}")).collect::<Vec<_>>(), at_least).await;
 }

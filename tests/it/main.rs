@@ -17,6 +17,8 @@ mod exports;
 mod guards;
 mod headline;
 mod hosting;
+mod judging;
+mod kinds;
 mod large;
 mod layouts;
 mod lessons;

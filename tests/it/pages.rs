@@ -29,7 +29,9 @@ async fn the_demo_is_one_click_away_and_says_what_it_is() {
         assert_eq!(app.form("/demo", "").await.expect(303).header("location"), "/c/demo");
     }
     let overview = app.get("/c/demo").await.expect(200);
-    for text in ["udpipe-swap leads with LAS 90.07, 2.87 points ahead of udpipe-link2.", "model-labelled", "UDPipe"] {
+    for text in
+        ["udpipe-swap leads with LAS 90.07, 2.87 points ahead of udpipe-projective.", "model-labelled", "UDPipe"]
+    {
         assert!(overview.text().contains(text), "{text}");
     }
     assert_eq!(app.json("/api/v1/comparisons").await["total"], 1);

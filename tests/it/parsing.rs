@@ -179,7 +179,7 @@ fn a_very_long_sentence_is_parsed_in_pieces_with_a_warning() {
 fn what_cannot_be_parsed_is_refused_with_its_line() {
     for (input, refusal) in [
         (&b" \n\n"[..], "stdin:1: there is no text to parse"),
-        (b"\xef\xbb\xbfFine.\nCaf\xe9 noir", "stdin:2: this is not text in UTF-8"),
+        (b"\xef\xbb\xbfFine.\nCaf\xe9 noir", "stdin:2: this line is not valid UTF-8"),
         (b"Der Hund hat den Mann gebissen.", "stdin:1: the text does not look like English"),
         (&[&b"Fine.\n\n"[..], &[b'a'; 40_000]].concat(), "stdin:3: the word 'aaaa"),
         (&gzip(b"Cut short by far")[..20], "stdin:1: the file cannot be read"),

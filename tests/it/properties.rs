@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use parselens_core::corpus::{Choice, is_well_formed};
-use parselens_core::eval::analysis::breakdown::{Facet, breakdown};
+use parselens_core::eval::analysis::breakdown::breakdown;
 use parselens_core::eval::query::find;
 use parselens_core::eval::{LabelDetail, Metric, Options, Preset, Trees, Words, oracle};
 use parselens_core::formats::{Choices, InputFile, Limits, Side, read_treebank, write};
@@ -13,6 +13,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use crate::support::random::{Sentences, conllu, for_seeds, retokenised, treebank, with_errors};
 use crate::support::{codes, evaluate, judge, report, try_compare};
 use parselens_core::eval::PresetChoice;
+use parselens_core::eval::analysis::facet::Facet;
 
 fn any_settings(random: &mut impl Rng) -> Options {
     let preset = Preset::ALL.choose(random).copied().filter(|_| random.random());
@@ -63,7 +64,7 @@ fn scores_oracles_and_bins_are_consistent() {
                     && by_word <= evaluation.word_count()
             );
         }
-        for &facet in Facet::ALL {
+        for &facet in Facet::USUAL {
             let bins = breakdown(&evaluation, facet).bins;
             assert_eq!(bins.iter().map(|bin| bin.gold).sum::<usize>(), evaluation.word_count(), "{facet:?}");
             for (index, judged) in evaluation.systems.iter().enumerate() {

@@ -5,6 +5,7 @@ use parselens_core::formats::{Choices, InputFile, Limits, Side, read_treebank, w
 
 use crate::support::random::{Sentences, Token, for_seeds, table, treebank};
 use crate::support::{self, codes, evaluate, file, gzip, report};
+use parselens_core::eval::Options;
 
 fn read(bytes: impl Into<Vec<u8>>) -> Result<parselens_core::formats::Read, Refusal> {
     read_treebank(&InputFile::new("file", bytes), &Choices::default(), Side::System { gold: None }, &Limits::DEFAULT)
@@ -150,7 +151,11 @@ fn every_sample_survives_the_ways_that_people_save_files() {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         for (way, save) in ways {
             let files = [file(&case.gold), InputFile::new(&format!("{} with {way}", case.name), save(&text))];
-            case.check_counts(&report(&evaluate(&files), &[]), way);
+            let whole_labels = Options::under(parselens_core::eval::PresetChoice::None);
+            case.check_counts(
+                &report(&crate::support::judge(&crate::support::try_compare(&files).unwrap(), &whole_labels), &[]),
+                way,
+            );
         }
     }
 }

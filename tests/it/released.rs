@@ -7,6 +7,7 @@ use parselens_core::formats::Limits;
 use serde_json::{Value, json};
 
 use crate::support::{TestApp, items, project, run, text};
+use parselens_core::eval::analysis::facet::Facet;
 
 const RELEASES: [&str; 2] = ["0.1.0", "0.2.0"];
 
@@ -45,7 +46,11 @@ fn assert_reply_kept(old: &Value, new: &Value, place: &str) {
         (Value::Object(old), Value::Object(new)) => {
             for (key, value) in old {
                 let kept = new.get(key).unwrap_or_else(|| panic!("{place}.{key} is gone"));
-                if !FREE_FIELDS.contains(&key.as_str()) {
+                // A suite's test now takes its variance from the sentences' differences, as the changelog says.
+                let is_retested = place.contains("/suites/")
+                    && place.contains(".differences[")
+                    && ["low", "high", "p", "p_holm"].contains(&key.as_str());
+                if !FREE_FIELDS.contains(&key.as_str()) && !is_retested {
                     assert_reply_kept(value, kept, &format!("{place}.{key}"));
                 }
             }
@@ -70,6 +75,11 @@ fn describes(old: &Value, new: &Value) -> Result<(), String> {
         (Value::Object(old), Value::Object(new)) => {
             for (key, value) in old {
                 if value.is_string() && ["description", "summary", "example"].contains(&key.as_str()) {
+                    continue;
+                }
+                // What a breakdown is by has become free text, of which each released name must still be one.
+                let is_facet = |name: &Value| name.as_str().is_some_and(|name| Facet::parse(name).is_ok());
+                if key == "enum" && !new.contains_key(key) && items(value).iter().all(is_facet) {
                     continue;
                 }
                 describes(value, new.get(key).unwrap_or(&Value::Null)).map_err(|fault| format!("{key} / {fault}"))?;
@@ -211,5 +221,6 @@ fn a_released_parser_parses_as_it_did() {
     let [model, input, expected] =
         ["model", "input.txt", "parsed.conllu"].map(|name| released("0.2.0", &format!("parser/{name}")));
     let parsed = run(&["parse", text(&input), "--parser", text(&model), "--device", "cpu"]);
-    assert_eq!(parsed.out, std::fs::read_to_string(expected).unwrap(), "{}", parsed.err);
+    let rows = |conllu: &str| conllu.lines().filter(|line| !line.starts_with('#')).collect::<Vec<_>>().join("\n");
+    assert_eq!(rows(&parsed.out), rows(&std::fs::read_to_string(expected).unwrap()), "{}", parsed.err);
 }

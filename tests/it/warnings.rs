@@ -24,7 +24,7 @@ fn another_scheme_is_named_and_a_mapping_enters_the_signature() {
     let whole = || Options::under(PresetChoice::None);
     let plain = reported(&files, whole());
     assert_eq!(codes(&plain), ["root-case", "other-scheme"]);
-    assert_eq!(plain["warnings"][1]["setting"], json!({"name": "scheme", "value": "clearnlp"}));
+    assert_eq!(plain["warnings"][1]["setting"], json!({"name": "scheme", "value": "auto"}));
     assert_eq!(plain["ranking"]["leader"], Value::Null);
     let converted = reported(&files, Options::default());
     assert_eq!(

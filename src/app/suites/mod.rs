@@ -12,6 +12,7 @@ use super::{App, Error, Result, StoredSettings};
 use crate::pipeline::{names, suite};
 use crate::store::SuiteRecord;
 use parselens_core::corpus::{Choice, Code, Warning};
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
 
 /// A suite's record, with its JSON read.
@@ -43,11 +44,12 @@ fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
 fn basis(question: &Question, runs: usize) -> String {
     let [if_ud, otherwise] = [true, false].map(|is_ud| question.options.resolve(is_ud));
     format!(
-        "{}|{}|scheme:{}|metric:{}|runs:{runs}",
+        "{}|{}|scheme:{}|metric:{}|by:{}|runs:{runs}",
         if_ud.signature(),
         otherwise.signature(),
         if_ud.scheme.name(),
-        question.measure.name()
+        question.measure.name(),
+        question.facets.iter().map(Facet::to_string).collect::<Vec<_>>().join(",")
     )
 }
 

@@ -235,7 +235,12 @@ impl App {
             let InputFile { name, bytes } = self.download(comparison, &file.name).await?;
             let spool = Arc::clone(spool);
             let entry = self.compute(move || Ok(ListedFile::spooled(&name, spool.append(&bytes)?))).await?;
-            all.push(Gold { treebank: treebank.clone(), entry, settled: Some(from_json(&file.layout)?) });
+            all.push(Gold {
+                treebank: treebank.clone(),
+                entry,
+                settled: Some(from_json(&file.layout)?),
+                training: None,
+            });
         }
         Ok(all)
     }

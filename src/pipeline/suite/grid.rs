@@ -179,7 +179,7 @@ impl Grid {
                 return Err(Error::Invalid(format!("two treebanks are called '{treebank}'")));
             }
             let entry = entry.ok_or_else(|| Error::Invalid(format!("{treebank} has no gold file")))?;
-            treebanks.push(Gold { treebank, entry, settled: None });
+            treebanks.push(Gold { treebank, entry, settled: None, training: None });
         }
         let outputs = |run: &GridRun| {
             let output = |(index, gold): (usize, &Gold)| {

@@ -13,10 +13,12 @@ use rayon::prelude::*;
 pub use self::grid::Grid;
 pub use self::groups::{read_groups, write_groups};
 pub use self::plan::{Gold, Plan, gold_files};
+use super::aids;
 use super::assembly::source;
 use super::ingest::trees_of;
 use super::{Accepted, Error, FileChoices, FileReader, Result, gather, query_limits};
 use parselens_core::corpus::{Code, Kind, Refusal, RefusalKind, Warning};
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::suite::{Groups, Question, Suite, TreebankCounts};
 use parselens_core::eval::{Analysed, Comparison, Source, System};
 use parselens_core::formats::listing::ListedFile;
@@ -41,8 +43,14 @@ pub struct ReadTreebank<Kept> {
 }
 
 pub fn count(comparison: Arc<Comparison>, question: &Question, limits: &Limits) -> Result<TreebankCounts> {
-    Ok(TreebankCounts::new(
-        &Analysed::new(comparison, question.options.clone(), query_limits(limits))?,
+    let evaluation = Analysed::new(comparison, question.options.clone(), query_limits(limits))?;
+    aids::check_constructions(&evaluation, &evaluation.comparison.aids.constructions)?;
+    if question.facets.contains(&Facet::Frequency) {
+        aids::check_facet(&evaluation, Facet::Frequency)?;
+    }
+    Ok(TreebankCounts::new(&evaluation, question.measure).with_breakdowns(
+        &evaluation,
+        &question.facets,
         question.measure,
     ))
 }
@@ -97,7 +105,11 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
             }
         }
         let (systems, files): (Vec<System>, Vec<Kept>) = gather(accepted)?.into_iter().unzip();
-        let comparison = Comparison::new(gold, true, systems, Vec::new());
+        let mut comparison = Comparison::new(gold, true, systems, Vec::new());
+        comparison.aids.constructions.clone_from(&plan.constructions);
+        if let Some(training) = &plan.treebanks[index].training {
+            comparison.aids.frequencies = Some(aids::frequencies(training.open(self.limits)?, self.limits)?.into());
+        }
         formats::check_labels(trees_of(&comparison), self.limits)?;
         Ok(ReadTreebank {
             name: plan.treebanks[index].treebank.clone(),

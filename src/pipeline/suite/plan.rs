@@ -7,6 +7,7 @@ use super::pairing::{self, Matcher};
 use crate::pipeline::names::{GOLD, checked_system_name, system_name, system_names};
 use crate::pipeline::{Error, Result, gather};
 use parselens_core::corpus::{Code, Refusal, RefusalKind, Warning, counted, listed};
+use parselens_core::eval::judge::aids::Constructions;
 use parselens_core::eval::suite::{Groups, Run};
 use parselens_core::formats::listing::{ListedFile, Lister, Listing};
 use parselens_core::formats::{InputFile, Limits, Settled, read_text};
@@ -16,6 +17,7 @@ pub struct Gold {
     pub entry: ListedFile,
     /// How it was read, if it has been stored.
     pub settled: Option<Settled>,
+    pub training: Option<ListedFile>,
 }
 
 /// A system's name, and for each treebank its run's output.
@@ -29,6 +31,7 @@ pub struct Plan {
     /// For each run and treebank.
     pub outputs: Vec<Vec<Option<ListedFile>>>,
     pub warnings: Vec<Warning>,
+    pub constructions: Constructions,
 }
 
 fn paths(listing: &Listing) -> Vec<&str> {
@@ -37,7 +40,7 @@ fn paths(listing: &Listing) -> Vec<&str> {
 
 pub fn gold_files(listing: &Listing) -> Result<Vec<Gold>> {
     let choose = |(treebank, files): (String, Vec<usize>)| match *files {
-        [file] => Ok(Gold { treebank, entry: listing.entries[file].clone(), settled: None }),
+        [file] => Ok(Gold { treebank, entry: listing.entries[file].clone(), settled: None, training: None }),
         _ => {
             let names = listed(files.iter().map(|&file| &listing.entries[file].path));
             Err(Refusal::new(
@@ -121,6 +124,26 @@ impl Plan {
         Ok(Self { gold: gold.display().to_string(), ..plan })
     }
 
+    /// Finds each treebank's training file in a folder or an archive, such as UD's release.
+    pub fn find_training(&mut self, path: &Path, limits: &Limits) -> Result<()> {
+        let listing = Lister::new(limits, None).list_path(path)?;
+        let matcher = Matcher::new(self.treebanks.iter().map(|gold| (gold.treebank.as_str(), "train")));
+        for (gold, files) in self.treebanks.iter_mut().zip(matcher.pair(&paths(&listing)).outputs) {
+            let [file] = files[..] else {
+                let cause = format!(
+                    "it has {} for {}, and should have one",
+                    counted(files.len(), "training file"),
+                    gold.treebank
+                );
+                return Err(
+                    Refusal::new(&listing.name, 1, cause, "Put the treebank's name in each file's name.").into()
+                );
+            };
+            gold.training = Some(listing.entries[file].clone());
+        }
+        Ok(())
+    }
+
     /// Reads a file that puts these treebanks in groups.
     pub fn groups(&mut self, file: &InputFile, limits: &Limits) -> Result<Groups> {
         let names: Vec<&str> = self.treebanks.iter().map(|gold| gold.treebank.as_str()).collect();
@@ -173,7 +196,14 @@ impl Plan {
             warnings.push(Warning::new(Code::SkippedTreebank, &first.entry.name, 1, message));
         }
         let (systems, outputs): (Vec<String>, _) = runs.into_iter().unzip();
-        Ok(Self { gold: GOLD.to_owned(), treebanks, runs: name_runs(&systems, earlier)?, outputs, warnings })
+        Ok(Self {
+            gold: GOLD.to_owned(),
+            treebanks,
+            runs: name_runs(&systems, earlier)?,
+            outputs,
+            warnings,
+            constructions: Constructions::new(),
+        })
     }
 }
 

@@ -148,3 +148,10 @@ pub struct Submission {
     /// Dependency trees for the task's input, in any readable format.
     system: File,
 }
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes a form")]
+pub struct Training {
+    /// A treebank. Only how often each form occurs in it is kept.
+    train: File,
+}

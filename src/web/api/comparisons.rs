@@ -17,6 +17,7 @@ use crate::web::problem::Reply;
 use crate::web::query::PagingQuery;
 use crate::web::{Site, State, stored, upload};
 use parselens_core::corpus::Kind;
+use parselens_core::eval::judge::aids::Constructions;
 use parselens_core::formats::Layout;
 
 #[derive(Serialize, ToSchema)]
@@ -42,7 +43,7 @@ pub struct Comparison {
     /// When the server will delete it, if it is set to.
     #[schema(format = DateTime)]
     pub expires_at: Option<String>,
-    /// The query string that its pages start from. API routes never use it.
+    /// The query string that its pages start from. A request to the API that names no setting gets it too.
     pub settings: String,
     pub gold: Option<StoredFile>,
     pub gold_phrases: Option<StoredFile>,
@@ -135,6 +136,9 @@ pub struct Edit {
     name: Option<String>,
     /// A query string such as `preset=ud`, or nothing for the defaults. `official` is `preset=ud` if gold is UD's.
     settings: Option<String>,
+    /// Queries about gold, by name, for the breakdown by construction. With none, it has a few usual ones.
+    #[schema(value_type = Option<HashMap<String, String>>)]
+    constructions: Option<Constructions>,
 }
 
 /// Rename a comparison, or change the settings that its pages start from
@@ -145,7 +149,11 @@ pub async fn edit(
     Path(ComparisonPath { id }): Path<ComparisonPath>,
     Json(edit): Json<Edit>,
 ) -> Reply<Json<Comparison>> {
-    let edit = app::Edit { name: edit.name, settings: edit.settings.as_deref().map(stored::parse).transpose()? };
+    let edit = app::Edit {
+        name: edit.name,
+        settings: edit.settings.as_deref().map(stored::parse).transpose()?,
+        constructions: edit.constructions,
+    };
     Ok(Json(Comparison::new(&site.app.edit(&id, edit).await?, &site)))
 }
 

@@ -17,10 +17,12 @@ use crate::web::query::{EnsembleQuery, FilterQuery, FocusQuery, ModelQuery, Role
 use crate::web::trees_query::TreesQuery;
 use crate::web::{Site, State, pages};
 use parselens_core::corpus::{Choice, choice, excerpt};
+use parselens_core::eval::disputes::{Disputes, Rulings};
 use parselens_core::eval::query::search::search;
 use parselens_core::formats::{Limits, write};
 use parselens_core::render::chart::{self, ChartKind};
 use parselens_core::render::diff::{Diff, View};
+use parselens_core::render::judging;
 use parselens_core::render::spans::{Brackets, Roles, SpanTable};
 use parselens_core::render::table::Table;
 use parselens_core::render::tables::{Focus, TableKind};
@@ -115,7 +117,7 @@ type TableQuery = Query<(TableOptions, FocusQuery, ModelQuery, SettingsQuery)>;
 /// Download a table
 #[utoipa::path(get, path = "/api/v1/comparisons/{id}/tables/{table}", operation_id = "export_table",
     params(ComparisonPath,
-        ("table" = String, Path, description = "A name that `--table` takes in `parselens eval`, `srl compare` or `brackets`, or `error-tags` or `error-tally`", example = "scores"),
+        ("table" = String, Path, description = "A name that `--table` takes in `parselens eval`, `srl compare` or `brackets`, or `error-tags`, `error-tally` or `judged`", example = "scores"),
         TableQuery),
     responses((status = 200, description = "The table", content((String = "text/csv"), (String = "text/plain")))))]
 pub async fn table(
@@ -128,9 +130,14 @@ pub async fn table(
         let (table, signature) = span_table(&site, opened, &focus, &model, kind).await?;
         return table_file(&name, table, &signature, &options);
     }
-    let mut tags = if name.starts_with("error-") { site.app.error_tags(&id).await? } else { Vec::new() };
+    let mut tags = if name.starts_with("error-ta") { site.app.error_tags(&id).await? } else { Vec::new() };
+    let rulings = if name == "judged" { site.app.rulings_on(&opened).await? } else { Rulings::default() };
     site.compute(move || {
         let (name, table) = match name.as_str() {
+            "judged" => {
+                let outcome = Disputes::new(&opened.evaluation, settings.metric()).outcome(&rulings);
+                (name, judging::table(&opened.evaluation, &outcome))
+            }
             "error-tags" => {
                 tags.retain(|tag| options.category.as_ref().is_none_or(|category| tag.is_in(category)));
                 (name, ErrorTag::table(&tags, &opened.evaluation))
@@ -162,7 +169,7 @@ type ChartQuery = Query<(ChartOptions, FocusQuery, ModelQuery, SettingsQuery)>;
 
 /// Download a chart
 #[utoipa::path(get, path = "/api/v1/comparisons/{id}/charts/{chart}", operation_id = "export_chart",
-    params(ComparisonPath, ("chart" = String, Path, description = "`breakdown`, `intervals`, `speed`, or the name of a table of roles or brackets that has a chart", example = "breakdown"), ChartQuery),
+    params(ComparisonPath, ("chart" = String, Path, description = "`breakdown`, `intervals`, `speed`, `error-kinds`, or the name of a table of roles or brackets that has a chart", example = "breakdown"), ChartQuery),
     responses((status = 200, description = "The chart", content((String = "image/svg+xml"), (bodies::File = "image/png"), (bodies::File = "application/pdf"), (String = "text/plain")))))]
 pub async fn chart(
     site: State,

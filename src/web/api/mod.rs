@@ -5,6 +5,7 @@ pub mod comparisons;
 pub mod description;
 pub mod encoder;
 pub mod exports;
+pub mod judging;
 pub mod links;
 mod parameters;
 pub mod parses;

@@ -7,12 +7,16 @@ use utoipa::IntoParams;
 
 use super::bodies;
 use super::parameters::{ComparisonPath, Query};
+use crate::pipeline::aids;
 use crate::web::open::require_scores;
 use crate::web::problem::{Problem, Reply};
+use crate::web::query::system;
 use crate::web::query::{SettingsQuery, items, parsed};
 use crate::web::{State, upload};
 use parselens_core::corpus::Choice;
 use parselens_core::eval::AgreementReport;
+use parselens_core::eval::analysis::facet::Facet;
+use parselens_core::eval::{Analysed, Interest, Measure};
 use parselens_core::eval::{Report, Section};
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -23,6 +27,44 @@ pub struct SectionsQuery {
     #[serde(deserialize_with = "sections")]
     #[param(inline, explode = false)]
     include: Option<Vec<Section>>,
+    /// Breakdowns by only these, with commas between.
+    #[serde(deserialize_with = "facets")]
+    #[param(inline, explode = false)]
+    by: Option<Vec<Facet>>,
+    /// The pair for the kinds of error and the breakdowns' differences; the leader and the runner-up unless given.
+    first: Option<String>,
+    second: Option<String>,
+}
+
+impl SectionsQuery {
+    fn report(&self, evaluation: &Analysed, measure: Measure) -> Reply<Json<Report>> {
+        let facets = self.by.as_deref().unwrap_or_default();
+        for &facet in facets {
+            aids::check_facet(evaluation, facet).map_err(|why| Problem::of_parameter("by", why))?;
+        }
+        let pair = match (
+            system("first", self.first.as_deref(), evaluation)?,
+            system("second", self.second.as_deref(), evaluation)?,
+        ) {
+            (Some(first), Some(second)) => Some([first, second]),
+            (None, None) => None,
+            _ => return Err(Problem::invalid("first and second go together")),
+        };
+        Ok(Json(Report::about(
+            evaluation,
+            self.include.as_deref().unwrap_or_default(),
+            measure,
+            Interest { pair, facets },
+        )))
+    }
+}
+
+fn facets<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Vec<Facet>>, D::Error> {
+    const MOST: usize = 20;
+    parsed(value, |list| match items(list).nth(MOST) {
+        Some(_) => Err(format!("give {MOST} at most")),
+        None => items(list).map(Facet::parse).collect(),
+    })
 }
 
 fn sections<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Vec<Section>>, D::Error> {
@@ -43,9 +85,8 @@ pub async fn show(
     Query((settings, sections)): ShowQuery,
 ) -> Reply<Json<Report>> {
     let opened = site.open(&id, &settings).await?;
-    let sections = sections.include.unwrap_or_default();
     require_scores(&opened)?;
-    site.compute(move || Ok(Json(Report::new(&opened.evaluation, &sections, settings.measure())))).await
+    site.compute(move || sections.report(&opened.evaluation, settings.measure())).await
 }
 
 /// Score an upload, and store nothing
@@ -60,8 +101,7 @@ pub async fn create(site: State, Query((settings, sections)): ShowQuery, multipa
     if !evaluation.comparison.has_scores() {
         return Err(Problem::invalid("a report needs gold's dependency trees, and at least one parser's"));
     }
-    let sections = sections.include.unwrap_or_default();
-    site.compute(move || Ok(Json(Report::new(&evaluation, &sections, settings.measure())))).await
+    site.compute(move || sections.report(&evaluation, settings.measure())).await
 }
 
 /// Get how often each pair of systems agrees

@@ -18,6 +18,7 @@ use crate::pipeline::suite::{Grid, write_groups};
 use crate::web::access::Visitor;
 use crate::web::download::{TEXT, attachment};
 use crate::web::params::Params;
+use crate::web::problem::Problem;
 use crate::web::problem::Reply;
 use crate::web::query::{PagingQuery, SettingsQuery};
 use crate::web::suite_query::{MissingQuery, ViewQuery};
@@ -60,7 +61,7 @@ pub struct Described {
     /// When the server will delete it, if it is set to.
     #[schema(format = DateTime)]
     expires_at: Option<String>,
-    /// The query string that its page starts from. API routes never use it.
+    /// The query string that its page starts from. A request to the API that names no setting gets it too.
     settings: String,
     treebanks: Vec<StoredTreebank>,
     systems: Vec<StoredSystem>,
@@ -221,7 +222,14 @@ async fn open(site: &Site, id: &str, settings: &SettingsQuery, missing: &Missing
     Ok((stored, suite))
 }
 
-type ReportQuery = Query<(SettingsQuery, MissingQuery)>;
+#[derive(Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct IncludeQuery {
+    /// `error-kinds` adds the lead by kind of error.
+    include: Option<String>,
+}
+
+type ReportQuery = Query<(SettingsQuery, MissingQuery, ViewQuery, IncludeQuery)>;
 
 /// Get every score, average and test
 ///
@@ -231,10 +239,13 @@ type ReportQuery = Query<(SettingsQuery, MissingQuery)>;
 pub async fn report(
     site: State,
     Path(SuitePath { id }): Path<SuitePath>,
-    Query((settings, missing)): ReportQuery,
+    Query((settings, missing, view, IncludeQuery { include })): ReportQuery,
 ) -> Reply<Json<SuiteReport>> {
+    if include.as_ref().is_some_and(|section| section != "error-kinds") {
+        return Err(Problem::of_parameter("include", "a suite's only further section is error-kinds"));
+    }
     let (_, suite) = open(&site, &id, &settings, &missing).await?;
-    site.compute(move || Ok(Json(SuiteReport::new(&suite)))).await
+    site.compute(move || Ok(Json(view.resolve(&suite)?.report(include.is_some())))).await
 }
 
 type PageQuery = Query<(SettingsQuery, MissingQuery, ViewQuery)>;

@@ -67,3 +67,24 @@ pub async fn remove(site: State, Path((id, name)): Path<(String, String)>) -> Re
     site.app.remove_system(&id, &name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
+
+/// Give the parsers' training file, for the breakdown by frequency
+#[utoipa::path(post, path = "/api/v1/comparisons/{id}/training", operation_id = "set_training", params(ComparisonPath),
+    request_body(content = bodies::Training, content_type = "multipart/form-data"),
+    responses((status = 204, description = "Stored, in place of any earlier one")))]
+pub async fn set_training(
+    site: State,
+    Path(ComparisonPath { id }): Path<ComparisonPath>,
+    multipart: Multipart,
+) -> Reply<StatusCode> {
+    site.app.set_training(&id, Some(upload::training(multipart, &site.app.limits).await?)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Remove the training file
+#[utoipa::path(delete, path = "/api/v1/comparisons/{id}/training", operation_id = "remove_training", params(ComparisonPath),
+    responses((status = 204, description = "Removed")))]
+pub async fn remove_training(site: State, Path(ComparisonPath { id }): Path<ComparisonPath>) -> Reply<StatusCode> {
+    site.app.set_training(&id, None).await?;
+    Ok(StatusCode::NO_CONTENT)
+}

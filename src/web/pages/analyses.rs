@@ -12,7 +12,7 @@ use crate::web::open::require_scores;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
 use parselens_core::corpus::{Choice, counted};
-use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::analysis::head_to_head::head_to_head as compare;
 use parselens_core::eval::analysis::ranking::Method;
 use parselens_core::eval::stats::mcnemar::ALPHA;
@@ -27,6 +27,7 @@ pub struct Content {
     /// Links that each choose a view.
     pub views: Vec<Anchor>,
     pub selects: Vec<Select>,
+    pub next_step: Option<Anchor>,
     pub blocks: Vec<Block>,
     pub cautions: Vec<Caution>,
     /// What to say when there are no blocks.
@@ -39,6 +40,14 @@ struct Analysis<'a> {
     urls: &'a Urls,
     frame: &'a Frame,
     content: Content,
+}
+
+impl Analysis<'_> {
+    /// What the form of choices passes on as it is.
+    fn kept(&self) -> Params {
+        let is_chosen = self.content.selects.iter().any(|select| select.name == "by");
+        self.frame.params.shared_and(if is_chosen { &[] } else { &["by"] })
+    }
 }
 
 pub fn show(frame: &Frame, content: Content) -> Page {
@@ -92,12 +101,36 @@ pub async fn uncertainty(site: State, Path(id): Path<String>, params: Params) ->
     .await
 }
 
+fn pair_selects(focus: Focus<'_>) -> [Select; 2] {
+    [system_select(focus, "second", "System", focus.second), system_select(focus, "first", "Against", focus.first)]
+}
+
+pub async fn kinds(site: State, Path(id): Path<String>, params: Params) -> Page {
+    page(site, &id, params, "/kinds", |frame, focus| Content {
+        title: focus
+            .ahead_and_behind()
+            .map_or("Why does one lead?".to_owned(), |[ahead, _]| format!("Why does {} lead?", ahead.name())),
+        selects: pair_selects(focus).into(),
+        blocks: Block::several(
+            Some(frame),
+            focus,
+            &[TableKind::ErrorKinds, TableKind::WellSplit, TableKind::ErrorPatterns],
+        ),
+        empty: "This needs two different systems, of which one makes an error.",
+        ..Content::default()
+    })
+    .await
+}
+
 pub async fn breakdowns(site: State, Path(id): Path<String>, params: Params) -> Page {
     let is_tagging = params.flag("tagging")?;
     page(site, &id, params, "/breakdowns", move |frame, focus| {
         let view = |&facet: &Facet| {
-            Anchor::new(facet.title(), frame.here(&frame.params.shared_and(&["figures"]).with("by", facet.name())))
-                .current_if(!is_tagging && facet == focus.facet)
+            Anchor::new(
+                facet.title(),
+                frame.here(&frame.params.shared_and(&["figures", "first", "second"]).with("by", facet)),
+            )
+            .current_if(!is_tagging && facet == focus.facet)
         };
         let tagging =
             Anchor::new("Tag accuracy", frame.here(&frame.shared().with("tagging", true))).current_if(is_tagging);
@@ -105,10 +138,38 @@ pub async fn breakdowns(site: State, Path(id): Path<String>, params: Params) -> 
         let figures = [(Figures::F1, "F1"), (Figures::Sides, "Precision and recall"), (Figures::All, "All three")];
         let figures =
             Select::new("figures", "Show", focus.figures.name(), figures.map(|(choice, text)| (choice.name(), text)));
+        let mut selects = Vec::from_iter(has_sides.then_some(figures));
+        let offered = Facet::offered_by(focus.evaluation.gold());
+        if !offered.is_empty() {
+            let described = |facet: &Facet| match facet {
+                Facet::Feature(key) => format!("The feature {key}"),
+                Facet::Misc(key) => format!("The MISC item {key}"),
+                _ => format!("The comment {}", facet.title()),
+            };
+            let present = if offered.contains(&focus.facet) { String::new() } else { focus.facet.to_string() };
+            let options = offered.iter().map(|facet| (facet.to_string(), described(facet)));
+            selects.push(Select::new(
+                "by",
+                "Or group by",
+                &focus.facet.to_string(),
+                [(present, "Choose…".to_owned())].into_iter().chain(options),
+            ));
+        }
+        if !is_tagging && focus.evaluation.systems.len() > 2 {
+            selects.extend(pair_selects(focus));
+        }
+        let own = Anchor::new("Your own…", format!("{}#breakdowns", frame.tab("/files")));
+        let frequency = frame.comparison().aids.frequencies.as_ref().map(|_| &Facet::Frequency);
         Content {
             title: "Where do they fail?".to_owned(),
-            selects: if has_sides { vec![figures] } else { Vec::new() },
-            views: Facet::ALL.iter().map(view).chain([tagging]).collect(),
+            selects,
+            views: Facet::USUAL
+                .iter()
+                .chain([&Facet::Construction])
+                .chain(frequency)
+                .map(view)
+                .chain([tagging, own])
+                .collect(),
             blocks: Block::several(
                 Some(frame),
                 focus,
@@ -187,7 +248,7 @@ pub async fn agreement(site: State, Path(id): Path<String>, params: Params) -> P
         blocks: Block::several(
             Some(frame),
             focus,
-            &[TableKind::Agreement, TableKind::TreeAgreement, TableKind::Standouts],
+            &[TableKind::Agreement, TableKind::TreeAgreement, TableKind::Kappa, TableKind::Standouts],
         ),
         empty: NEEDS_TWO,
         ..Content::default()

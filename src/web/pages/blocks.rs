@@ -6,6 +6,7 @@ use super::addresses::Addresses;
 use super::frame::{Anchor, Frame};
 use parselens_core::corpus::Choice;
 use parselens_core::render::Drawing;
+use parselens_core::render::chart::kinds_chart;
 use parselens_core::render::chart::{ChartKind, chart};
 use parselens_core::render::glossary::{self, Definition};
 use parselens_core::render::spans::SpanTable;
@@ -107,6 +108,10 @@ impl Block {
                 ChartKind::Intervals
             }
             TableKind::Speed => ChartKind::Speed,
+            TableKind::ErrorKinds => {
+                let drawing = kinds_chart(focus, &block.table, &|link| frame.map(|frame| frame.href(link)));
+                return Some(block.with_chart(drawing));
+            }
             _ => return Some(block),
         };
         Some(block.with_named_chart(plotted.name(), chart(focus, plotted, &|link| frame.map(|frame| frame.href(link)))))

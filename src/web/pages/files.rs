@@ -9,6 +9,7 @@ use super::frame::Frame;
 use super::listing::{self, Listed};
 use super::{Page, keys, render, settings_bar};
 use crate::app::{Edit, Record, SystemEdit};
+use crate::pipeline::aids;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
@@ -59,6 +60,14 @@ struct Files<'a> {
     links: Vec<Listed>,
 }
 
+impl Files<'_> {
+    fn constructions(&self) -> String {
+        let stored = self.frame.comparison().aids.constructions_in_use();
+        let lines = || stored.iter().map(|(name, query)| format!("{name} = {query}\n")).collect();
+        self.frame.params.refused("constructions").map_or_else(lines, str::to_owned)
+    }
+}
+
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     let frame = Frame::new(&site.urls, &site.open_page(&id, &params).await?, &params, "/files");
     let comparison = frame.comparison();
@@ -85,7 +94,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             reading,
             size: format!("{}, {}", counted(sentences, "sentence"), counted(words, "word")),
             speed: (stored.kind == Kind::Dependencies).then_some(speed),
-            is_removable: frame.opened.record.check_removable(stored).is_ok(),
+            is_removable: frame.opened.record.check_removable(stored, comparison).is_ok(),
             is_entry: stored.is_entry,
             download: frame.api(&format!("/files/{}", segment(name)), &Params::default()),
             action: frame.tab(&format!("/systems/{}", segment(name))),
@@ -158,8 +167,45 @@ pub async fn rename(
     body: Bytes,
 ) -> Reply<Response> {
     let form = Params::parse(&body);
-    let done = site.app.edit(&id, Edit { name: name(&form), settings: None }).await;
+    let done = site.app.edit(&id, Edit { name: name(&form), ..Edit::default() }).await;
     back_or_refuse(site, id, visitor, params, form, done.map_err(Problem::from)).await
+}
+
+pub async fn set_training(
+    site: State,
+    Path(id): Path<String>,
+    params: Params,
+    multipart: Multipart,
+) -> Reply<Redirect> {
+    site.app.set_training(&id, Some(upload::training(multipart, &site.app.limits).await?)).await?;
+    Ok(Redirect::to(&site.urls.page(&id, "/breakdowns", &params.shared_and(&[]).with("by", "frequency"))))
+}
+
+pub async fn remove_training(site: State, Path(id): Path<String>, params: Params) -> Reply<Redirect> {
+    site.app.set_training(&id, None).await?;
+    Ok(back(&site, &id, &params))
+}
+
+pub async fn set_constructions(
+    site: State,
+    Path(id): Path<String>,
+    visitor: Visitor,
+    params: Params,
+    body: Bytes,
+) -> Reply<Response> {
+    let form = Params::parse(&body);
+    let done = async {
+        let constructions =
+            aids::constructions(form.value("constructions").lines()).map_err(crate::app::Error::from)?;
+        Ok(site.app.edit(&id, Edit { constructions: Some(constructions), ..Edit::default() }).await?)
+    };
+    match done.await {
+        Ok(_) => {
+            Ok(Redirect::to(&site.urls.page(&id, "/breakdowns", &params.shared_and(&[]).with("by", "construction")))
+                .into_response())
+        }
+        refused => back_or_refuse(site, id, visitor, params, form, refused).await,
+    }
 }
 
 pub async fn add_gold(site: State, Path(id): Path<String>, multipart: Multipart) -> Reply<Redirect> {
@@ -171,7 +217,7 @@ pub async fn add_gold(site: State, Path(id): Path<String>, multipart: Multipart)
 /// Stores the settings of the form's address, and goes to the overview.
 pub async fn keep_settings(site: State, Path(id): Path<String>, params: Params) -> Reply<Redirect> {
     let settings = stored::parse(&params.shared_and(&[]).to_string())?;
-    site.app.edit(&id, Edit { name: None, settings: Some(settings) }).await?;
+    site.app.edit(&id, Edit { settings: Some(settings), ..Edit::default() }).await?;
     Ok(Redirect::to(&site.urls.page(&id, "", &Params::default())))
 }
 

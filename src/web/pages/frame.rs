@@ -22,7 +22,7 @@ struct Section {
     applies: fn(&Comparison) -> bool,
 }
 
-const SECTIONS: [Section; 11] = [
+const SECTIONS: [Section; 13] = [
     Section {
         place: "Scores",
         path: "",
@@ -33,11 +33,23 @@ const SECTIONS: [Section; 11] = [
     },
     Section { place: "Scores", path: "/uncertainty", title: "Uncertainty", applies: Comparison::has_scores },
     Section { place: "Scores", path: "/phrases", title: "Phrases", applies: Comparison::has_brackets },
+    Section {
+        place: "Errors",
+        path: "/kinds",
+        title: "Kinds",
+        applies: |comparison| comparison.has_gold && comparison.systems.len() > 1,
+    },
     Section { place: "Errors", path: "/breakdowns", title: "Breakdowns", applies: Comparison::has_scores },
     Section { place: "Errors", path: "/head-to-head", title: "Head to head", applies: Comparison::has_scores },
     Section { place: "Errors", path: "/confusion", title: "Confusion", applies: Comparison::has_scores },
     Section { place: "Errors", path: "/agreement", title: "Agreement", applies: Comparison::has_scores },
     Section { place: "Errors", path: "/review", title: "Review", applies: Comparison::has_scores },
+    Section {
+        place: "Errors",
+        path: "/judge",
+        title: "Judge",
+        applies: |comparison| comparison.sources().nth(1).is_some(),
+    },
     Section { place: "Sentences", path: "/sentences", title: "Sentences", applies: |_| true },
     Section { place: "Meaning", path: "/roles", title: "Roles", applies: |comparison| comparison.members().len() > 1 },
     Section { place: "Files", path: "/files", title: "Files", applies: |_| true },
@@ -142,7 +154,7 @@ impl Frame {
                         .with("q", query),
                 )
             }
-            Link::Treebank(..) => self.tab(""),
+            Link::Treebank(..) | Link::Parts { .. } => self.tab(""),
             Link::Tagged(category) => {
                 self.page("/review", &self.shared().with("queue", "tags").with("category", category))
             }
@@ -183,7 +195,11 @@ impl Frame {
         firsts.dedup_by_key(|section| section.place);
         firsts
             .into_iter()
-            .map(|section| Anchor::new(section.place, self.tab(section.path)).current_if(section.place == self.place()))
+            .map(|section| {
+                // Without gold nothing is an error, and judging is all that is there.
+                let title = if section.path == "/judge" { section.title } else { section.place };
+                Anchor::new(title, self.tab(section.path)).current_if(section.place == self.place())
+            })
             .collect()
     }
 
@@ -212,7 +228,6 @@ impl Frame {
         self.params.value(name)
     }
 
-    /// Whether other settings are in force than those that the comparison's pages start from.
     /// The same page with every tree as its file has it, or converted again, where some are converted by default.
     pub fn scheme_switch(&self) -> Option<(String, Anchor)> {
         let evaluation = &self.opened.evaluation;
@@ -232,6 +247,7 @@ impl Frame {
         Some((note, Anchor::new(text, self.here(&self.params.with("scheme", scheme.name())))))
     }
 
+    /// Whether other settings are in force than those that the comparison's pages start from.
     pub fn departs_from_stored(&self) -> bool {
         settings_bar::departs(&self.params, &self.opened.record.settings)
     }

@@ -92,3 +92,9 @@ pub async fn create(site: State, visitor: Visitor, multipart: Multipart) -> Repl
 pub async fn demo(site: State) -> Reply<Redirect> {
     Ok(Redirect::to(&site.urls.page(&site.app.demo().await?.id, "", &Params::default())))
 }
+
+pub async fn demo_without_gold(site: State, visitor: Visitor) -> Reply<impl IntoResponse> {
+    let (browser, cookie) = site.identify(&visitor)?;
+    let record = site.app.demo_without_gold(browser.as_deref()).await?;
+    Ok((cookie, Redirect::to(&site.urls.page(&record.id, "", &Params::default()))))
+}

@@ -15,6 +15,8 @@ pub mod files;
 mod frame;
 pub mod glossary;
 pub mod home;
+pub mod judge;
+pub mod judge_results;
 pub mod keys;
 pub mod links;
 mod listing;

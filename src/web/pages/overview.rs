@@ -13,8 +13,10 @@ use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::urls::Urls;
 use parselens_core::corpus::counted;
+use parselens_core::eval::disputes::{Disputes, Rulings};
 use parselens_core::render::answer::agreement;
 use parselens_core::render::answer::{Answer, answer};
+use parselens_core::render::judging;
 use parselens_core::render::tables::{Focus, TableKind};
 
 #[derive(Template)]
@@ -35,7 +37,9 @@ struct Overview<'a> {
 }
 
 /// Without gold, nobody is right or wrong, and there is only agreement.
-fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
+fn without_gold(frame: &Frame, focus: Focus<'_>, rulings: &Rulings) -> Page {
+    let outcome = Disputes::new(focus.evaluation, focus.metric).outcome(rulings);
+    let judged = judging::answer(&outcome);
     let comparison = frame.comparison();
     let sentences = frame.tab("/sentences");
     let first = &comparison.systems[0].name;
@@ -55,7 +59,7 @@ fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
             view,
         )
     };
-    let content = Content {
+    let mut content = Content {
         title,
         introduction,
         views: vec![
@@ -66,12 +70,27 @@ fn without_gold(frame: &Frame, focus: Focus<'_>) -> Page {
         blocks: Block::several(
             Some(frame),
             focus,
-            &[TableKind::Speed, TableKind::Agreement, TableKind::TreeAgreement, TableKind::SpeedByLength],
+            &[
+                TableKind::Speed,
+                TableKind::Agreement,
+                TableKind::TreeAgreement,
+                TableKind::Kappa,
+                TableKind::SpeedByLength,
+            ],
         ),
         cautions: cautions(Some(frame), comparison, focus.evaluation.warnings()),
         empty: "To compare it with another parser's or annotator's file, add that under Files.",
         ..Content::default()
     };
+    if outcome.disputed > 0 {
+        let text = if judged.is_some() { "Go on judging" } else { "Rank them: judge where they differ" };
+        content.next_step = Some(Anchor::new(text, frame.tab("/judge")));
+    }
+    if let Some(answer) = judged {
+        content.title = answer.headline;
+        content.introduction = format!("{} {}", answer.evidence, answer.scope);
+        content.blocks.insert(0, super::judge_results::differences(frame, &outcome));
+    }
     analyses::show(frame, content)
 }
 
@@ -93,12 +112,13 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         };
     }
     let may_change = site.may_change(&id, &visitor).await?;
+    let rulings = if comparison.has_gold { Rulings::default() } else { site.app.rulings_on(&opened).await? };
     let has_key = super::keys::state(&site, &id, may_change && opened.record.suite.is_none()).await?;
     site.compute(move || {
         let frame = Frame::new(&urls, &opened, &params, "");
         let focus = params.focus(&opened.evaluation)?;
         if !frame.comparison().has_gold {
-            return without_gold(&frame, focus);
+            return without_gold(&frame, focus, &rulings);
         }
         let block = |kind: TableKind| Block::new(Some(&frame), focus, kind);
         let scores = block(TableKind::Scores)

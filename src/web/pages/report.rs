@@ -5,7 +5,7 @@ use askama::Template;
 use super::blocks::Block;
 use super::cautions::{Caution, cautions};
 use parselens_core::corpus::Choice;
-use parselens_core::eval::analysis::breakdown::Facet;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::render::answer::{Answer, answer};
 use parselens_core::render::tables::{Focus, TableKind};
 
@@ -27,7 +27,7 @@ pub fn report_page(name: &str, focus: Focus<'_>) -> anyhow::Result<String> {
     let evaluation = focus.evaluation;
     let kinds = TableKind::ALL.iter().filter(|&&kind| kind != TableKind::Oracles);
     let wanted: Vec<(TableKind, Focus<'_>)> = kinds
-        .flat_map(|&kind| focus.variations(kind, Facet::ALL).into_iter().map(move |focus| (kind, focus)))
+        .flat_map(|&kind| focus.variations(kind, Facet::USUAL).into_iter().map(move |focus| (kind, focus)))
         .collect();
     let page = ReportPage {
         name,

@@ -49,7 +49,10 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
                 "There is no sentence in which several systems get fewer than half the heads right.",
             ),
             _ => (
-                Vec::from_iter(listing(TableKind::Suspects, &suspect)),
+                Vec::from_iter(
+                    listing(TableKind::Suspects, &suspect)
+                        .map(|block| block.with_extra(Anchor::new("Settle them one by one", frame.tab("/judge")))),
+                ),
                 "There is no arc on which at least two systems, and most of them, agree against gold.",
             ),
         };

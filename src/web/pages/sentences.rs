@@ -13,10 +13,10 @@ use crate::web::params::{FILTER, Params};
 use crate::web::problem::{Details, Problem, Reply};
 use crate::web::urls::Urls;
 use parselens_core::corpus::{Choice, counted};
+use parselens_core::eval::judge::kinds::ErrorClass;
 use parselens_core::eval::query::search::{Filter, Found, Sort, search};
 use parselens_core::eval::query::selection::SpanFilter;
 use parselens_core::eval::query::{quote_system, suggestions};
-use parselens_core::eval::roles::repair::ErrorClass;
 use parselens_core::eval::{Judged, Metric};
 use parselens_core::render::table::Cell;
 

@@ -21,6 +21,7 @@ use crate::web::suite_query::{MissingQuery, SUITE, ViewQuery};
 use crate::web::urls::Urls;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::Options;
+use parselens_core::eval::analysis::facet::Facet;
 use parselens_core::eval::suite::Missing;
 use parselens_core::render::answer::Answer;
 use parselens_core::render::suite::{SuiteTable, SuiteView};
@@ -72,6 +73,14 @@ impl Addresses for SuiteFrame {
     }
 
     fn link(&self, link: &Link) -> String {
+        if let Link::Parts { treebank, pair: [first, second], facet } = link {
+            let id = self.stored.comparison(treebank).unwrap_or_default();
+            let params = self.params.shared_and(&[]).with("first", second).with("second", first);
+            return facet.map_or_else(
+                || self.urls.page(id, "/kinds", &params),
+                |facet| self.urls.page(id, "/breakdowns", &params.with("by", facet)),
+            );
+        }
         let Link::Treebank(treebank, pair) = link else { return self.page_with(&self.params) };
         let id = self.stored.comparison(treebank).unwrap_or_default();
         let settings = self.params.shared_and(&[]);
@@ -107,7 +116,7 @@ struct SuitePage<'a> {
     cautions: Vec<Caution>,
     /// Absent for a single system.
     baseline: Option<Select>,
-    pair: [Select; 2],
+    pair: [Select; 3],
     main: Option<Block>,
     averages: Option<Block>,
     /// The pair on each treebank, and the errors by label.
@@ -164,6 +173,11 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
         settings.push(missing.helped("What happens where a system has no file for a treebank."));
         let differences = systems().map(|(value, name)| (value, format!("Differences from {name}")));
         let shown = [("", "Scores".to_owned())].into_iter().chain(differences);
+        let facets: indexmap::IndexSet<Facet> =
+            Facet::USUAL.iter().chain(&[Facet::Construction]).chain(&suite.question.facets).copied().collect();
+        let facets = [(String::new(), "Nothing more".to_owned())]
+            .into_iter()
+            .chain(facets.into_iter().map(|facet| (facet.to_string(), facet.title())));
         let long = Anchor::new("Every count as CSV", frame.download("/tables/long", &frame.download_params()));
         let folded =
             [("Every pair's difference and tests", SuiteTable::Differences), ("Each run's scores", SuiteTable::Runs)];
@@ -179,10 +193,14 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             pair: [
                 Select::new("second", "System", name(view.second), systems()),
                 Select::new("first", "Against", name(view.first), systems()),
+                Select::new("by", "Also break it down by", frame.params.value("by"), facets),
             ],
             main: block(SuiteTable::Main).map(|main| main.with_extra(long)),
             averages: block(SuiteTable::Averages),
-            closer: [SuiteTable::Pair, SuiteTable::Labels].into_iter().filter_map(block).collect(),
+            closer: [SuiteTable::Pair, SuiteTable::ErrorKinds, SuiteTable::Breakdown, SuiteTable::Labels]
+                .into_iter()
+                .filter_map(block)
+                .collect(),
             folded: folded.into_iter().filter_map(|(line, kind)| Some((line, block(kind)?))).collect(),
             report: frame.download("/report.html", &frame.download_params()),
             groups: write_groups(&frame.stored.groups),

@@ -100,6 +100,11 @@ impl Target {
             return Self::of(&created.expect(201), prefix);
         }
         let comparison = Self::comparison(app, prefix).await;
+        if route.path.contains("/judgements/") {
+            let path = format!("{prefix}/api/v1/comparisons/{}/judgements/1/1", comparison.id);
+            let headers = [("content-type", "application/json"), ("authorization", &comparison.token)];
+            app.send("PUT", &path, &headers, r#"{"skip": true}"#).await.expect(200);
+        }
         match route.path.split('/').nth(1) {
             _ if route.path.contains("{task}") => comparison.with_task(app, route.path.ends_with("/answers")).await,
             _ if !route.path.contains("{link}") => comparison,
@@ -118,6 +123,8 @@ impl Target {
             ("tag", &self.tag),
             ("name", "two"),
             ("n", "1"),
+            ("sentence", "1"),
+            ("word", "1"),
             ("table", if is_of_suite(route) { "main" } else { "scores" }),
             ("chart", "breakdown"),
             ("file", file),
@@ -135,10 +142,14 @@ impl Target {
         let system = conllu("new", TREE);
         let fields = match route.path.rsplit('/').next().unwrap() {
             _ if route.method.is_safe() || route.method == "DELETE" => json!({}),
+            "gold" if route.path.contains("/judg") => json!({}),
             "gold" | "t" => return (TestApp::FORM_DATA, form_data(&[("gold", &gold)], &[])),
             "submissions" | "{task}" if route.method == "POST" && !route.path.starts_with("/c/") => {
                 return (TestApp::FORM_DATA, form_data(&[("system", &system)], &[("name", "Team 1")]));
             }
+            "training" => return (TestApp::FORM_DATA, form_data(&[("train", &gold)], &[])),
+            "{word}" if route.method == "PUT" => json!({"skip": true}),
+            "tree" => json!({"h1": "2", "l1": "obj"}),
             "words" => json!({"words": "We all left"}),
             "c" | "comparisons" | "previews" | "reports" | "s" | "suites" => {
                 return (TestApp::FORM_DATA, form_data(&[("gold", &gold), ("system", &system)], &[]));

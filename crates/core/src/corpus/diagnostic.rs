@@ -104,6 +104,7 @@ pub enum Code {
     OtherScheme,
     Converted,
     TrainingSentences,
+    JudgedGold,
     NoSubtypes,
     GoldTags,
     IdleFilter,

@@ -1,5 +1,6 @@
 //! What every other module talks about: words, sentences, trees, phrases, propositions and diagnostics.
 
+mod amendment;
 mod choice;
 mod columns;
 mod diagnostic;
@@ -20,6 +21,7 @@ pub mod universal;
 mod wording;
 
 pub use crate::choice;
+pub use amendment::Amendment;
 pub use choice::Choice;
 pub use columns::{Recent, Start, Strings, Symbol, Symbols};
 pub use diagnostic::{Code, NamedSetting, Refusal, RefusalKind, Warning};

@@ -4,11 +4,12 @@
 //! verdict for each system and gold word, and a selection of the words that count. Every figure is a count over those
 //! two, so every setting applies to every figure, and a query can list the words behind each.
 //!
-//! Each module uses only those before it: `align`, `judge`, `query`, `stats`, `analysis`, `spans`, `roles`, `view`, `report`,
-//! `suite`.
+//! Each module uses only those before it: `align`, `judge`, `query`, `stats`, `analysis`, `disputes`, `spans`, `roles`,
+//! `view`, `report`, `suite`.
 
 pub mod align;
 pub mod analysis;
+pub mod disputes;
 pub mod judge;
 pub mod query;
 mod report;
@@ -29,4 +30,4 @@ pub use self::judge::settings::{
     LabelDetail, Options, Preset, PresetChoice, QueryLimits, RootCase, Settings, Trees, Words,
 };
 pub use self::judge::system::{Source, System};
-pub use self::report::{AgreementReport, Report, Section, oracle};
+pub use self::report::{AgreementReport, Interest, Report, Section, oracle};

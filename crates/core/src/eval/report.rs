@@ -5,14 +5,18 @@ use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+use super::analysis::error_kinds::{ErrorKinds, error_kinds};
+use super::disputes::Disputes;
+use super::stats::kappa::Kappa;
 use crate::corpus::Timing;
 use crate::corpus::{Choice, Interrupt, OnMismatch, Warning, choice};
 use crate::eval::align::Condition;
 use crate::eval::analysis::agreement::PairAgreement;
 use crate::eval::analysis::agreement::{Agreement, agreement};
-use crate::eval::analysis::breakdown::{Breakdown, Facet, breakdown};
+use crate::eval::analysis::breakdown::{Breakdown, breakdown};
 use crate::eval::analysis::confusion::{Confusions, confusions};
 use crate::eval::analysis::conventions::{Conventions, conventions};
+use crate::eval::analysis::facet::Facet;
 use crate::eval::analysis::head_to_head::{self, HeadToHead, head_to_head};
 use crate::eval::analysis::ranking::{Ranking, Standing};
 use crate::eval::analysis::review::{self, Review, review};
@@ -29,7 +33,9 @@ choice! {
     pub enum Section {
         /// Scores by tag, label, length, distance, genre and more.
         Breakdowns = "breakdowns",
-        /// Confidence intervals from resampling sentences.
+        /// The kinds of error behind a lead.
+ErrorKinds = "error-kinds",
+/// Confidence intervals from resampling sentences.
         Bootstrap = "bootstrap",
         /// The scores of the systems' vote.
         Ensemble = "ensemble",
@@ -137,6 +143,8 @@ pub struct Report {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub breakdowns: Option<Vec<Breakdown>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_kinds: Option<ErrorKinds>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub bootstrap: Option<Vec<Bootstrap>>,
     /// Absent too when there is only one system.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -157,10 +165,26 @@ pub struct Report {
     pub inputs: Option<Vec<Input>>,
 }
 
+/// What a report's further sections look at.
+#[derive(Clone, Copy, Default)]
+pub struct Interest<'a> {
+    /// The leader and the runner-up, unless given.
+    pub pair: Option<[&'a Judged; 2]>,
+    /// Naming any brings in the breakdowns, with only these.
+    pub facets: &'a [Facet],
+}
+
 impl Report {
     /// `measure` is what the ranking and the head-to-head counts are on.
     pub fn new(evaluation: &Analysed, include: &[Section], measure: Measure) -> Self {
+        Self::about(evaluation, include, measure, Interest::default())
+    }
+
+    pub fn about(evaluation: &Analysed, include: &[Section], measure: Measure, interest: Interest<'_>) -> Self {
         let metric = measure.for_words();
+        let usable = evaluation.usable(metric);
+        let pair = interest.pair.or_else(|| evaluation.ranked(usable).first_chunk().copied());
+        let facets = if interest.facets.is_empty() { Facet::USUAL } else { interest.facets };
         let measure = evaluation.usable_measure(measure);
         let has_further = evaluation.settings.preset == Some(Preset::Ud) || measure.is_further();
         let gold = evaluation.gold();
@@ -187,11 +211,12 @@ impl Report {
             oracle: oracle(evaluation),
             mcnemar: evaluation.all_tests(),
             warnings: evaluation.warnings().to_vec(),
-            breakdowns: wants(Section::Breakdowns).then(|| {
-                Facet::ALL
+            error_kinds: wants(Section::ErrorKinds).then(|| error_kinds(evaluation, usable, pair)),
+            breakdowns: (wants(Section::Breakdowns) || !interest.facets.is_empty()).then(|| {
+                facets
                     .par_iter()
                     .inspect(|_| interrupt.check())
-                    .map(|&facet| breakdown(evaluation, facet))
+                    .map(|&facet| breakdown(evaluation, facet).with_pair(evaluation, pair, usable))
                     .collect()
             }),
             bootstrap: wants(Section::Bootstrap).then(|| {
@@ -292,6 +317,9 @@ pub struct AgreementReport {
     #[schema(value_type = Measure)]
     metric: Metric,
     pairs: Vec<PairAgreement>,
+    /// For `label` and `upos`, where at least two files have them.
+    #[schema(value_type = HashMap<String, Kappa>)]
+    kappa: IndexMap<&'static str, Kappa>,
     warnings: Vec<Warning>,
     /// By name, for the systems that `parselens run` timed.
     #[schema(value_type = HashMap<String, Timing>)]
@@ -306,6 +334,7 @@ impl AgreementReport {
             signature: evaluation.signature(),
             metric,
             pairs: evaluation.agreement(metric).pairs.clone(),
+            kappa: Disputes::new(evaluation, Metric::Uas).kappas().into_iter().collect(),
             warnings: evaluation.warnings().to_vec(),
             timings: evaluation.systems.iter().filter_map(timing).collect(),
         }

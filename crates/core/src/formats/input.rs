@@ -103,7 +103,7 @@ impl InputFile {
     }
 
     /// The bytes, out of gzip if they were in it.
-    pub(super) fn unpack(&self, limits: &Limits) -> Result<Cow<'_, [u8]>, Refusal> {
+    pub fn unpack(&self, limits: &Limits) -> Result<Cow<'_, [u8]>, Refusal> {
         /// Anything larger is measured first, so that a bomb never takes the memory that it asks for.
         const UNMEASURED: usize = 32 * MIB;
         let damaged = |error: io::Error| {

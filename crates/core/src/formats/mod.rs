@@ -3,6 +3,7 @@
 //! Guessing happens only in [`read_any`], which settles a [`Layout`]. [`read_settled`] reads by that layout alone,
 //! so a stored file means the same in every later version.
 
+pub mod amend;
 mod archive;
 mod blank_words;
 mod cells;

@@ -1,10 +1,13 @@
 //! The answer in words: who leads, by how much, and whether the lead is significant.
 
 use super::export;
+use super::reasons::reason;
 use super::table::{Table, p_text};
 use super::tables::Focus;
 use crate::corpus::{counted, grouped, listed};
 use crate::eval::Metric;
+use crate::eval::analysis::cautions::is_gold_judged;
+use crate::eval::analysis::error_kinds::Pair;
 use crate::eval::analysis::ranking::{Lead, Ranking, Standing};
 use crate::eval::analysis::speed::{Recommendation, recommend, speed, timed_alike};
 use crate::eval::{Analysed, Evaluation, Judged, Measure};
@@ -80,6 +83,10 @@ pub fn answer(evaluation: &Analysed, asked: Measure) -> Answer {
         }
     }
     answer.scope += &too_short_to_time(evaluation);
+    if is_gold_judged(evaluation) {
+        answer.evidence +=
+            " The words on which all agreed were never checked, so only the differences between these scores hold.";
+    }
     answer.with_converted(&evaluation.comparison.converted_names())
 }
 
@@ -140,7 +147,8 @@ pub fn agreement(evaluation: &Analysed, metric: Metric) -> Answer {
         headline += &format!(" {} is the quickest, at {}.", quickest.name(), words_a_second(quickest));
     }
     let evidence =
-        "Agreement cannot rank parsers: several can share an error, and the best may be the one that stands apart."
+        "Agreement cannot rank parsers: several can share an error, and the best may be the one that stands apart. \
+        Judging about 100 of the words on which they differ can, on the comparison's pages."
             .to_owned();
     let names = evaluation.comparison.converted_names();
     Answer { headline, evidence, scope }.with_converted(&names)
@@ -183,6 +191,10 @@ fn ranked_by(evaluation: &Analysed, measure: Measure) -> Answer {
     let mut evidence = significance(ranking, lead);
     if evaluation.settings.only.is_some() {
         evidence += &format!(" It rests on the {} that the query picks.", counted(evaluation.word_count(), "word"));
+    }
+    if let (Some(metric), Some(pair)) = (measure.as_metric(), evaluation.ranked_by(measure).first_chunk()) {
+        let why = reason(&best.name, Pair::new(evaluation, *pair, metric).parts());
+        evidence = format!("{evidence} {why}").trim_end().to_owned();
     }
     if let Some(official) = evaluation.official_leader(measure) {
         headline += &format!(" But UD's official scorer puts {} first.", official.name);

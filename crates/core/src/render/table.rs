@@ -2,6 +2,7 @@
 
 use crate::corpus::{counted, grouped};
 use crate::eval::Preset;
+use crate::eval::analysis::facet::Facet;
 use crate::eval::query::selection::Selection;
 
 /// The sentences behind a number.
@@ -25,6 +26,12 @@ pub enum Link {
     Query(String),
     /// The comparison of one of a suite's treebanks, or two of its runs head to head.
     Treebank(String, Option<[String; 2]>),
+    /// Two runs on one of a suite's treebanks, by kind of error or by a facet.
+    Parts {
+        treebank: String,
+        pair: [String; 2],
+        facet: Option<Facet>,
+    },
 }
 
 impl Link {

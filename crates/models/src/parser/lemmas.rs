@@ -93,6 +93,16 @@ impl Tagged<'_> {
     }
 }
 
+/// A name keeps its capitals, unless it is all in capitals or has none.
+fn with_capitals_of(form: &str, lemma: String) -> String {
+    let start = form.get(..lemma.len()).filter(|start| start.to_lowercase() == lemma.to_lowercase());
+    match (Shape::of(form), start) {
+        (Shape::Capitalised | Shape::Mixed, Some(start)) => start.to_owned(),
+        (Shape::Capitalised, None) if lemma.starts_with(char::is_lowercase) => Casing::Capitalised.apply(&lemma),
+        _ => lemma,
+    }
+}
+
 /// Chooses a word's lemma by the network's scores for the rules.
 #[derive(Default)]
 pub struct Lemmatiser {
@@ -110,18 +120,28 @@ impl Lemmatiser {
         let is_real = |lemma: &String| self.lexicon.has(word.upos, lemma);
         let is_open = matches!(word.upos, "NOUN" | "VERB" | "ADJ" | "ADV");
         let is_same_word = |lemma: &str| lemma.to_lowercase() == form.to_lowercase();
-        if self.is_english && word.upos == "PROPN" && (is_same_word(&best) || !word.is_inflected() && !is_real(&best)) {
-            // A name keeps the capitals inside it.
-            let is_kept = Shape::of(&form) == Shape::Mixed || !is_same_word(&best);
-            return if is_kept { form.into_owned() } else { best };
+        if self.is_english && word.upos == "PROPN" {
+            let is_known = |lemma: &String| is_real(lemma) || self.lexicon.has("NOUN", lemma);
+            let lemma = match word.is_inflected() {
+                true if !is_known(&best) => fitting
+                    .take_while(|&(_, score)| score >= best_score - FURTHEST_BEHIND)
+                    .map(|(lemma, _)| lemma)
+                    .find(is_known)
+                    .unwrap_or(best),
+                false if !is_same_word(&best) && !is_real(&best) => form.to_string(),
+                _ => best,
+            };
+            return with_capitals_of(&form, lemma);
         } else if !is_open || best == "_" {
             return best;
         } else if self.is_english && !word.is_inflected() {
-            return if is_same_word(&best) || is_real(&best) && !is_real(&form.to_string()) {
-                best
-            } else {
-                form.to_lowercase()
-            };
+            let is_own_lemma = is_real(&form.to_string());
+            if word.upos == "NOUN" && Shape::of(&form) == Shape::Upper && !is_own_lemma && !is_real(&best) {
+                // An acronym.
+                return form.into_owned();
+            }
+            let is_edit_sound = is_real(&best) && !(is_own_lemma && word.upos == "VERB");
+            return if is_same_word(&best) || is_edit_sound { best } else { form.to_lowercase() };
         }
         let irregular = self.lexicon.lemmas_of_irregular(word.upos, &form);
         if irregular.is_empty() && is_real(&best) {

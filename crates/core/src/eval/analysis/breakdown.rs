@@ -1,43 +1,13 @@
 //! Scores by a property of the word or its sentence.
 
-use std::ops::RangeInclusive;
-
 use rayon::prelude::*;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::corpus::{Choice, Symbol, Symbols, choice};
-use crate::eval::align::Target;
-use crate::eval::query::quote;
-use crate::eval::{ByMetric, Evaluation, Judged, Verdict};
-
-choice! {
-    /// What the words are grouped by.
-    pub enum Facet {
-        /// The label, with precision and recall.
-        Label = "label",
-        /// Gold's universal tag.
-        Upos = "upos",
-        /// Gold's language-specific tag.
-        Xpos = "xpos",
-        /// The number of scored words in the sentence.
-        Length = "length",
-        /// The word's position minus its head's, with precision and recall.
-        Distance = "distance",
-        /// The number of arcs from the root down to the word, in gold.
-        Depth = "depth",
-        /// The number of other words with the same head, in gold.
-        Siblings = "siblings",
-        /// Whether gold's arc is non-projective.
-        Projectivity = "projectivity",
-        /// Whether the word is the root, with precision and recall.
-        Root = "root",
-        /// The genre, from comments or the sentence id's prefix.
-        Genre = "genre",
-        /// The document, from comments or the sentence id's prefix.
-        Document = "document",
-    }
-}
+use super::bins::{BinName, Placement};
+use super::facet::Facet;
+use crate::eval::stats::bootstrap::Interval;
+use crate::eval::{ByMetric, Evaluation, Judged, Metric, Verdict};
 
 /// The system's own words that fall in a bin.
 #[derive(Debug, Clone, Serialize, ToSchema)]
@@ -65,130 +35,77 @@ pub struct Bin {
     pub query: String,
     pub gold: usize,
     pub systems: Vec<BinCounts>,
+    /// The first of `pair` less the second, in points of the bin's gold words, with a 95% interval.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub difference: Option<Interval>,
+    /// Its place in the facet's [`Placement`].
+    #[serde(skip)]
+    place: usize,
 }
 
 #[derive(Debug, Clone, Serialize, ToSchema)]
 pub struct Breakdown {
     pub by: Facet,
     pub bins: Vec<Bin>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pair: Option<[String; 2]>,
+}
+
+/// The differences between two systems in one bin, summed by sentence.
+#[derive(Clone, Copy, Default)]
+struct Differences {
+    sum: i64,
+    squares: i64,
+    /// The sentence under way, and its difference so far.
+    sentence: usize,
+    open: i64,
+}
+
+impl Differences {
+    fn add(&mut self, sentence: usize, difference: i64) {
+        if sentence != self.sentence {
+            self.squares += std::mem::take(&mut self.open).pow(2);
+            self.sentence = sentence;
+        }
+        self.open += difference;
+        self.sum += difference;
+    }
+
+    /// The variance is that of the test by sentence. One more disagreement is added to it, as Agresti and Min (2005)
+    /// do, so that a few words with none do not look certain.
+    fn interval(self, words: usize) -> Interval {
+        let reach = 1.96 * ((self.squares + self.open.pow(2) + 1) as f64).sqrt();
+        let points = |count: f64| (10_000.0 * count / words as f64).round().clamp(-10_000.0, 10_000.0) / 100.0 + 0.0;
+        let sum = self.sum as f64;
+        Interval { value: points(sum), low: points(sum - reach), high: points(sum + reach) }
+    }
 }
 
 impl Breakdown {
+    /// Adds a pair's difference to each bin.
+    pub fn with_pair(mut self, evaluation: &Evaluation, pair: Option<[&Judged; 2]>, metric: Metric) -> Self {
+        let Some([first, second]) = pair.filter(|pair| pair.iter().all(|judged| judged.has(metric))) else {
+            return self;
+        };
+        let placement = Placement::new(evaluation, self.by);
+        let facts = evaluation.comparison.facts();
+        let mut differences = vec![Differences::default(); placement.bins.len()];
+        for (word, bin) in placement.words() {
+            let difference = i64::from(first.is_right(word, metric)) - i64::from(second.is_right(word, metric));
+            differences[bin].add(facts.sentence_of(word), difference);
+        }
+        for bin in self.bins.iter_mut().filter(|bin| bin.gold > 0) {
+            bin.difference = Some(differences[bin.place].interval(bin.gold));
+        }
+        Self { pair: Some([first, second].map(|judged| judged.name().to_owned())), ..self }
+    }
+
     pub fn heap_size(&self) -> usize {
         let size = |bin: &Bin| {
             let names: usize = bin.systems.iter().map(|system| system.name.len().next_multiple_of(16)).sum();
             bin.name.len() + bin.query.len() + names + bin.systems.capacity() * size_of::<BinCounts>()
         };
         self.bins.capacity() * size_of::<Bin>() + self.bins.iter().map(size).sum::<usize>()
-    }
-}
-
-type Classify<'a> = Box<dyn Fn(usize) -> usize + Sync + 'a>;
-type ClassifySystem<'a> = Box<dyn Fn(&Judged, usize) -> usize + Sync + 'a>;
-
-/// A bin's name, and the search that finds its gold words.
-struct BinName {
-    name: String,
-    query: String,
-}
-
-impl BinName {
-    fn new(name: impl Into<String>, query: impl Into<String>) -> Self {
-        Self { name: name.into(), query: query.into() }
-    }
-}
-
-/// A facet's bins, and how gold's and a system's words fall in them.
-struct Binning<'a> {
-    bins: Vec<BinName>,
-    gold: Classify<'a>,
-    system: Option<ClassifySystem<'a>>,
-}
-
-impl<'a> Binning<'a> {
-    fn by_symbol(field: &str, names: &Symbols, symbol: impl Fn(usize) -> Symbol + Sync + 'a) -> Self {
-        let bins = names.iter().map(|name| BinName::new(name, format!("{field}={}", quote(name)))).collect();
-        Self { bins, gold: Box::new(move |word| symbol(word).index()), system: None }
-    }
-
-    /// Bins of `step` numbers from `first` to `last`, and one for all beyond.
-    fn by_number(
-        field: &str,
-        numbers: RangeInclusive<usize>,
-        step: usize,
-        number: impl Fn(usize) -> usize + Sync + 'a,
-    ) -> Self {
-        let (first, last) = numbers.clone().into_inner();
-        let bin = |low: usize| match low + step - 1 {
-            high if high == low => BinName::new(low.to_string(), format!("{field}={low}")),
-            high => BinName::new(format!("{low}-{high}"), format!("{field}={low}..{high}")),
-        };
-        let bins = numbers
-            .step_by(step)
-            .map(bin)
-            .chain([BinName::new(format!(">{last}"), format!("{field}>{last}"))])
-            .collect();
-        Self { bins, gold: Box::new(move |word| (number(word).min(last + 1) - first) / step), system: None }
-    }
-
-    fn by_flag(flag: &str, if_set: &str, if_unset: &str, is_set: impl Fn(usize) -> bool + Sync + 'a) -> Self {
-        let bins = vec![BinName::new(if_set, flag), BinName::new(if_unset, format!("not {flag}"))];
-        Self { bins, gold: Box::new(move |word| usize::from(!is_set(word))), system: None }
-    }
-
-    fn by_distance(evaluation: &'a Evaluation) -> Self {
-        const FAR: i64 = 6;
-        let near = (1 - FAR..FAR).map(|distance| BinName::new(distance.to_string(), format!("distance={distance}")));
-        let before = BinName::new("<-5", "distance<-5");
-        let after = BinName::new(">5", "distance>5");
-        let others = [BinName::new("root", "root"), BinName::new("no head", "headless")];
-        let bin = move |word: usize, head: Target| match evaluation.distance(word, head) {
-            Some(distance) => (distance.clamp(-FAR, FAR) + FAR) as usize,
-            None => 2 * FAR as usize + if head == Target::Root { 1 } else { 2 },
-        };
-        Self {
-            bins: [before].into_iter().chain(near).chain([after]).chain(others).collect(),
-            gold: Box::new(move |word| bin(word, evaluation.comparison.facts().heads[word])),
-            system: Some(Box::new(move |judged, word| {
-                bin(judged.system.alignment.anchor(word), judged.system.alignment.target(word))
-            })),
-        }
-    }
-
-    fn new(evaluation: &'a Evaluation, facet: Facet) -> Self {
-        let gold = evaluation.gold();
-        let facts = evaluation.comparison.facts();
-        let field = facet.name();
-        match facet {
-            Facet::Label => Self {
-                system: Some(Box::new(|judged, word| judged.own_label(word).index())),
-                ..Self::by_symbol(field, &evaluation.labels, |word| evaluation.gold_label(word))
-            },
-            Facet::Upos => Self::by_symbol(field, &gold.tag_names, |word| gold.upos[word]),
-            Facet::Xpos => Self::by_symbol(field, &gold.tag_names, |word| gold.xpos[word]),
-            Facet::Genre => Self::by_symbol(field, &facts.names, |word| facts.genres[facts.sentence_of(word)]),
-            Facet::Document => Self::by_symbol(field, &facts.names, |word| facts.documents[facts.sentence_of(word)]),
-            Facet::Length => Self::by_number(field, 1..=50, 10, |word| evaluation.lengths[facts.sentence_of(word)]),
-            Facet::Depth => Self::by_number(field, 1..=7, 1, |word| facts.depths[word] as usize),
-            Facet::Siblings => Self::by_number(field, 0..=7, 1, |word| facts.siblings[word] as usize),
-            Facet::Distance => Self::by_distance(evaluation),
-            Facet::Projectivity => {
-                Self::by_flag("nonprojective", "non-projective", "projective", |word| facts.nonprojective[word])
-            }
-            Facet::Root => Self {
-                system: Some(Box::new(|judged, word| {
-                    usize::from(judged.system.alignment.target(word) != Target::Root)
-                })),
-                ..Self::by_flag("root", "root", "other words", |word| facts.heads[word] == Target::Root)
-            },
-        }
-    }
-}
-
-impl Facet {
-    /// Whether its bins have an order of their own. The others are listed largest first.
-    pub fn is_ordered(self) -> bool {
-        !matches!(self, Self::Label | Self::Upos | Self::Xpos | Self::Genre | Self::Document)
     }
 }
 
@@ -212,21 +129,24 @@ impl Counter {
 }
 
 pub fn breakdown(evaluation: &Evaluation, facet: Facet) -> Breakdown {
-    let binning = Binning::new(evaluation, facet);
-    let placed: Vec<(u32, u32)> = evaluation.words().map(|word| (word as u32, (binning.gold)(word) as u32)).collect();
-    let mut bins: Vec<Bin> = binning
-        .bins
-        .iter()
-        .map(|BinName { name, query }| Bin { name: name.clone(), query: query.clone(), gold: 0, systems: Vec::new() })
-        .collect();
-    placed.iter().for_each(|&(_, bin)| bins[bin as usize].gold += 1);
+    let placement = Placement::new(evaluation, facet);
+    let empty = |(place, BinName { name, query }): (usize, &BinName)| Bin {
+        name: name.clone(),
+        query: query.clone(),
+        gold: 0,
+        systems: Vec::new(),
+        difference: None,
+        place,
+    };
+    let mut bins: Vec<Bin> = placement.bins.iter().enumerate().map(empty).collect();
+    placement.words().for_each(|(_, bin)| bins[bin].gold += 1);
     let count = |judged: &Judged| {
-        let mut recalled = vec![Counter::default(); binning.bins.len()];
-        let mut predicted = vec![Counter::default(); binning.bins.len()];
-        for &(word, bin) in &placed {
-            recalled[bin as usize].verdicts[judged.verdicts[word as usize].index()] += 1;
+        let mut recalled = vec![Counter::default(); placement.bins.len()];
+        let mut predicted = vec![Counter::default(); placement.bins.len()];
+        for (word, bin) in placement.words() {
+            recalled[bin].verdicts[judged.verdicts[word].index()] += 1;
         }
-        let classify = binning.system.as_ref().filter(|_| judged.has_labels || facet != Facet::Label);
+        let classify = placement.system.as_ref().filter(|_| judged.has_labels || facet != Facet::Label);
         if let Some(classify) = classify {
             let alignment = &judged.system.alignment;
             for word in
@@ -255,11 +175,12 @@ pub fn breakdown(evaluation: &Evaluation, facet: Facet) -> Breakdown {
     }
     bins.retain(|bin| {
         bin.gold > 0
+            || facet == Facet::Construction
             || bin.systems.iter().any(|counts| counts.predicted.as_ref().is_some_and(|predicted| predicted.words > 0))
     });
     bins.shrink_to_fit();
     if !facet.is_ordered() {
         bins.sort_by(|a, b| b.gold.cmp(&a.gold).then_with(|| a.name.cmp(&b.name)));
     }
-    Breakdown { by: facet, bins }
+    Breakdown { by: facet, bins, pair: None }
 }

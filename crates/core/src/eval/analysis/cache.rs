@@ -3,6 +3,7 @@
 //! Call none of these from inside a parallel iterator. Each may run one of its own, and a thread that waits for that
 //! could steal a task that waits for the same figure.
 
+use std::borrow::Cow;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
@@ -12,9 +13,10 @@ use super::ranking::{Method, Ranking, Standing, Tests};
 use super::significance::{bootstrap, test_pairs};
 use crate::corpus::{Choice, Warning};
 use crate::eval::analysis::agreement::{Agreement, agreement};
-use crate::eval::analysis::breakdown::{Breakdown, Facet, breakdown};
+use crate::eval::analysis::breakdown::{Breakdown, breakdown};
 use crate::eval::analysis::cautions;
 use crate::eval::analysis::conventions::{Conventions, conventions};
+use crate::eval::analysis::facet::Facet;
 use crate::eval::analysis::review::{LISTED, Review, review};
 use crate::eval::judge::ud::Further;
 use crate::eval::query::{self, QueryError};
@@ -33,7 +35,7 @@ struct Kept {
     rankings: ForEachMeasure<Ranking>,
     official: ForEachMeasure<Vec<Standing>>,
     agreements: ForEachMetric<Agreement>,
-    breakdowns: [OnceLock<Breakdown>; Facet::ALL.len()],
+    breakdowns: [OnceLock<Breakdown>; Facet::USUAL.len()],
     conventions: OnceLock<Vec<Conventions>>,
     review: OnceLock<Review>,
     further: OnceLock<Vec<Further>>,
@@ -174,8 +176,12 @@ impl Analysed {
         self.kept.agreements[metric as usize].get_or_init(|| agreement(self, metric))
     }
 
-    pub fn breakdown(&self, facet: Facet) -> &Breakdown {
-        self.kept.breakdowns[facet as usize].get_or_init(|| breakdown(self, facet))
+    /// Only the usual ones are kept, since there is no end to the others.
+    pub fn breakdown(&self, facet: Facet) -> Cow<'_, Breakdown> {
+        match Facet::USUAL.iter().position(|&usual| usual == facet) {
+            Some(place) => Cow::Borrowed(self.kept.breakdowns[place].get_or_init(|| breakdown(self, facet))),
+            None => Cow::Owned(breakdown(self, facet)),
+        }
     }
 
     pub fn conventions(&self) -> &[Conventions] {

@@ -12,6 +12,15 @@ use crate::eval::judge::system::Source;
 use crate::eval::scheme::is_clearnlp;
 use crate::eval::{Evaluation, Judged, LabelDetail, Metric, Preset, RootCase, Trees, Words};
 
+/// The comment that marks gold which was made by judging the systems' disputes.
+pub const JUDGED_KEY: &str = "parselens_judged";
+pub const JUDGED_GOLD: &str = "gold was made by judging the disputed words; those on which all agreed were never checked, so \
+    the scores are too high, and only their differences hold";
+
+pub fn is_gold_judged(evaluation: &Evaluation) -> bool {
+    evaluation.gold().sentence_count() > 0 && evaluation.gold().attribute(0, JUDGED_KEY).is_some()
+}
+
 /// Below this many words, agreeing on every tag or lacking a label can be chance.
 const ENOUGH_WORDS: usize = 100;
 
@@ -22,6 +31,9 @@ pub fn warnings(evaluation: &Evaluation) -> Vec<Warning> {
     }
     let mut warnings = gold.warnings.clone();
     warnings.extend(idle_filters(evaluation));
+    if is_gold_judged(evaluation) {
+        warnings.push(Warning::new(Code::JudgedGold, &gold.file, 1, JUDGED_GOLD));
+    }
     warnings.extend(rejected_by_ud(evaluation, gold, true));
     let about = |judged: &Judged| {
         let source = &judged.system.source;

@@ -64,10 +64,28 @@ pub fn most_passing(evaluation: &Evaluation) -> usize {
 }
 
 /// A word to which enough systems give the same arc, which is not gold's.
-struct Disputed {
-    word: usize,
-    arc: (Target, Symbol),
-    against: usize,
+pub struct Disputed {
+    pub word: usize,
+    pub arc: (Target, Symbol),
+    pub against: usize,
+}
+
+/// In the order of the text.
+pub fn suspects(evaluation: &Evaluation) -> Vec<Disputed> {
+    let gold = evaluation.gold();
+    let metric = evaluation.usable(Metric::Las);
+    let needed = majority(evaluation);
+    (0..gold.word_count())
+        .into_par_iter()
+        .filter(|&word| {
+            evaluation.selected[word]
+                && evaluation.systems.iter().filter(|judged| !judged.is_right(word, metric)).count() >= needed
+        })
+        .filter_map(|word| {
+            let (arc, against) = rival(evaluation, word, metric)?;
+            if against >= needed { Some(Disputed { word, arc, against }) } else { None }
+        })
+        .collect()
 }
 
 pub fn review(evaluation: &Evaluation, listed: usize) -> Review {
@@ -78,18 +96,7 @@ pub fn review(evaluation: &Evaluation, listed: usize) -> Review {
     let mut hard: Vec<(usize, usize)> = passing.filter(|&(_, passing)| passing <= most_passing(evaluation)).collect();
     hard.sort_by_key(|&(sentence, passing)| (passing, Reverse(evaluation.lengths[sentence])));
 
-    let needed = majority(evaluation);
-    let mut suspects: Vec<Disputed> = (0..gold.word_count())
-        .into_par_iter()
-        .filter(|&word| {
-            evaluation.selected[word]
-                && evaluation.systems.iter().filter(|judged| !judged.is_right(word, metric)).count() >= needed
-        })
-        .filter_map(|word| {
-            let (arc, against) = rival(evaluation, word, metric)?;
-            if against >= needed { Some(Disputed { word, arc, against }) } else { None }
-        })
-        .collect();
+    let mut suspects = suspects(evaluation);
     // Punctuation is attached by convention, and an error in a sentence that is otherwise easy is likelier to be gold's.
     suspects.sort_by_cached_key(|&Disputed { word, against, .. }| {
         let sentence = facts.sentence_of(word);

@@ -3,7 +3,6 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::corpus::{Symbol, Treebank};
 use crate::eval::judge::checks::Tag;
 use crate::eval::{ByMetric, Evaluation, Judged, Share, Verdict};
 
@@ -36,8 +35,7 @@ fn attachment(counts: &VerdictCounts, has_labels: bool) -> ByMetric<Share> {
 fn tag_score(evaluation: &Evaluation, judged: &Judged, tag: Tag) -> Option<TagScore> {
     let gold = evaluation.gold();
     let system = judged.system.treebank();
-    let is_tagged = |treebank: &Treebank| tag.column(treebank).iter().any(|&value| value != Symbol::BLANK);
-    if !is_tagged(gold) || !is_tagged(system) {
+    if !tag.is_in(gold) || !tag.is_in(system) {
         return None;
     }
     let in_gold = system.tag_names.in_terms_of(&gold.tag_names);

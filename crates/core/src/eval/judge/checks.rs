@@ -65,6 +65,10 @@ impl Tag {
         if self == Self::Upos { &treebank.upos } else { &treebank.xpos }
     }
 
+    pub fn is_in(self, treebank: &Treebank) -> bool {
+        self.column(treebank).iter().any(|&value| value != Symbol::BLANK)
+    }
+
     pub fn is_right(self, evaluation: &Evaluation, judged: &Judged, word: usize) -> bool {
         let gold = evaluation.gold();
         let system = judged.system.treebank();

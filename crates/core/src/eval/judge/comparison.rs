@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::aids::Aids;
 use crate::corpus::Choice;
 use crate::corpus::{Code, OnMismatch, Treebank, Warning};
 use crate::eval::judge::ensemble;
@@ -19,6 +20,7 @@ pub struct Comparison {
     pub has_gold: bool,
     pub systems: Vec<Arc<System>>,
     pub layers: Vec<Layer>,
+    pub aids: Aids,
     members: OnceLock<Vec<Member>>,
     facts: OnceLock<Facts>,
     ensemble: OnceLock<Option<Arc<System>>>,
@@ -41,6 +43,7 @@ impl Comparison {
             has_gold,
             systems,
             layers,
+            aids: Aids::default(),
             members: OnceLock::new(),
             facts: OnceLock::new(),
             ensemble: OnceLock::new(),
@@ -71,7 +74,10 @@ impl Comparison {
             (false, false) => Arc::clone(system),
         };
         let systems = self.systems.iter().zip(wanted).map(system).collect();
-        Some(Arc::new(Self::of(source, self.has_gold, systems, self.layers.clone())))
+        Some(Arc::new(Self {
+            aids: self.aids.clone(),
+            ..Self::of(source, self.has_gold, systems, self.layers.clone())
+        }))
     }
 
     /// The same comparison, with the systems that `scheme` picks converted to UD.
@@ -226,6 +232,7 @@ impl Comparison {
         let layers: usize = self.layers.iter().map(Layer::heap_size).sum();
         let whole =
             layers + 2 * size(self.gold()) + self.systems.iter().map(|system| size(system.treebank())).sum::<usize>();
-        if self.to_convert(Scheme::Auto).contains(&true) { 2 * whole } else { whole }
+        let aids = self.aids.frequencies.as_ref().map_or(0, |frequencies| frequencies.heap_size());
+        if self.to_convert(Scheme::Auto).contains(&true) { 2 * whole + aids } else { whole + aids }
     }
 }

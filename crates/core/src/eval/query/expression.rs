@@ -7,6 +7,7 @@ use regex::Regex;
 use super::phrase::Phrase;
 use crate::eval::align::Condition;
 use crate::eval::judge::checks::Tag;
+use crate::eval::judge::kinds::ErrorKind;
 use crate::eval::{Judged, Measure, Metric, Words};
 
 pub enum Expr<'a> {
@@ -20,6 +21,10 @@ pub enum Expr<'a> {
         hops: usize,
         test: Test,
     },
+    /// A test on the word's head, or on any of its dependents. The arcs are the system's if there is one.
+    Head(Option<&'a Judged>, Box<Self>),
+    Child(Option<&'a Judged>, Box<Self>),
+    Kind(&'a Judged, ErrorKind),
     Phrase(Phrase),
     Right(Subject<'a>, Aspect),
     Aligned(&'a Judged),
@@ -46,9 +51,13 @@ impl Expr<'_> {
         match self {
             Self::Any(parts) | Self::All(parts) => parts.iter().any(|part| part.names(name)),
             Self::Not(inner) => inner.names(name),
+            Self::Head(system, inner) | Self::Child(system, inner) => {
+                system.is_some_and(|judged| judged.name() == name) || inner.names(name)
+            }
             Self::Word { system: Some(judged), .. }
             | Self::Right(Subject::One(judged), _)
             | Self::Aligned(judged)
+            | Self::Kind(judged, _)
             | Self::SubtypeError(judged)
             | Self::CaseError(judged)
             | Self::Missed(judged, _)
@@ -73,6 +82,7 @@ impl Expr<'_> {
         match self {
             Self::Any(parts) | Self::All(parts) => parts.iter().any(Self::is_about_systems),
             Self::Not(inner) => inner.is_about_systems(),
+            Self::Head(system, inner) | Self::Child(system, inner) => system.is_some() || inner.is_about_systems(),
             Self::Word { system, test, .. } => system.is_some() || matches!(test, Test::Number(Number::Against, _)),
             other => !matches!(other, Self::Phrase(_)),
         }
@@ -95,7 +105,10 @@ pub enum Text {
     Tag(Tag),
     EitherTag,
     Feature,
+    Misc,
+    Comment,
     Label,
+    Subtype,
     SentenceId,
     Genre,
     Document,
@@ -110,6 +123,7 @@ pub enum Number {
     Length,
     Sentence,
     Against,
+    Frequency,
 }
 
 pub enum Pattern {

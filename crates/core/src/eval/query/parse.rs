@@ -12,14 +12,15 @@ use super::suggest;
 use crate::corpus::{Choice, excerpt};
 use crate::eval::align::Condition;
 use crate::eval::judge::checks::Tag;
+use crate::eval::judge::kinds::ErrorKind;
 use crate::eval::{Evaluation, Judged, Measure, Metric, QueryLimits, Words};
 
 /// A system with one of these names must be quoted.
-pub const RESERVED: [&str; 8] = ["any", "all", "best", "gold", "head", "and", "or", "not"];
+pub const RESERVED: [&str; 9] = ["any", "all", "best", "gold", "head", "child", "and", "or", "not"];
 
-const FIELDS: &str = "form, lemma, upos, xpos, tag, feat, label, id, distance, depth, siblings, length, sentence, sent_id, genre, document, root";
+const FIELDS: &str = "form, lemma, upos, xpos, tag, feat, misc, label, subtype, id, frequency, distance, depth, siblings, length, sentence, sent_id, genre, document, comment, root";
 const FLAGS: [&str; 6] = ["root", "headless", "nonprojective", "ascii-symbols", "unicode-punct", "upos-punct"];
-const FUNCTIONS: &str = "right, wrong, aligned, agree, same, reaching, missed, subtype-error, case-error, intact, altered, cut-short, missing";
+const FUNCTIONS: &str = "right, wrong, kind, aligned, agree, same, reaching, missed, subtype-error, case-error, intact, altered, cut-short, missing";
 
 const OPERATORS: [char; 5] = ['=', '!', '~', '<', '>'];
 
@@ -71,6 +72,10 @@ fn negated_if(is_negated: bool, expr: Expr<'_>) -> Expr<'_> {
     if is_negated { Expr::Not(Box::new(expr)) } else { expr }
 }
 
+fn on_head<'a>(system: Option<&'a Judged>, hops: usize, test: Expr<'a>) -> Expr<'a> {
+    (0..hops).fold(test, |inner, _| Expr::Head(system, Box::new(inner)))
+}
+
 impl<'a> Parser<'a> {
     fn alternatives(&mut self) -> Parsed<'a> {
         let mut alternatives = vec![self.conjunction()?];
@@ -114,7 +119,7 @@ impl<'a> Parser<'a> {
             inner
         } else {
             let name = self.lexer.name("a test such as label=obj or wrong(SYSTEM)")?;
-            if self.lexer.take("(") { self.call(&name)? } else { self.path(name)? }
+            self.path(name, None, true)?
         };
         self.depth = outer;
         Ok(expr)
@@ -178,6 +183,14 @@ impl<'a> Parser<'a> {
         let expr = match function.keyword() {
             "right" | "wrong" => self.verdict(function.text == "wrong")?,
             "aligned" => Expr::Aligned(self.system()?),
+            "kind" => {
+                let judged = self.system()?;
+                self.expect(")")?;
+                let operator = self.operator(&["==", "=", "!="])?;
+                let name = self.lexer.value("a kind of error")?;
+                let kind = ErrorKind::parse(&name.text).map_err(|why| self.lexer.error(name.span.clone(), why))?;
+                return Ok(negated_if(operator == "!=", Expr::Kind(judged, kind)));
+            }
             "subtype-error" => Expr::SubtypeError(self.system()?),
             "case-error" => Expr::CaseError(self.system()?),
             "missed" => {
@@ -230,8 +243,8 @@ impl<'a> Parser<'a> {
         Ok(negated_if(is_wrong, Expr::Right(subject, aspect)))
     }
 
-    fn path(&mut self, mut name: Piece) -> Parsed<'a> {
-        let mut system = None;
+    /// A field or a function, after any steps to another word. `is_whole` says that no step has come before.
+    fn path(&mut self, mut name: Piece, mut system: Option<&'a Judged>, is_whole: bool) -> Parsed<'a> {
         let mut hops = 0;
         let start = name.span.start;
         while self.lexer.take(".") {
@@ -240,14 +253,25 @@ impl<'a> Parser<'a> {
                     self.deeper()?;
                     hops += 1;
                 }
-                _ if system.is_some() || hops > 0 => return Err(self.unknown(&name, "a step of a path", "head")),
+                "child" => {
+                    self.deeper()?;
+                    let next = self.lexer.name("a field")?;
+                    let child = Expr::Child(system, Box::new(self.path(next, system, false)?));
+                    return Ok(on_head(system, hops, child));
+                }
+                _ if system.is_some() || hops > 0 => {
+                    return Err(self.unknown(&name, "a step of a path", "head or child"));
+                }
                 "gold" => {}
                 _ => system = Some(self.resolve(&name)?),
             }
             name = self.lexer.name("a field")?;
         }
+        if self.lexer.take("(") {
+            return Ok(on_head(system, hops, self.call(&name)?));
+        }
         let is_system_field = system.is_some() && hops == 0;
-        let is_bare = name.span.start == start && !self.lexer.rest().starts_with(OPERATORS);
+        let is_bare = is_whole && name.span.start == start && !self.lexer.rest().starts_with(OPERATORS);
         let word = move |test: Test| Expr::Word { system, hops, test };
         let text = |parser: &mut Self, field: Text| parser.matching(field, |pattern| word(Test::Text(field, pattern)));
         let number = |parser: &mut Self, field: Number| parser.bounded(|bounds| word(Test::Number(field, bounds)));
@@ -259,7 +283,9 @@ impl<'a> Parser<'a> {
             ("tag", _) => text(self, Text::EitherTag),
             ("feat", _) => text(self, Text::Feature),
             ("label" | "deprel", _) => text(self, Text::Label),
-            ("distance", _) => number(self, Number::Distance),
+            ("subtype", _) => text(self, Text::Subtype),
+("misc", _) => text(self, Text::Misc),
+("distance", _) => number(self, Number::Distance),
             ("root", _) => Ok(word(Test::Root)),
             ("headless", _) => Ok(word(Test::Headless)),
             ("las" | "uas" | "ls", Some(judged)) if is_system_field => {
@@ -269,12 +295,15 @@ impl<'a> Parser<'a> {
             _ if is_system_field => Err(self.unknown(
                 &name,
                 "a system's field",
-                "form, lemma, upos, xpos, tag, feat, label, distance, root, las, uas, ls or head.FIELD",
+                "form, lemma, upos, xpos, tag, feat, misc, label, subtype, distance, root, las, uas, ls, head.FIELD or child.FIELD",
             )),
             ("sent_id", _) => text(self, Text::SentenceId),
             ("genre", _) => text(self, Text::Genre),
             ("document", _) => text(self, Text::Document),
-            ("id", _) => number(self, Number::Id),
+            ("comment", _) => text(self, Text::Comment),
+("frequency", _) if self.evaluation.comparison.aids.frequencies.is_some() => number(self, Number::Frequency),
+("frequency", _) if !is_bare => Err(self.lexer.error(name.span, "frequency needs a training file")),
+("id", _) => number(self, Number::Id),
             ("depth", _) => number(self, Number::Depth),
             ("siblings", _) => number(self, Number::Siblings),
             ("length", _) => number(self, Number::Length),

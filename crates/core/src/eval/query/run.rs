@@ -8,6 +8,7 @@ use crate::corpus::{Interrupt, Symbol, Symbols};
 use crate::eval::align::Target;
 use crate::eval::judge::checks::{agree, is_case_error, is_subtype_error, reaching, rival};
 use crate::eval::judge::evaluation::is_removed;
+use crate::eval::judge::kinds::kinds;
 use crate::eval::judge::ud;
 use crate::eval::{Evaluation, Judged, Metric};
 
@@ -53,6 +54,21 @@ pub fn run(evaluation: &Evaluation, expr: &Expr<'_>) -> Vec<bool> {
         Expr::Not(ref inner) => run(evaluation, inner).into_iter().map(|flag| !flag).collect(),
         Expr::Word { system, hops: 0, ref test } => on_words(evaluation, system, test),
         Expr::Word { system, hops, ref test } => on_heads(evaluation, system, hops, test),
+        Expr::Head(system, ref inner) => {
+            let flags = run(evaluation, inner);
+            by_word(evaluation, |word| head_of(evaluation, system, word).word().is_some_and(|head| flags[head]))
+        }
+        Expr::Child(system, ref inner) => {
+            let mut has_one = vec![false; evaluation.selected.len()];
+            for (word, _) in run(evaluation, inner).into_iter().enumerate().filter(|&(_, is_found)| is_found) {
+                head_of(evaluation, system, word).word().into_iter().for_each(|head| has_one[head] = true);
+            }
+            has_one
+        }
+        Expr::Kind(judged, kind) => {
+            let metric = if judged.has_labels { Metric::Las } else { Metric::Uas };
+            kinds(evaluation, judged, metric).into_iter().map(|found| found == Some(kind)).collect()
+        }
         Expr::Phrase(ref phrase) => phrase.marks(evaluation.gold()),
         Expr::Right(subject, aspect) => right(evaluation, subject, aspect),
         Expr::Aligned(judged) => by_word(evaluation, |word| judged.system.alignment.system_word(word).is_some()),
@@ -171,6 +187,19 @@ fn text(evaluation: &Evaluation, system: Option<&Judged>, field: Text, pattern: 
                 .collect();
             by_counterpart(&|word| accepted[treebank.feats[word].index()])
         }
+        Text::Misc => by_counterpart(&|word| treebank.misc.get(word).split('|').any(|item| pattern.accepts(item))),
+        Text::Subtype => {
+            let accepts = |label: &str| label.split(':').skip(1).any(|subtype| pattern.accepts(subtype));
+            let accepted: Vec<bool> = treebank.label_names.iter().map(accepts).collect();
+            by_counterpart(&|word| accepted[treebank.labels[word].index()])
+        }
+        Text::Comment => by_sentence(evaluation, |sentence| {
+            let mut named = evaluation
+                .gold()
+                .comments(sentence)
+                .filter_map(|comment| comment.trim_start_matches('#').split_once('='));
+            named.any(|(key, value)| pattern.accepts(&format!("{}={}", key.trim(), value.trim())))
+        }),
         Text::Label => {
             let accepts = pattern.among(&evaluation.labels);
             by_counterpart(&|word| {
@@ -200,6 +229,9 @@ fn number(evaluation: &Evaluation, system: Option<&Judged>, field: Number, bound
         Number::Siblings => Some(f64::from(facts.siblings[word])),
         Number::Length => Some(evaluation.lengths[facts.sentence_of(word)] as f64),
         Number::Sentence => Some(f64::from(facts.sentences[word] + 1)),
+        Number::Frequency => {
+            Some(evaluation.comparison.aids.frequencies.as_ref()?.count(evaluation.gold().form(word)) as f64)
+        }
         Number::Against => Some(rival(evaluation, word, metric).map_or(0, |(_, count)| count) as f64),
     };
     by_word(evaluation, |word| value(word).is_some_and(|value| bounds.contains(&value)))

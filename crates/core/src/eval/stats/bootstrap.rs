@@ -71,7 +71,7 @@ impl Bootstrap {
 }
 
 impl Interval {
-    fn new(value: f64, mut draws: Vec<f64>) -> Self {
+    pub fn new(value: f64, mut draws: Vec<f64>) -> Self {
         draws.sort_by(f64::total_cmp);
         let tail = (ALPHA / 2.0 * draws.len() as f64) as usize;
         let round = |value: f64| (value * 100.0).round() / 100.0 + 0.0;
@@ -86,12 +86,9 @@ fn f1(correct: u64, both: u64) -> f64 {
     200.0 * correct as f64 / both.max(1) as f64
 }
 
-/// For each system, its F1 on each resample. Every system sees the same resamples.
-fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
-    let width = 2 * systems.len();
-    let (_, first_counts) = &systems[0];
-    let sentences = first_counts.len();
-    let rows: Vec<u32> = (0..sentences).flat_map(|at| systems.iter().flat_map(move |(_, counts)| counts[at])).collect();
+/// The sums of the columns on each resample. `rows` has `width` counts for each sentence.
+pub fn resampled_sums(rows: &[u32], width: usize) -> Vec<Vec<u64>> {
+    let sentences = rows.len() / width;
     let interrupt = Interrupt::current();
     let draw = |index: usize| {
         interrupt.check();
@@ -104,7 +101,15 @@ fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
         }
         sums
     };
-    let sums: Vec<Vec<u64>> = (0..RESAMPLES).into_par_iter().map(draw).collect();
+    (0..RESAMPLES).into_par_iter().map(draw).collect()
+}
+
+/// For each system, its F1 on each resample. Every system sees the same resamples.
+fn resample(systems: &[Counts]) -> Vec<Vec<f64>> {
+    let (_, first_counts) = &systems[0];
+    let rows: Vec<u32> =
+        (0..first_counts.len()).flat_map(|at| systems.iter().flat_map(move |(_, counts)| counts[at])).collect();
+    let sums = resampled_sums(&rows, 2 * systems.len());
     (0..systems.len())
         .map(|system| sums.iter().map(|sums| f1(sums[2 * system], sums[2 * system + 1])).collect())
         .collect()

@@ -3,7 +3,9 @@
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::parts::Part;
 use crate::corpus::{Choice, Code, OnMismatch, Warning};
+use crate::eval::analysis::facet::Facet;
 use crate::eval::analysis::significance::by_sentence;
 use crate::eval::stats::bootstrap::{Counts, covariance, differing};
 use crate::eval::{Analysed, Judged, Measure, Preset, Settings};
@@ -33,6 +35,9 @@ pub struct TreebankCounts {
     pub differing: Vec<Vec<usize>>,
     /// Gold's labels, each with its words.
     pub labels: Vec<(String, usize)>,
+    pub kinds: Vec<Part>,
+    /// The bins of each breakdown that was asked for.
+    pub breakdowns: Vec<Vec<Part>>,
     pub warnings: Vec<Warning>,
 }
 
@@ -43,6 +48,13 @@ pub fn measures(settings: &Settings, ranked_by: Measure) -> impl Iterator<Item =
 }
 
 impl TreebankCounts {
+    pub fn with_breakdowns(self, evaluation: &Analysed, facets: &[Facet], measure: Measure) -> Self {
+        Self {
+            breakdowns: facets.iter().map(|&facet| Part::of_bins(evaluation, facet, measure.for_words())).collect(),
+            ..self
+        }
+    }
+
     pub fn new(evaluation: &Analysed, measure: Measure) -> Self {
         let by_label = |is_counted: &dyn Fn(usize) -> bool| {
             let mut counts = vec![0; evaluation.labels.iter().len()];
@@ -81,6 +93,8 @@ impl TreebankCounts {
             words: evaluation.word_count(),
             sentences: evaluation.sentences().count(),
             runs: evaluation.systems.iter().map(run).collect(),
+            kinds: Part::of_kinds(evaluation, measure.for_words()),
+            breakdowns: Vec::new(),
             covariance: covariance(&counts),
             differing: counts.iter().map(differing_from).collect(),
             labels: labels.filter(|&(_, size)| size > 0).collect(),

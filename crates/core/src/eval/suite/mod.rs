@@ -2,6 +2,7 @@
 
 mod counts;
 pub mod differences;
+pub mod parts;
 pub mod report;
 
 use std::collections::BTreeMap;
@@ -15,6 +16,7 @@ pub use self::counts::TreebankCounts;
 use self::counts::{RunCounts, measures};
 use crate::corpus::{Choice, Code, OnMismatch, Warning, choice, counted, listed};
 use crate::eval::Options;
+use crate::eval::analysis::facet::Facet;
 use crate::eval::{Measure, Settings};
 
 choice! {
@@ -45,6 +47,8 @@ pub struct Question {
     pub options: Options,
     pub measure: Measure,
     pub missing: Missing,
+    /// The breakdowns to count.
+    pub facets: Vec<Facet>,
 }
 
 pub struct SystemRuns {

@@ -5,9 +5,11 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::differences::{Record, Tested};
+use super::parts::Contribution;
 use super::{Counts, Spread, Suite};
 use crate::corpus::{Choice, Warning};
 use crate::eval::Measure;
+use crate::eval::analysis::facet::Facet;
 
 /// To two decimals, as scores are printed.
 pub fn rounded(value: f64) -> f64 {
@@ -87,12 +89,73 @@ pub struct SuiteDifference {
     has_enough_treebanks: bool,
 }
 
+/// A kind of error, or a bin, with its share of the first system's lead in the macro-average.
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SuiteLeadRow {
+    kind: String,
+    /// The second system's wrong words less the first's, over all the treebanks, with runs averaged.
+    words: f64,
+    /// Unrounded.
+    points: f64,
+    low: f64,
+    high: f64,
+    /// The points on each.
+    #[schema(value_type = HashMap<String, f64>)]
+    treebanks: IndexMap<String, f64>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SuiteLead {
+    first: String,
+    second: String,
+    rows: Vec<SuiteLeadRow>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SuiteSystemKinds {
+    name: String,
+    /// Its wrong words over all the treebanks, with runs averaged.
+    #[schema(value_type = HashMap<String, f64>)]
+    kinds: IndexMap<&'static str, f64>,
+}
+
+#[derive(Debug, Serialize, ToSchema)]
+pub struct SuiteKinds {
+    systems: Vec<SuiteSystemKinds>,
+    /// `null` for a single system.
+    lead: Option<SuiteLead>,
+}
+
+fn lead(suite: &Suite, pair: [usize; 2], breakdown: Option<usize>) -> SuiteLead {
+    let treebanks = suite.scored_treebanks(suite.word_measure());
+    let row = |part: Contribution| {
+        let [low, high] = part.average.interval().map(rounded);
+        let names = treebanks.iter().map(|&treebank| suite.treebanks[treebank].name.clone());
+        SuiteLeadRow {
+            kind: part.name,
+            words: part.errors[1] - part.errors[0],
+            points: part.average.difference,
+            low,
+            high,
+            treebanks: names.zip(part.by_treebank).collect(),
+        }
+    };
+    let [first, second] = pair.map(|system| suite.systems[system].name.clone());
+    SuiteLead { first, second, rows: suite.contributions(pair, breakdown).into_iter().map(row).collect() }
+}
+
 #[derive(Debug, Serialize, ToSchema)]
 pub struct SuiteReport {
     signature: String,
     treebanks: Vec<SuiteTreebank>,
     systems: Vec<SuiteSystem>,
     differences: Vec<SuiteDifference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error_kinds: Option<SuiteKinds>,
+    /// For each breakdown that was asked for. A row's `kind` is its bin.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[schema(value_type = Option<HashMap<String, SuiteLead>>)]
+    breakdowns: IndexMap<String, SuiteLead>,
     warnings: Vec<Warning>,
 }
 
@@ -153,7 +216,15 @@ fn difference(suite: &Suite, test: Tested, record: Record) -> SuiteDifference {
 }
 
 impl SuiteReport {
-    pub fn new(suite: &Suite) -> Self {
+    /// `pair` is the leader and the runner-up unless given.
+    pub fn new(suite: &Suite, has_kinds: bool, pair: Option<[usize; 2]>) -> Self {
+        let ranked = suite.ranked(&suite.all_treebanks());
+        let pair = pair.or(ranked.first_chunk().copied());
+        let of_system = |&system: &usize| SuiteSystemKinds {
+            name: suite.systems[system].name.clone(),
+            kinds: suite.errors_by_kind(system),
+        };
+        let breakdown = |(index, facet): (usize, &Facet)| Some((facet.to_string(), lead(suite, pair?, Some(index))));
         let treebanks = suite.treebanks.iter().enumerate().map(|(index, treebank)| SuiteTreebank {
             name: treebank.name.clone(),
             words: treebank.counts.words,
@@ -174,6 +245,11 @@ impl SuiteReport {
                 .into_iter()
                 .map(|(test, record)| difference(suite, test, record))
                 .collect(),
+            error_kinds: has_kinds.then(|| SuiteKinds {
+                systems: ranked.iter().map(of_system).collect(),
+                lead: pair.map(|pair| lead(suite, pair, None)),
+            }),
+            breakdowns: suite.question.facets.iter().enumerate().filter_map(breakdown).collect(),
             warnings: suite.warnings.clone(),
         }
     }

@@ -103,10 +103,31 @@ impl<'a> Canvas<'a> {
         format!(r#"<path d="M{x:.1} {y:.1}{}" fill="{colour}" fill-opacity=".9"/>"#, SHAPES[shape])
     }
 
-    /// The table beside a chart has the same links, so the keyboard skips these.
     pub fn mark(&mut self, system: usize, at: (f64, f64), name: &str, cell: &Cell) {
-        let shape =
-            format!("<title>{}: {}. {}</title>{}", Xml(name), cell.text, Xml(&cell.hint), Self::shape(system, at));
+        self.linked(&Self::shape(system, at), name, cell);
+    }
+
+    pub fn bar(&mut self, system: usize, [from, to]: [f64; 2], y: f64, name: &str, cell: &Cell) {
+        let colour = COLOURS[system % COLOURS.len()];
+        self.linked(
+            &format!(
+                r#"<path d="M{from:.1} {:.1}H{to:.1}v14H{from:.1}z" fill="{colour}" fill-opacity=".75"/>"#,
+                y - 7.0
+            ),
+            name,
+            cell,
+        );
+    }
+
+    pub fn whisker(&mut self, [low, high]: [f64; 2], y: f64) {
+        self.baseline((low, y), (high, y));
+        self.baseline((low, y - 3.0), (low, y + 3.0));
+        self.baseline((high, y - 3.0), (high, y + 3.0));
+    }
+
+    /// The table beside a chart has the same links, so the keyboard skips these.
+    fn linked(&mut self, shape: &str, name: &str, cell: &Cell) {
+        let shape = format!("<title>{}: {}. {}</title>{shape}", Xml(name), cell.text, Xml(&cell.hint));
         match cell.link.as_ref().and_then(|link| Some((link.count()?, (self.href)(link)?))) {
             Some((count, href)) => {
                 put!(&mut self.body, r#"<a href="{}" data-count="{count}" tabindex="-1">{shape}</a>"#, Xml(&href))

@@ -8,10 +8,12 @@ pub use self::canvas::{Canvas, Href};
 use self::plots::{Bins, Series};
 use super::svg::Drawing;
 use super::table::Cell;
+use super::table::Table;
+use super::tables::LEAD_COLUMN;
 use super::tables::{Figures, Focus, TableKind, bin_cell, bin_name, f1_cell};
 use crate::corpus::{choice, grouped};
 use crate::eval::Judged;
-use crate::eval::analysis::breakdown::Facet;
+use crate::eval::analysis::facet::Facet;
 use crate::eval::analysis::speed::{recommend, timed_alike};
 
 choice! {
@@ -20,6 +22,7 @@ choice! {
         Breakdown = "breakdown",
         Intervals = "intervals",
         Speed = "speed",
+ErrorKinds = "error-kinds",
     }
 }
 
@@ -37,20 +40,31 @@ pub fn chart(focus: Focus<'_>, kind: ChartKind, href: Href<'_>) -> Option<Drawin
                 _ => focus.share_title(),
             };
             let count = focus.evaluation.breakdown(focus.facet).bins.iter().filter(|bin| bin.gold > 0).count();
-            let facet = focus.facet.title().to_lowercase();
+            let facet = focus.facet.phrase();
             (format!("{title} by {facet}{}", plots::bins_left_out(count)), bins(&mut canvas, focus)?)
         }
         ChartKind::Intervals => (
             format!("{title} with 95% confidence intervals"),
             plots::intervals(&mut canvas, &focus.table(TableKind::Intervals)?, 1)?,
         ),
+        ChartKind::ErrorKinds => return kinds_chart(focus, &focus.table(TableKind::ErrorKinds)?, href),
         ChartKind::Speed => (format!("{title} against words a second"), speed(&mut canvas, focus)?),
     };
     Some(canvas.finish(label, height))
 }
 
+/// From the table of kinds, whose intervals are costly to make again.
+pub fn kinds_chart(focus: Focus<'_>, table: &Table, href: Href<'_>) -> Option<Drawing> {
+    let mut canvas = Canvas::new(href);
+    let [ahead, behind] = focus.ahead_and_behind()?.map(Judged::name);
+    let sides = [(focus.place(ahead)?, ahead), (focus.place(behind)?, behind)];
+    let height = plots::bars(&mut canvas, table, LEAD_COLUMN, sides)?;
+    Some(canvas.finish("Points gained on each kind of error, with 95% intervals".to_owned(), height))
+}
+
 fn bins(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
-    let mut bins = focus.evaluation.breakdown(focus.facet).bins.iter().filter(|bin| bin.gold > 0).collect::<Vec<_>>();
+    let breakdown = focus.evaluation.breakdown(focus.facet);
+    let mut bins = breakdown.bins.iter().filter(|bin| bin.gold > 0).collect::<Vec<_>>();
     bins.truncate(plots::MOST_BINS);
     let series = |judged: &Judged| {
         let place = focus.place(judged.name())?;
@@ -61,7 +75,7 @@ fn bins(canvas: &mut Canvas<'_>, focus: Focus<'_>) -> Option<f64> {
     // The root's bin is no distance, so a line stops before it.
     let on_line = bins.iter().take_while(|bin| !matches!(bin.query.as_str(), "root" | "headless")).count();
     let plot = Bins {
-        names: bins.iter().map(|bin| bin_name(focus.facet, bin)).collect(),
+        names: bins.iter().map(|bin| bin_name(focus.facet, &bin.name)).collect(),
         sizes: Some(("words", bins.iter().map(|bin| bin.gold).collect())),
         on_line: if focus.facet.is_ordered() { on_line } else { 0 },
         series: focus.evaluation.ranked(focus.metric).into_iter().filter_map(series).collect(),

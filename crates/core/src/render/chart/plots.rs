@@ -191,3 +191,26 @@ pub fn scatter(canvas: &mut Canvas<'_>, table: &Table) -> Option<f64> {
     }
     Some(bottom + 24.0)
 }
+
+/// Bars on either side of zero, from a table with a difference in `column` and its bounds in the next two. `sides` has
+/// the place and name of the system that a gain is for, and then of the other.
+pub fn bars(canvas: &mut Canvas<'_>, table: &Table, column: usize, sides: [(usize, &str); 2]) -> Option<f64> {
+    const ROW: f64 = 22.0;
+    let names = fitted_names(table.rows.iter().map(|row| row[0].text.as_str()), SMALL, 260.0);
+    let left = 20.0 + widest(&names);
+    let top = canvas.legend(sides.into_iter());
+    let values = table.rows.iter().flat_map(|row| &row[column..column + 3]).filter_map(|cell| cell.value);
+    let axis = Axis::new(values.chain([0.0]), [left, WIDTH - 20.0]);
+    let bottom = top + 14.0 + ROW * names.len() as f64;
+    canvas.vertical_grid(&axis, [top + 14.0, bottom]);
+    for (index, (row, name)) in table.rows.iter().zip(&names).enumerate() {
+        let y = top + 14.0 + ROW * (index as f64 + 0.5);
+        let value = row[column].value?;
+        let (place, system) = sides[usize::from(value < 0.0)];
+        canvas.text((left - 12.0, y), "end", false, name);
+        canvas.bar(place, [axis.at(0.0), axis.at(value)], y, system, &row[column]);
+        canvas.whisker([axis.at(row[column + 1].value?), axis.at(row[column + 2].value?)], y);
+    }
+    canvas.baseline((axis.at(0.0), top + 14.0), (axis.at(0.0), bottom));
+    Some(bottom + 4.0)
+}

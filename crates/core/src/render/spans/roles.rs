@@ -9,9 +9,9 @@ use super::{
 };
 use crate::corpus::{Choice, counted, listed};
 use crate::eval::Comparison;
+use crate::eval::judge::kinds::ErrorClass;
 use crate::eval::judge::members::Basis;
 use crate::eval::query::selection::{Selection, SpanFilter};
-use crate::eval::roles::repair::ErrorClass;
 use crate::eval::roles::study::report::{ErrorCost, Measure, StudyReport, SystemRoles};
 use crate::eval::spans::SpanScore;
 use crate::eval::stats::mcnemar::pairs;

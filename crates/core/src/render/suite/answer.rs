@@ -61,6 +61,9 @@ impl SuiteView<'_> {
         if all.len() > 1 {
             evidence += &self.across_treebanks(name, record);
         }
+        if !measure.is_further() {
+            evidence = format!("{evidence} {}", self.reason([best, second])).trim_end().to_owned();
+        }
         Answer { headline, evidence, scope }.with_converted(&suite.converted_names())
     }
 

@@ -3,6 +3,7 @@
 mod answer;
 mod latex;
 mod pairs;
+mod parts;
 mod scores;
 
 use super::chart::{Canvas, plots};
@@ -10,6 +11,7 @@ use super::svg::Drawing;
 use super::table::{Cell, Column, Table};
 use crate::corpus::{Code, Warning, choice, counted};
 use crate::eval::suite::differences::{Record, Tested};
+use crate::eval::suite::report::SuiteReport;
 use crate::eval::suite::report::rounded;
 use crate::eval::suite::{Spread, Suite};
 
@@ -24,7 +26,11 @@ choice! {
         Differences = "differences",
         /// One pair's difference on each treebank.
         Pair = "pair",
-        /// Errors by gold label, over all the treebanks.
+        /// One pair's difference by kind of error, on each treebank.
+ErrorKinds = "error-kinds",
+/// The same by the bins of a breakdown.
+Breakdown = "breakdown",
+/// Errors by gold label, over all the treebanks.
         Labels = "labels",
         /// Each run's score on each treebank.
         Runs = "runs",
@@ -51,6 +57,8 @@ pub struct SuiteView<'a> {
     pub second: usize,
     /// The main table's column to sort by, from 1, and negative for descending.
     pub order: Option<i64>,
+    /// Whether the reader chose the pair.
+    pub is_pair_named: bool,
 }
 
 impl<'a> SuiteView<'a> {
@@ -61,7 +69,16 @@ impl<'a> SuiteView<'a> {
         ranked.extend(unranked);
         let first = *ranked.get(1).unwrap_or(&ranked[0]);
         let second = ranked[0];
-        Self { suite, ranked, differences: suite.differences(), baseline: None, first, second, order: None }
+        Self {
+            suite,
+            ranked,
+            differences: suite.differences(),
+            baseline: None,
+            first,
+            second,
+            order: None,
+            is_pair_named: false,
+        }
     }
 
     /// `None` where the suite has nothing to put in it.
@@ -72,6 +89,8 @@ impl<'a> SuiteView<'a> {
             SuiteTable::Differences => self.differences_table(),
             SuiteTable::Pair => self.pair(),
             SuiteTable::Labels => self.labels(),
+            SuiteTable::ErrorKinds => self.parts(None)?,
+            SuiteTable::Breakdown => self.tables(kind).into_iter().next()?,
             SuiteTable::Runs => self.runs(),
             SuiteTable::Long => self.long(),
         };
@@ -81,9 +100,21 @@ impl<'a> SuiteView<'a> {
                 .about("First", self.name(self.first))
                 .about("Second", self.name(self.second)),
             SuiteTable::Main | SuiteTable::Differences | SuiteTable::Runs => table.about("Metric", &self.title()),
-            SuiteTable::Averages | SuiteTable::Long => table,
+            SuiteTable::Averages | SuiteTable::Long | SuiteTable::ErrorKinds | SuiteTable::Breakdown => table,
         };
         (!table.rows.is_empty()).then_some(table)
+    }
+
+    pub fn report(&self, has_kinds: bool) -> SuiteReport {
+        SuiteReport::new(self.suite, has_kinds, self.is_pair_named.then_some([self.first, self.second]))
+    }
+
+    /// The table of a kind, or one for each breakdown.
+    pub fn tables(&self, kind: SuiteTable) -> Vec<Table> {
+        if kind != SuiteTable::Breakdown {
+            return Vec::from_iter(self.table(kind));
+        }
+        (0..self.suite.question.facets.len()).filter_map(|index| self.parts(Some(index))).collect()
     }
 
     /// What the figures of the metric that was asked for are called.

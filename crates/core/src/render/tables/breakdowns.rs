@@ -2,17 +2,28 @@
 
 use super::{Figures, Focus, call, share_cell};
 use crate::corpus::Choice;
-use crate::eval::analysis::breakdown::{Bin, BinCounts, Facet};
+use crate::eval::analysis::breakdown::Breakdown;
+use crate::eval::analysis::breakdown::{Bin, BinCounts};
+use crate::eval::analysis::facet::Facet;
 use crate::eval::analysis::tags::{TagScore, tag_scores};
 use crate::eval::query::quote_system;
 use crate::eval::{Judged, Metric, Score, Share};
+use crate::render::table::Link;
 use crate::render::table::{BinTally, Cell, Column, Table, widest_gap};
 
 const RECALL: &str = "Recall: right words among those that gold puts in this bin.";
 
 impl Facet {
-    pub fn title(self) -> &'static str {
+    /// Its title within a sentence.
+    pub fn phrase(self) -> String {
         match self {
+            Self::Feature(key) | Self::Misc(key) | Self::Comment(key) => key.to_string(),
+            _ => self.title().to_lowercase(),
+        }
+    }
+
+    pub fn title(self) -> String {
+        let title = match &self {
             Self::Label => "Label",
             Self::Upos => "Universal tag",
             Self::Xpos => "Language-specific tag",
@@ -24,7 +35,11 @@ impl Facet {
             Self::Root => "Root",
             Self::Genre => "Genre",
             Self::Document => "Document",
-        }
+            Self::Frequency => "Frequency in training",
+            Self::Construction => "Construction",
+            Self::Feature(key) | Self::Misc(key) | Self::Comment(key) => key.as_str(),
+        };
+        title.to_owned()
     }
 
     fn note(self) -> &'static str {
@@ -45,17 +60,24 @@ impl Facet {
             Self::Root => {
                 "F1 is the harmonic mean of precision (P), over the words that a system makes roots, and recall (R), over gold's roots."
             }
+            Self::Frequency => "By how often the word's exact form occurs in the training file; 0 is unseen.",
+            Self::Construction => "Each row is the gold words that a query finds, so a word may be in several.",
+            Self::Feature(_) => "By that feature of gold's word.",
+            Self::Misc(_) => {
+                "By that item in the last column of gold's word. At most the 500 commonest values are listed."
+            }
+            Self::Comment(_) => "By that comment on gold's sentence. At most the 500 commonest values are listed.",
             Self::Genre => "From a genre comment, or else the letters that begin the sentence id.",
             Self::Document => "From a newdoc comment, or else the sentence id up to its last hyphen.",
         }
     }
 }
 
-pub fn bin_name(facet: Facet, bin: &Bin) -> String {
-    match bin.name.as_str() {
+pub fn bin_name(facet: Facet, name: &str) -> String {
+    match name {
         "_" => "(none)".to_owned(),
         // A spreadsheet would take 1-10 for a date.
-        name if facet == Facet::Length => name.replace('-', "–"),
+        name if matches!(facet, Facet::Length | Facet::Frequency) => name.replace('-', "–"),
         name => name.to_owned(),
     }
 }
@@ -116,7 +138,9 @@ fn system_columns(focus: Focus<'_>, name: &str) -> [Column; 3] {
 pub fn breakdown(focus: Focus<'_>) -> Table {
     let facet = focus.facet;
     let metric = focus.metric;
-    let bins = &focus.evaluation.breakdown(facet).bins;
+    let breakdown =
+        focus.evaluation.breakdown(facet).into_owned().with_pair(focus.evaluation, focus.ahead_and_behind(), metric);
+    let bins = &breakdown.bins;
     let places: Vec<usize> = focus.ranked().iter().filter_map(|judged| focus.place(judged.name())).collect();
     let has_precision = bins.iter().flat_map(|bin| &bin.systems).any(|counts| counts.predicted.is_some());
     let mut columns = vec![Column::text(facet.title()), Column::figures("Words", "Gold words in the bin.")];
@@ -129,7 +153,7 @@ pub fn breakdown(focus: Focus<'_>) -> Table {
         }
     }
     let row = |(index, bin): (usize, &Bin)| {
-        let name = Cell { value: facet.is_ordered().then_some(index as f64), ..Cell::text(bin_name(facet, bin)) };
+        let name = Cell { value: facet.is_ordered().then_some(index as f64), ..Cell::text(bin_name(facet, &bin.name)) };
         let mut row = vec![name, Cell::count(bin.gold).finding(bin.query.clone(), bin.gold, "word", "")];
         for counts in places.iter().map(|&place| &bin.systems[place]) {
             if has_precision {
@@ -144,7 +168,7 @@ pub fn breakdown(focus: Focus<'_>) -> Table {
         (true, _) => metric.title().to_owned(),
         (false, _) => focus.share_title(),
     };
-    let facet_name = facet.title().to_lowercase();
+    let facet_name = facet.phrase();
     let mut table = Table::new(
         format!("{title} by {facet_name}"),
         facet.note(),
@@ -156,17 +180,37 @@ pub fn breakdown(focus: Focus<'_>) -> Table {
         bins.iter().map(|bin| {
             let right = bin.systems.iter().filter_map(|counts| Some((counts.name.as_str(), counts.correct[metric]?)));
             BinTally {
-                name: format!("{facet_name} “{}”", bin_name(facet, bin)),
+                name: format!("{facet_name} “{}”", bin_name(facet, &bin.name)),
                 size: bin.gold,
                 right: right.collect(),
             }
         }),
     );
-    if has_precision {
+    let table = if has_precision {
         table.with_best_in_rows(2, 3).with_best_in_rows(3, 3).shaded_against_best(4, 3)
     } else {
         table.shaded_against_best(2, 1)
+    };
+    with_differences(table, &breakdown, metric)
+}
+
+/// Adds the pair's difference in each bin, with its interval.
+fn with_differences(mut table: Table, breakdown: &Breakdown, metric: Metric) -> Table {
+    let Some([ahead, behind]) = &breakdown.pair else { return table };
+    let group = format!("{ahead} − {behind}");
+    let bound = "Its 95% interval. One that includes 0 is no evidence of a difference.";
+    let columns = [("Difference", "In points of the bin's gold words."), ("From", bound), ("To", bound)];
+    table.columns.extend(columns.map(|(title, help)| Column::figures(title, help).headed(&group, title).added()));
+    for (row, bin) in table.rows.iter_mut().zip(&breakdown.bins) {
+        let values = bin.difference.map(|interval| [interval.value, interval.low, interval.high]);
+        let mut cells =
+            values.map_or([None; 3].map(Cell::percent), |values| values.map(|value| Cell::signed(value, 2)));
+        let differing =
+            format!("{} or {}", super::only_right(ahead, behind, metric), super::only_right(behind, ahead, metric));
+        cells[0].link = values.map(|_| Link::Query(format!("{} and ({differing})", bin.query)));
+        row.extend(cells);
     }
+    table.about("First", ahead).about("Second", behind)
 }
 
 pub fn tags(focus: Focus<'_>) -> Table {

@@ -3,17 +3,19 @@
 mod breakdowns;
 mod conventions;
 mod errors;
+mod kinds;
 mod pairs;
 mod review;
 mod scores;
 mod speed;
 
 pub use self::breakdowns::{bin_cell, bin_name, f1_cell};
+pub use self::kinds::LEAD_COLUMN;
 use self::scores::score_cell;
 use super::table::{Cell, Column, Table};
 use crate::corpus::{Choice, Interrupt, choice};
 use crate::eval::Preset;
-use crate::eval::analysis::breakdown::Facet;
+use crate::eval::analysis::facet::Facet;
 use crate::eval::analysis::ranking::Method;
 use crate::eval::query::quote_system;
 use crate::eval::{Analysed, Judged, Measure, Metric, Share};
@@ -31,7 +33,10 @@ choice! {
         SpeedByLength = "speed-by-length",
         Intervals = "intervals",
         Differences = "differences",
-        Breakdown = "breakdown",
+        ErrorKinds = "error-kinds",
+WellSplit = "well-split",
+ErrorPatterns = "error-patterns",
+Breakdown = "breakdown",
         Tags = "tags",
         HeadToHead = "head-to-head",
         Gains = "gains",
@@ -40,6 +45,7 @@ choice! {
         HeadConfusion = "head-confusion",
         Agreement = "agreement",
         TreeAgreement = "tree-agreement",
+Kappa = "kappa",
         Standouts = "standouts",
         Hard = "hard",
         Suspects = "suspects",
@@ -112,6 +118,7 @@ impl<'a> Focus<'a> {
             kind,
             TableKind::Agreement
                 | TableKind::TreeAgreement
+                | TableKind::Kappa
                 | TableKind::Inputs
                 | TableKind::Speed
                 | TableKind::SpeedByLength
@@ -145,9 +152,13 @@ impl<'a> Focus<'a> {
             TableKind::Differences => pairs::differences(self)?,
             TableKind::Agreement => pairs::agreement(self, false),
             TableKind::TreeAgreement => pairs::agreement(self, true),
+            TableKind::Kappa => pairs::kappa(self),
             TableKind::Standouts => pairs::standouts(self),
             TableKind::Breakdown => breakdowns::breakdown(self),
             TableKind::Tags => breakdowns::tags(self),
+            TableKind::ErrorKinds => kinds::kinds(self)?,
+            TableKind::WellSplit => kinds::well_split(self)?,
+            TableKind::ErrorPatterns => kinds::patterns(self)?,
             TableKind::HeadToHead => errors::by_label(self),
             TableKind::Gains => errors::by_sentence(self, true),
             TableKind::Losses => errors::by_sentence(self, false),
@@ -176,13 +187,27 @@ impl<'a> Focus<'a> {
 
     /// A name for the table's file, which tells it from the others of its kind.
     pub fn file_name(self, kind: TableKind) -> String {
+        let facet = self.facet.to_string().replace(':', "-");
         let about = match kind {
-            TableKind::Breakdown => vec![self.facet.name(), self.metric.name()],
-            TableKind::HeadToHead | TableKind::Gains | TableKind::Losses => vec![self.first.name(), self.second.name()],
+            TableKind::Breakdown => vec![facet.as_str(), self.metric.name()],
+            TableKind::ErrorKinds
+            | TableKind::ErrorPatterns
+            | TableKind::HeadToHead
+            | TableKind::Gains
+            | TableKind::Losses => vec![self.first.name(), self.second.name()],
             TableKind::LabelConfusion | TableKind::HeadConfusion => vec![self.system.name()],
             _ => Vec::new(),
         };
         [vec![kind.name()], about].concat().join("-")
+    }
+
+    /// The pair, with the better first. `None` if it is one system twice.
+    pub fn ahead_and_behind(self) -> Option<[&'a Judged; 2]> {
+        let metric =
+            if self.first.has(self.metric) && self.second.has(self.metric) { self.metric } else { Metric::Uas };
+        let is_first_ahead = self.first.total.f1(metric) > self.second.total.f1(metric);
+        let pair = if is_first_ahead { [self.first, self.second] } else { [self.second, self.first] };
+        (self.first.name() != self.second.name()).then_some(pair)
     }
 
     /// How many rows of a long list to give.
@@ -193,7 +218,7 @@ impl<'a> Focus<'a> {
     /// The tables that go with the answer, before anything more is asked for.
     pub fn first_tables(self) -> Vec<TableKind> {
         if !self.evaluation.comparison.has_gold {
-            return vec![TableKind::Speed, TableKind::Agreement, TableKind::SpeedByLength];
+            return vec![TableKind::Speed, TableKind::Agreement, TableKind::Kappa, TableKind::SpeedByLength];
         }
         let mut kinds = vec![TableKind::Speed, TableKind::Scores];
         if self.evaluation.options.scorer() == Some(Preset::Ud) || self.measure.is_further() {

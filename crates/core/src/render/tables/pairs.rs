@@ -2,9 +2,10 @@
 
 use super::{Focus, only_right, out_of};
 use crate::corpus::Choice;
-use crate::eval::Preset;
 use crate::eval::analysis::agreement::{self, GOOD};
+use crate::eval::disputes::Disputes;
 use crate::eval::query::quote_system;
+use crate::eval::stats::kappa::Kappa;
 use crate::eval::stats::mcnemar::{ALPHA, McNemar, Test, Tested};
 use crate::eval::{Judged, Measure, Metric};
 use crate::render::table::{Cell, Column, Table, p_formula};
@@ -85,7 +86,6 @@ pub fn significance(focus: Focus<'_>) -> Option<Table> {
 
 pub fn mcnemar(focus: Focus<'_>) -> Table {
     let tests = focus.evaluation.tests(focus.metric);
-    let is_plain = focus.evaluation.settings.preset == Some(Preset::Dependable);
     let is_recall = tests.iter().any(|test| test.of == Tested::Recall);
     let rows = tests.iter().map(|test| {
         let only =
@@ -96,10 +96,10 @@ pub fn mcnemar(focus: Focus<'_>) -> Table {
             only(&test.first, &test.second, test.b),
             only(&test.second, &test.first, test.c),
             Cell::p(test.p),
-            Cell { is_significant: test.p_holm < ALPHA && is_plain, ..Cell::p(test.p_holm) },
+            Cell { is_significant: test.p_holm < ALPHA, ..Cell::p(test.p_holm) },
             Cell::text(if test.test == Test::Exact { "exact" } else { "chi-square" }),
             Cell::p(test.p_by_sentence),
-            Cell { is_significant: !is_plain && test.p_by_sentence_holm < ALPHA, ..Cell::p(test.p_by_sentence_holm) },
+            Cell { is_significant: test.p_by_sentence_holm < ALPHA, ..Cell::p(test.p_by_sentence_holm) },
             test.favours.as_ref().map_or(Cell::text("neither"), |name| focus.name_cell(name)),
         ]
     });
@@ -111,12 +111,12 @@ pub fn mcnemar(focus: Focus<'_>) -> Table {
         Column::figures("Only second", "Words that only the second system has right."),
         Column::figures("p", "How likely so uneven a split would be between equal systems, if words were independent.")
             .headed("By word", "p"),
-        Column { is_tested: is_plain, ..Column::figures("Holm p", corrected).headed("By word", "Holm p") },
+        Column::figures("Holm p", corrected).headed("By word", "Holm p").tested(),
         Column::text("Test").headed("By word", "Test"),
         Column::figures("p", "How likely it would be if whole sentences fell either way.")
             .within("By sentence")
             .added(),
-        Column { is_tested: !is_plain, ..Column::figures("Holm p", corrected).within("By sentence").added() },
+        Column::figures("Holm p", corrected).within("By sentence").added().tested(),
         Column::text("Favours").added().hidden_if(!is_recall),
     ];
     let mut note =
@@ -242,5 +242,35 @@ pub fn standouts(focus: Focus<'_>) -> Table {
         format!("Sentences in which one system's {} stands apart from all the others'.", focus.metric.title()),
         columns,
         rows.collect(),
+    )
+}
+
+pub fn kappa(focus: Focus<'_>) -> Table {
+    let row = |(name, found): (&str, Kappa)| {
+        let kappa = Cell {
+            text: found.kappa.map_or("n/a".to_owned(), |kappa| format!("{kappa:.3}")),
+            value: found.kappa,
+            ..Cell::default()
+        };
+        vec![
+            Cell::text(if name == "label" { "Labels" } else { "Universal tags" }),
+            Cell::count(found.words),
+            Cell::percent(Some(found.agreement)),
+            kappa,
+        ]
+    };
+    let columns = vec![
+        Column::text("Column"),
+        Column::figures("Words", "Those that all the files split alike."),
+        Column::figures("Same", "The percentage of words on which two files say the same, averaged over the pairs."),
+        Column::figures("Kappa", "1 is full agreement, and 0 no more than chance."),
+    ];
+    let note = "Kappa is (same − chance) ÷ (100 − chance), where chance is how often the files would agree if each drew its values \
+        at random. It is Cohen's for two files, by each one's own shares of the values, and Fleiss's for more, by their pooled shares.";
+    Table::new(
+        "Agreement beyond chance",
+        note,
+        columns,
+        Disputes::new(focus.evaluation, Metric::Uas).kappas().into_iter().map(row).collect(),
     )
 }

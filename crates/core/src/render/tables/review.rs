@@ -68,6 +68,8 @@ pub fn suspects(focus: Focus<'_>) -> Table {
             arc(&suspect.proposed),
             linked(Cell::count(suspect.against)),
             text,
+            Cell::text(focus.evaluation.gold().attribute(suspect.sentence - 1, "sent_id").unwrap_or_default()),
+            Cell::count(suspect.word),
         ]
     });
     let columns = vec![
@@ -77,6 +79,8 @@ pub fn suspects(focus: Focus<'_>) -> Table {
         Column::text("The systems say"),
         Column::figures("Votes", "Systems that give this other arc."),
         Column::text("Sentence"),
+        Column::text("sent_id").added().hidden_if(true),
+        Column::figures("Word id", "").added().hidden_if(true),
     ];
     let note = format!(
         "{} on which most systems agree against gold, by votes and then by how clean the rest of the sentence is.{}",

@@ -12,9 +12,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::judge::{Outcome, Piece, judge};
-use super::repair::ErrorClass;
 use crate::corpus::{Proposition, RoleSentence, Trust};
 use crate::eval::Analysed;
+use crate::eval::judge::kinds::ErrorClass;
 use crate::eval::judge::members::{Basis, Member, Origin};
 use crate::eval::spans::{Fate, SpanCounts};
 

@@ -9,9 +9,9 @@ use utoipa::ToSchema;
 
 use super::{Bin, DISTANCES, Fate, LENGTHS, Study, bin, distance, newly_right, outcomes, total};
 use crate::corpus::{Choice, Interrupt, Kind, Trust, Warning, counted};
+use crate::eval::judge::kinds::ErrorClass;
 use crate::eval::judge::members::{Basis, Origin};
 use crate::eval::roles::oracle;
-use crate::eval::roles::repair::ErrorClass;
 use crate::eval::spans::{SpanCounts, SpanScore};
 use crate::eval::stats::bootstrap::{Bootstrap, paired};
 use crate::eval::{Metric, Tally};

@@ -63,8 +63,41 @@ impl Text<'_> {
         lines
     }
 
+    /// Where the tokens before a line's first space end.
+    fn chunk_end(&self, line: &Range<usize>) -> usize {
+        line.clone().find(|&token| !self.is_joined(token)).map_or(line.end, |token| token + 1)
+    }
+
     fn width(&self, tokens: Range<usize>) -> usize {
         tokens.map(|token| self.tokens[token].form.chars().count() + usize::from(!self.is_joined(token))).sum()
+    }
+
+    /// As in "[12]", which belongs to the sentence before it.
+    fn is_citation(&self, token: usize) -> bool {
+        self.form(token) == "[" && self.form(token + 1).parse::<u16>().is_ok() && self.form(token + 2) == "]"
+    }
+
+    /// Greetings and signatures end so, and the tagger has learnt to see them in prose too.
+    fn may_end_without_stop(&self, sentence: Range<usize>, ends: &[bool]) -> bool {
+        const LONGEST_GREETING: usize = 4;
+        const FEWEST_SMALL_WORDS: usize = 3;
+        let next = self.form(sentence.end);
+        match self.form(sentence.end - 1) {
+            "(" => false,
+            "," => sentence.len() <= LONGEST_GREETING,
+            ":" | ";" => !next.starts_with(char::is_lowercase),
+            last if last.starts_with(char::is_uppercase)
+                && next.starts_with(char::is_uppercase)
+                && !is_opener(next) =>
+            {
+                // Between two names, it is no end if prose follows.
+                let following = ends[sentence.end..].iter().position(|&is_end| is_end);
+                let end = following.map_or(ends.len() - 1, |count| sentence.end + count);
+                let small = (sentence.end..end).filter(|&token| self.form(token).starts_with(char::is_lowercase));
+                self.form(end) != "." || small.count() < FEWEST_SMALL_WORDS
+            }
+            _ => true,
+        }
     }
 
     fn correct_at_stops(&self, ends: &mut [bool]) {
@@ -78,6 +111,9 @@ impl Text<'_> {
             while (is_stop || abbreviation.is_some()) && self.is_joined(last) && is_closer(self.form(last + 1)) {
                 last += 1;
             }
+            while is_stop && self.is_citation(last + 1) {
+                last += 3;
+            }
             let tagged = ends[token..=last].contains(&true);
             let next = self.first_word(last + 1);
             let is_capital = next.starts_with(char::is_uppercase);
@@ -90,7 +126,7 @@ impl Text<'_> {
                     Stop::Apart | Stop::Unknown => tagged,
                 }
             } else if !is_stop {
-                tagged && !matches!(form, "," | "(")
+                tagged && self.may_end_without_stop(sentence_start..token + 1, ends)
             } else if self.is_joined(last) || token > 0 && !self.is_joined(token - 1) {
                 tagged
             } else if form == "." || last == token {
@@ -122,16 +158,18 @@ impl Text<'_> {
         let items = lines.iter().filter(|line| is_item(line)).count();
         for (line, next) in lines.iter().zip(lines.iter().skip(1)) {
             let last = line.end - 1;
-            let first_chunk = next.clone().find(|&token| !self.is_joined(token)).map_or(next.end, |token| token + 1);
             // Text that was wrapped by eye, or in a proportional font, is ragged.
-            let had_room = 4 * self.width(line.start..first_chunk) < 3 * room || widest > WIDEST_WRAP;
+            let had_room = 4 * self.width(line.start..self.chunk_end(next)) < 3 * room || widest > WIDEST_WRAP;
             let is_finished = !is_listed(UNFINISHED, self.form(last))
                 && self.form(last).strip_suffix('.').is_none_or(|word| stop_after(word, "X") != Stop::Inside);
             if is_item(next) && (items > 1 || had_room) || had_room && is_finished && !starts_small(next) {
                 ends[last] = true;
-                if is_item(next) {
-                    ends[next.start..first_chunk].fill(false);
-                }
+            }
+        }
+        for item in lines.iter().filter(|line| is_item(line)) {
+            let marker_end = self.chunk_end(item);
+            if marker_end < item.end && (item.start == 0 || ends[item.start - 1]) {
+                ends[item.start..marker_end].fill(false);
             }
         }
     }

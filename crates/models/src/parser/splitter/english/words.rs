@@ -19,7 +19,7 @@ const NEVER_POSSESSED: &str = "a an the not no been just really so too also stil
 
 static ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
     let link = r#"(?:[a-z][a-z0-9+]{1,9}://|www\.)[^"<>]*[[:alnum:]/=#_]"#;
-    let mail = r"(?:mailto:)?[[:alnum:]_](?:[[:alnum:]_%+-]|\.[[:alnum:]])*@[[:alnum:]-]+(?:\.[[:alnum:]-]+)+";
+    let mail = r"(?:mailto:)?[[:alnum:]_][[:alnum:]_%+.-]*@[[:alnum:]-]+(?:\.[[:alnum:]-]+)+";
     Regex::new(&format!("{link}|{mail}")).expect("the pattern is valid")
 });
 
@@ -144,6 +144,7 @@ impl Chunk<'_> {
                 '%' if before.is_ascii_digit() => self.keep_whole(place..place + 1),
                 '$' if after.is_ascii_digit() => self.cut_before(place + 1),
                 '.' if is_in_number => self.ends[place - 1..=place].fill(Boundary::Nothing),
+                '!' if self.next.starts_with(char::is_lowercase) && after == ' ' => {}
                 ',' | ';' | ':' | '?' | '!' if before.is_alphanumeric() && !is_in_number => {
                     self.cut_before(place);
                     if after.is_alphabetic() && letter != ':' {
@@ -158,8 +159,8 @@ impl Chunk<'_> {
     fn part_dashes_and_ellipses(&mut self) {
         for mark in ['-', '.'] {
             for run in runs(self.letters, |letter| letter == mark) {
-                let is_arrow = self.before(run.start) == '<' || self.letter(run.end) == '>';
-                if (2..=3).contains(&run.len()) && !is_arrow {
+                let is_drawing = "<=".contains(self.before(run.start)) || ">=".contains(self.letter(run.end));
+                if (run.len() == 3 || run.len() == 2 && mark == '-') && !is_drawing {
                     self.keep_whole(run);
                 }
             }
@@ -169,7 +170,7 @@ impl Chunk<'_> {
     /// Settles a full stop that comes after the chunk's last word.
     fn place_full_stop(&mut self) {
         let Some(last) = self.letters.iter().rposition(|letter| letter.is_alphanumeric()) else { return };
-        if self.letter(last + 1) != '.' || self.letter(last + 2) == '.' {
+        if self.letter(last + 1) != '.' || ".?!".contains(self.letter(last + 2)) {
             return;
         }
         let is_inside = |letter: &&char| letter.is_alphanumeric() || **letter == '.';
