@@ -48,6 +48,8 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("jobs", include_str!("../../migrations/0009_jobs.sql")),
     ("presets", include_str!("../../migrations/0010_presets.sql")),
     ("links go with their comparison", include_str!("../../migrations/0011_links.sql")),
+    ("aids", include_str!("../../migrations/0012_aids.sql")),
+    ("rulings", include_str!("../../migrations/0013_rulings.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]
