@@ -46,7 +46,7 @@ COPY LICENSE /usr/share/doc/parselens/LICENSE
 COPY models/compact/README.md /usr/share/doc/parselens/models/compact/
 COPY models/roberta/README.md /usr/share/doc/parselens/models/roberta/
 COPY models/framenet/README.md /usr/share/doc/parselens/models/framenet/
-COPY models/small/README.md /usr/share/doc/parselens/models/small/
+COPY models/small/README.md models/small/LICENSE-WordNet.txt /usr/share/doc/parselens/models/small/
 COPY models/large/README.md /usr/share/doc/parselens/models/large/
 COPY --from=build-cuda /parselens /usr/local/bin/parselens
 USER 10001:10001
@@ -68,7 +68,7 @@ COPY LICENSE /usr/share/doc/parselens/LICENSE
 COPY models/compact/README.md /usr/share/doc/parselens/models/compact/
 COPY models/roberta/README.md /usr/share/doc/parselens/models/roberta/
 COPY models/framenet/README.md /usr/share/doc/parselens/models/framenet/
-COPY models/small/README.md /usr/share/doc/parselens/models/small/
+COPY models/small/README.md models/small/LICENSE-WordNet.txt /usr/share/doc/parselens/models/small/
 COPY models/large/README.md /usr/share/doc/parselens/models/large/
 COPY --from=build-cpu /parselens /usr/local/bin/parselens
 USER 10001:10001

@@ -26,7 +26,6 @@ FLOORS: dict[str, dict[Module, list[set[str]]]] = {
             {"stats"},
             {"analysis"},
             {"disputes"},
-            {"disputes"},
             {"spans"},
             {"roles"},
             {"view"},

@@ -156,12 +156,16 @@ impl Store {
         connection.close().await?;
         // Free pages that stay in the file must be overwritten, which takes as much room in the log.
         let options = options.pragma("secure_delete", if can_shrink { "fast" } else { "on" });
-        // Writers wait for each other while holding a connection, so there are enough to leave some for readers.
-        let pool = SqlitePoolOptions::new().max_connections(12).test_before_acquire(false);
-        let pool = pool.connect_with(options).await.with_context(unopened)?;
-        let migrated = Migrator::with_migrations(migrations("\n").collect()).run(&pool).await;
-        migrated.with_context(|| format!("{} cannot be brought up to date", path.display()))?;
-        eraser.keep_reserve();
+        // With the log emptied after each migration, they need little room on the disk.
+let migrating = SqlitePoolOptions::new().max_connections(1).connect_with(options.clone().pragma("wal_autocheckpoint", "1"));
+let migrating = migrating.await.with_context(unopened)?;
+let migrated = Migrator::with_migrations(migrations("\n").collect()).run(&migrating).await;
+migrating.close().await;
+migrated.with_context(|| format!("{} cannot be brought up to date", path.display()))?;
+// Writers wait for each other while holding a connection, so there are enough to leave some for readers.
+let pool = SqlitePoolOptions::new().max_connections(12).test_before_acquire(false);
+let pool = pool.connect_with(options).await.with_context(unopened)?;
+eraser.keep_reserve();
         Ok(Self { pool, quota, eraser: Arc::new(eraser) })
     }
 

@@ -20,7 +20,7 @@ fn files(word: &str) -> [InputFile; 3] {
 }
 
 /// The writes that need no right, since each makes something new or changes nothing.
-const OPEN_WRITES: [&str; 24] = [
+const OPEN_WRITES: [&str; 25] = [
     "/t",
     "/t/{task}",
     "/t/{task}/back",
@@ -30,7 +30,8 @@ const OPEN_WRITES: [&str; 24] = [
     "/playground/{link}/words",
     "/api/v1/tasks/{task}/submissions",
     "/c",
-    "/demo",
+"/demo",
+"/demo/judging",
     "/c/{id}/links",
     "/c/{id}/unlock",
     "/s",

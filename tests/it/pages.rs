@@ -179,7 +179,7 @@ async fn pages_speak_plainly() {
     let (page, _) = app
         .create(&[conllu("gold", &gold), conllu("a", &bare.replacen("nsubj", "obj", 1)), conllu("b", &merged)])
         .await;
-    let tags = Regex::new("(?s)<code>.*?</code>|<[^>]*>").unwrap();
+    let tags = Regex::new("(?s)<code>.*?</code>|<textarea.*?</textarea>|<[^>]*>").unwrap();
     let jargon = Regex::new(r"[a-z]=[a-z]|\de-\d|\d / \d").unwrap();
     let words = async |path: &str| {
         tags.replace_all(app.get(&format!("{page}{path}")).await.expect(200).text(), "").into_owned()

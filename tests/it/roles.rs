@@ -83,7 +83,7 @@ async fn any_tree_is_labelled_and_other_languages_only_when_asked() {
                 _ => {}
             }
             let roles = app.json(&format!("{route}?any-language=true")).await;
-            app.get(&format!("{page}/sentences/{number}?roles=true")).await.expect(200);
+            app.get(&format!("{page}/sentences/{number}?roles=true&any-language=true")).await.expect(200);
             let warns = roles["notes"].to_string().contains("English");
             match case.name.as_str() {
                 "right-to-left" | "latin1" => assert!(warns, "{}", case.name),
