@@ -6,7 +6,7 @@ const KEY = "parselens-drafts";
 /** @typedef {{path: string, fields: Record<string, {given: string, typed: string}>}} Drafts */
 
 const forms = [...document.forms].filter((form) => form.hasAttribute("data-keeps-draft"));
-const fields = /** @type {Field[]} */ (forms.flatMap((form) => [...form.querySelectorAll("input:not([type=hidden]), select")]));
+const fields = /** @type {Field[]} */ (forms.flatMap((form) => [...form.querySelectorAll("input:not([type=hidden], [type=checkbox]), select")]));
 /** @type {HTMLFormElement | null} */
 let sent = null;
 
@@ -51,6 +51,8 @@ if (forms.length) {
 // A search that is built goes by the filters as they stand.
 document.querySelector("form.builder")?.addEventListener("formdata", (event) => {
   if (!(event instanceof FormDataEvent)) return;
+  const box = fields.find(({ name }) => name === "q");
+  if (box && box.value !== given(box)) event.formData.set("b-within", box.value);
   for (const { name, value } of fields.filter((field) => field.matches(".filters [type=number]"))) {
     if (value) event.formData.set(name, value);
     else event.formData.delete(name);

@@ -1,6 +1,7 @@
 // Conveniences for every page's forms. Each form also works without them.
 
 import { make } from "./dom.js";
+import { problemBox, whySilent } from "./problem.js";
 import "./drafts.js";
 import "./place.js";
 import "./times.js";
@@ -49,8 +50,7 @@ async function post(form, button) {
   if (response?.redirected) return location.assign(response.url);
   const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
   const problems = [...page.querySelectorAll(".problem")];
-  const silence = make("div", "problem", "The server did not answer, or a chosen file has changed on disk. Choose it again, or try again.");
-  const box = make("div", "refused-form", ...(problems.length ? problems : [silence]));
+  const box = make("div", "refused-form", ...(problems.length ? problems : [problemBox(await whySilent(data))]));
   document.querySelector(".refused-form")?.remove();
   // A refusal may come with the button that downloads the encoder, which needs its form.
   const offer = page.querySelector("button[form=encoder]")?.parentElement;

@@ -7,7 +7,7 @@ import { find, make } from "./dom.js";
  * @property {string | null} gold
  * @property {string[]} folders
  * @property {string[]} paths
- * @property {{name: string, gold: string[]}[]} treebanks
+ * @property {{name: string, gold: string[], guessed?: string}[]} treebanks `guessed` is the name that it came with.
  * @property {{system: string, folder: string, outputs: string[][]}[]} runs
  */
 
@@ -62,13 +62,14 @@ export function drawGrid(table, grid) {
   const headings = grid.runs.map((run) =>
     make("th", "text", nameField(run.system, `The system of ${run.folder}`, (name) => (run.system = name)), make("small", "", run.folder)),
   );
-  find(table, "thead", HTMLElement).replaceChildren(make("tr", "", make("th", "text", "Treebank"), make("th", "text", "Gold"), ...headings));
+  find(table, "thead", HTMLElement).replaceChildren(make("tr", "", make("th", "text", "Treebank"), ...(grid.gold ? [make("th", "text", "Gold")] : []), ...headings));
   const rows = grid.treebanks.map((treebank, index) =>
     make(
       "tr",
       "",
-      make("th", "text", nameField(treebank.name, `The name of ${treebank.name}`, (name) => (treebank.name = name))),
-      fileCell(treebank.gold, grid.gold ?? "", grid.paths, `Gold for ${treebank.name}`),
+      // A stored suite's treebanks have their names and their gold already.
+      make("th", "text", grid.gold ? nameField(treebank.name, `The name of ${treebank.name}`, (name) => (treebank.name = name)) : treebank.name),
+      ...(grid.gold ? [fileCell(treebank.gold, grid.gold, grid.paths, `Gold for ${treebank.name}`)] : []),
       ...grid.runs.map((run) => fileCell(run.outputs[index] ?? [], run.folder, grid.paths, `${run.folder} for ${treebank.name}`)),
     ),
   );
@@ -80,10 +81,37 @@ export function drawGrid(table, grid) {
  * @param {Grid} grid
  * @returns {Pick<Grid, "treebanks" | "runs">}
  */
-export function corrected({ treebanks, runs }) {
-  const isKept = treebanks.map(({ name, gold }) => Boolean(name) && gold.length > 0);
+export function corrected({ gold: goldFolder, treebanks, runs }) {
+  const isKept = treebanks.map(({ name, gold }) => Boolean(name) && (gold.length > 0 || !goldFolder));
   return {
     treebanks: treebanks.filter((_, index) => isKept[index]),
     runs: runs.filter(({ system }) => system).map((run) => ({ ...run, outputs: run.outputs.filter((_, index) => isKept[index]) })),
   };
+}
+
+
+/**
+ * A new guess, with the names and choices that the earlier grid had. Its gaps take what the new one found.
+ * @param {Grid | undefined} earlier
+ * @param {Grid} grid It is changed in place.
+ * @returns {Grid}
+ */
+export function carryOver(earlier, grid) {
+  for (const treebank of grid.treebanks) treebank.guessed = treebank.name;
+  if (earlier?.gold !== grid.gold) return grid;
+  const isNew = (/** @type {string} */ path) => !earlier.paths.includes(path);
+  const places = grid.treebanks.map(({ name }) => earlier.treebanks.findIndex(({ guessed }) => guessed === name));
+  grid.treebanks = grid.treebanks.map((treebank, index) => earlier.treebanks[places[index] ?? -1] ?? treebank);
+  const unclaimed = [...earlier.runs];
+  for (const run of grid.runs) {
+    const place = unclaimed.findIndex(({ folder }) => folder === run.folder);
+    const [before] = place < 0 ? [] : unclaimed.splice(place, 1);
+    if (!before) continue;
+    run.system = before.system;
+    run.outputs = run.outputs.map((found, index) => {
+      const chosen = before.outputs[places[index] ?? -1];
+      return chosen?.length ? chosen : chosen ? found.filter(isNew) : found;
+    });
+  }
+  return grid;
 }

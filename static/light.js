@@ -43,6 +43,8 @@ function lightWord(source, id) {
 /** @param {EventTarget | null} target */
 function light(target) {
   const source = target instanceof Element ? target.closest("[data-word], [data-tree]") : null;
+  // The bar goes to the top where it would cover what it describes.
+  inspector.classList.toggle("above", (source?.getBoundingClientRect().bottom ?? 0) > innerHeight - 3 * inspector.offsetHeight);
   const word = source?.getAttribute("data-word");
   const tree = source?.getAttribute("data-tree");
   if (source && word) return lightWord(source, word);

@@ -1,5 +1,6 @@
 // Presentation mode: the trees as large as fit, and the systems revealed one at a time.
 
+import { keepLabelsInSight } from "./bars.js";
 import { find } from "./dom.js";
 
 /** Below this a slide is panned, and not shrunk. */
@@ -26,6 +27,9 @@ function fit() {
   let scale = LARGEST;
   for (resize(scale); overflows() && scale > SMALLEST; resize(scale)) scale = Math.max(scale * 0.96, SMALLEST);
   if (overflows()) resize(PANNED);
+  // The words stay while their roles are panned to.
+  const words = diff.querySelector(".strip.first");
+  if (words instanceof HTMLElement) words.style.top = `${Math.min(diff.clientHeight / 3 - words.offsetHeight, 0)}px`;
   find(document, ".pan", HTMLElement).hidden = !overflows();
 }
 
@@ -95,5 +99,6 @@ document.addEventListener("keydown", (event) => {
 });
 
 window.addEventListener("resize", fit);
+keepLabelsInSight(diff);
 reveal(Number(location.hash.slice(1)) || 0);
 fit();

@@ -17,9 +17,30 @@ import { make } from "./dom.js";
 
 /** @type {Problem} */
 export const UNREACHABLE = {
-  detail: "the server did not answer, or a file changed on disk since it was chosen",
-  advice: "Check that Parselens is still running, then drop the file again.",
+  detail: "the server did not answer",
+  advice: "Check the connection, and that Parselens is still running. Then try again.",
 };
+
+/** @type {Problem} */
+export const CHANGED = { detail: "this file has changed on disk", advice: "Choose it again." };
+
+/**
+ * @param {File} file
+ * @returns {Promise<boolean>} It is not once the file has changed on disk.
+ */
+export const canBeRead = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
+
+/**
+ * Why a request got no answer.
+ * @param {FormData} body
+ * @returns {Promise<Problem>}
+ */
+export async function whySilent(body) {
+  for (const [, file] of body) {
+    if (file instanceof File && file.name && !(await canBeRead(file))) return { ...CHANGED, file: file.name };
+  }
+  return UNREACHABLE;
+}
 
 /**
  * @param {Problem} problem

@@ -1,7 +1,7 @@
 // Sends a form's files with a progress bar.
 
 import { find } from "./dom.js";
-import { UNREACHABLE } from "./problem.js";
+import { whySilent } from "./problem.js";
 
 /**
  * @param {HTMLElement} progress It holds the bar and a line of text, and is hidden again if the request fails.
@@ -24,10 +24,10 @@ export function send(progress, url, body, waiting) {
   });
   progress.hidden = false;
   return new Promise((resolve) => {
-    request.addEventListener("loadend", () => {
+    request.addEventListener("loadend", async () => {
       const ok = request.status >= 200 && request.status < 300;
       progress.hidden = !ok;
-      resolve({ ok, reply: request.response ?? UNREACHABLE });
+      resolve({ ok, reply: request.response ?? (await whySilent(body)) });
     });
     request.send(body);
   });

@@ -1,5 +1,7 @@
 // The files that a user has chosen, which may change on disk while the page is open.
 
+import { canBeRead } from "./problem.js";
+
 /**
  * @typedef {object} Source
  * @property {File} file
@@ -9,9 +11,6 @@
  */
 
 const PREVIEWED_BYTES = 1 << 20;
-
-/** @param {File} file */
-const canBeRead = (file) => file.slice(0, 1).arrayBuffer().then(() => true, () => false);
 
 /**
  * Takes up a file that was changed on disk, where the browser allows it.
@@ -45,6 +44,15 @@ export function dropped(transfer) {
   return [...transfer.items].flatMap((item) => {
     const file = item.getAsFile();
     const entry = item.webkitGetAsEntry();
-    return file ? [{ file, entry: entry?.isFile ? /** @type {FileSystemFileEntry} */ (entry) : null }] : [];
+    return file && !entry?.isDirectory ? [{ file, entry: entry?.isFile ? /** @type {FileSystemFileEntry} */ (entry) : null }] : [];
   });
+}
+
+
+/**
+ * @param {DataTransfer} transfer
+ * @returns {string[]} The names of the folders among what was dropped.
+ */
+export function droppedFolders(transfer) {
+  return [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []).filter((entry) => entry.isDirectory).map((entry) => entry.name);
 }

@@ -1,11 +1,13 @@
-// The form that starts a suite: drop a folder or a zip, correct the grid, and send it.
+// The form that starts a suite, or adds to one: drop a folder or a zip, correct the grid, and send it.
 
 import { find } from "./dom.js";
-import { corrected, drawGrid } from "./grid.js";
+import { carryOver, corrected, drawGrid } from "./grid.js";
 import { problemBox } from "./problem.js";
 import { send } from "./send.js";
 
 const ARCHIVE = /\.(zip|tar|tgz|tar\.gz)$/i;
+/** Enough to tell which text a file has. */
+const START_BYTES = 8192;
 const form = find(document, "form.suite", HTMLFormElement);
 const drop = find(form, ".drop", HTMLElement);
 const understood = find(form, ".understood", HTMLElement);
@@ -14,7 +16,7 @@ const refusal = find(form, ".refusal", HTMLElement);
 const progress = find(form, ".progress", HTMLElement);
 const submit = find(form, "button.primary", HTMLButtonElement);
 /** @type {Map<string, File>} By path. */
-let files = new Map();
+const files = new Map();
 /** @type {import("./grid.js").Grid | undefined} */
 let grid;
 
@@ -35,25 +37,34 @@ function counted(count, noun) {
 }
 
 /**
- * Asks how files would be paired. Only an archive needs its bytes for that.
- * @param {Iterable<[string, Blob]>} parts
- * @param {string} gold
+ * What is needed of a file to pair it: an archive whole, and otherwise its first lines.
+ * @param {string} path
+ * @param {File} file
+ * @returns {Promise<Blob>}
  */
-async function guess(parts, gold) {
+async function start(path, file) {
+  if (ARCHIVE.test(path)) return file;
+  const bytes = new Uint8Array(await file.slice(0, START_BYTES).arrayBuffer().catch(() => new ArrayBuffer(0)));
+  return new Blob([bytes.subarray(0, bytes.lastIndexOf(10) + 1)]);
+}
+
+/** @param {string} gold The folder that holds it, if that is known. */
+async function guess(gold) {
   const body = new FormData();
   body.append("gold-folder", gold);
-  for (const [path, content] of parts) body.append("file", ARCHIVE.test(path) ? content : new Blob(), path);
+  for (const [path, file] of files) body.append("file", await start(path, file), path);
   refusal.replaceChildren();
-  const { ok, reply } = await send(progress, `${form.dataset.api}/grids`, body, "Pairing the files…");
+  const { ok, reply } = await send(progress, form.dataset.grids ?? "", body, "Pairing the files…");
   progress.hidden = true;
-  grid = ok ? reply : undefined;
-  understood.hidden = !grid;
-  if (!grid) return refuse(reply);
+  if (!ok) return refuse(reply);
+  grid = carryOver(grid, reply);
+  understood.hidden = false;
+  goldFolder.closest(".fields")?.toggleAttribute("hidden", grid.folders.length === 0);
   goldFolder.replaceChildren(new Option("Choose…", ""), ...grid.folders.map((folder) => new Option(folder, folder)));
   goldFolder.value = grid.gold ?? "";
   const systems = new Set(grid.runs.map(({ system }) => system));
   const runs = grid.runs.length > systems.size ? `, with ${counted(grid.runs.length, "run")} in all` : "";
-  find(understood, ".summary", HTMLElement).textContent = grid.gold
+  find(understood, ".summary", HTMLElement).textContent = grid.treebanks.length
     ? `Found ${counted(grid.treebanks.length, "treebank")} and ${counted(systems.size, "system")}${runs}.`
     : "No folder is called gold. Choose the one that holds the gold files.";
   drawGrid(find(understood, "table", HTMLElement), grid);
@@ -61,11 +72,14 @@ async function guess(parts, gold) {
 
 /** @param {[string, File][]} chosen */
 function choose(chosen) {
-  files = new Map(chosen.filter(([path]) => !/(^|\/)\./.test(path)));
-  if ([...files.values()].reduce((sum, file) => sum + file.size, 0) > Number(form.dataset.limit)) {
+  // What is dropped later goes beside gold.
+  const root = grid?.gold?.replace(/[^/]*\/?$/, "") ?? "";
+  const added = chosen.filter(([path]) => !/(^|\/)\./.test(path));
+  if ([...files, ...added].reduce((sum, [, file]) => sum + file.size, 0) > Number(form.dataset.limit)) {
     return refuse({ detail: `together the files are larger than ${Number(form.dataset.limit) / 2 ** 20} MiB` });
   }
-  guess(files, "");
+  for (const [path, file] of added) files.set(path.startsWith(root) || files.has(path) ? path : root + path, file);
+  guess(grid?.gold ?? "");
 }
 
 /**
@@ -108,13 +122,14 @@ for (const kind of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
   });
 }
 
-goldFolder.addEventListener("change", () => guess((grid?.paths ?? []).map((path) => [path, new Blob()]), goldFolder.value));
+goldFolder.addEventListener("change", () => guess(goldFolder.value));
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (!grid) return refuse({ detail: "there are no files yet", advice: "Drop a folder or a zip above." });
   const body = new FormData(form);
   const chosen = corrected(grid);
+  if (grid.runs.length && !chosen.runs.length) return refuse({ detail: "no column has a name", advice: "Type the system's name above its files." });
   body.append("grid", JSON.stringify(chosen));
   const used = new Set([...chosen.treebanks.flatMap(({ gold }) => gold), ...chosen.runs.flatMap(({ outputs }) => outputs.flat())]);
   for (const [path, file] of files) if (used.has(path) || ARCHIVE.test(path)) body.append("file", file, path);

@@ -1,5 +1,6 @@
 // A sentence's page: zoom, keeping the first tree in sight, and stepping with the arrow keys.
 
+import { keepLabelsInSight } from "./bars.js";
 import { find } from "./dom.js";
 import "./light.js";
 
@@ -8,6 +9,7 @@ const ZOOM_STEP = 1.25;
 const SMALLEST_READABLE = 0.8;
 const diff = find(document, ".diff", HTMLElement);
 const trees = [...diff.querySelectorAll("svg")];
+const roles = diff.querySelector(".strip.roles");
 /** The address holds the zoom: a factor, or "fit". Without one, a short sentence grows a little. */
 let zoom = new URL(location.href).searchParams.get("zoom") ?? "";
 
@@ -23,8 +25,8 @@ function factor() {
 function pin() {
   const first = find(diff, ".first", HTMLElement);
   const rows = find(diff, ".rows", HTMLElement);
-  diff.classList.toggle("pinning", rows.offsetHeight > innerHeight && !diff.querySelector(".strip.roles"));
-  first.style.top = `${Math.min(innerHeight / 2 - first.offsetHeight, 0)}px`;
+  diff.classList.toggle("pinning", rows.offsetHeight > innerHeight);
+  first.style.top = `${Math.min(innerHeight / (roles ? 4 : 2) - first.offsetHeight, 0)}px`;
 }
 
 function applyZoom() {
@@ -81,6 +83,15 @@ const frame = diff.getBoundingClientRect();
 if (wanted && (wanted.right > frame.right || wanted.left < frame.left)) {
   diff.scrollBy({ left: wanted.left - frame.left - frame.width / 2 });
 }
+
+// Roles that were asked for are under every system's line, and would be off the first screen.
+const ROLES_SHOWN = 200;
+if (roles && scrollY === 0 && !location.hash && roles.getBoundingClientRect().top > innerHeight - ROLES_SHOWN / 2) {
+  diff.scrollIntoView();
+  diff.scrollBy({ top: roles.getBoundingClientRect().top - innerHeight + ROLES_SHOWN });
+  scrollBy({ top: Math.max(roles.getBoundingClientRect().top - innerHeight + ROLES_SHOWN, 0) });
+}
+keepLabelsInSight(diff);
 
 document.addEventListener("keydown", (event) => {
   const target = event.target instanceof Element ? event.target : null;

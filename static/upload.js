@@ -3,9 +3,9 @@
 import { find, instantiate, make } from "./dom.js";
 import { goldness, proposedName } from "./names.js";
 import { previewBox } from "./preview.js";
-import { UNREACHABLE, problemBox } from "./problem.js";
+import { CHANGED, UNREACHABLE, problemBox } from "./problem.js";
 import { send } from "./send.js";
-import { dropped, refresh, start } from "./sources.js";
+import { dropped, droppedFolders, refresh, start } from "./sources.js";
 
 /** @typedef {import("./sources.js").Source} Source */
 
@@ -100,7 +100,7 @@ async function preview(source) {
     body.append("on-mismatch", onMismatch.value);
     reply = await (await fetch(form.dataset.previews ?? "", { method: "POST", body })).json();
   } catch {
-    reply = UNREACHABLE;
+    reply = (await refresh(source)) ? UNREACHABLE : CHANGED;
   }
   if (request !== source.request || rowsOf(source).length === 0) return;
   /** @type {import("./preview.js").Preview[] | undefined} */
@@ -273,7 +273,7 @@ form.addEventListener("submit", async (event) => {
   const changed = [];
   for (const source of sources()) {
     if (await refresh(source)) addParts(body, source, source.file);
-    else changed.push({ file: source.name, detail: "this file has changed on disk", advice: "Choose it again. It will take the place of its row, with your choices." });
+    else changed.push({ ...CHANGED, file: source.name, advice: "Choose it again. It will take the place of its row, with your choices." });
   }
   if (changed.length) return refuse(changed);
   if (sources().reduce((sum, { file }) => sum + file.size, 0) > Number(form.dataset.limit)) {
@@ -298,10 +298,18 @@ for (const kind of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     drop.classList.toggle("over", kind === "dragover");
-    if (kind === "drop") add(dropped(event.dataTransfer));
+    if (kind !== "drop") return;
+    add(dropped(event.dataTransfer));
+    const advice = "Drop the files that are in it, or a zip of it. For many treebanks, make a suite.";
+    const folders = droppedFolders(event.dataTransfer);
+    if (folders.length) refuse(folders.map((file) => ({ file, detail: "this is a folder", advice })));
   });
 }
-window.addEventListener("pageshow", () => {
+// After Back the browser would fill in the last upload's name, as if the user had typed it.
+form.querySelector("input[name=name]")?.setAttribute("autocomplete", "off");
+window.addEventListener("pageshow", ({ persisted }) => {
+  const name = form.querySelector("input[name=name]");
+  if (persisted && name instanceof HTMLInputElement) proposal = name.value;
   submit.disabled = false;
   progress.hidden = true;
 });

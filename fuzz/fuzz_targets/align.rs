@@ -53,6 +53,7 @@ fn treebank(steps: &[Step]) -> Treebank {
         }
         let end = treebank.word_count();
         let token = MultiwordToken {
+            feats: "_".into(),
             words: first..end,
             form: std::mem::take(&mut form).into(),
             misc: "_".into(),

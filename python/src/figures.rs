@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use parselens::pipeline::figures::{FigureFormat, figure};
+use parselens::pipeline::figures::{FigureFormat, figure, pdf_of_pages};
 use parselens_core::formats::Limits;
 use parselens_core::render::Drawing;
 use pyo3::prelude::*;
@@ -13,8 +13,8 @@ use parselens_core::render::diff::Diff;
 #[pyclass(frozen)]
 pub struct Figure {
     drawing: Arc<Drawing>,
-    /// The same on several lines, where one is too wide for a paper.
-    wrapped: Option<Arc<Drawing>>,
+    /// The same as it is set on paper.
+    pages: Arc<[Drawing]>,
     #[pyo3(get)]
     tikz: String,
     /// What a terminal shows in its place.
@@ -24,20 +24,14 @@ pub struct Figure {
 
 impl Figure {
     pub fn new(drawing: Drawing, tikz: String, text: String) -> Self {
-        Self { drawing: Arc::new(drawing), wrapped: None, tikz, text }
+        Self { pages: Arc::new([drawing.clone()]), drawing: Arc::new(drawing), tikz, text }
     }
 
     pub fn of_diff(diff: &Diff<'_>, marked: &[usize], text: String) -> Self {
-        if !diff.is_too_wide_for_paper() {
-            return Self::new(diff.marking(marked), diff.tikz(), text);
-        }
-        Self { wrapped: Some(Arc::new(diff.wrapped())), ..Self::new(diff.marking(marked), diff.wrapped_tikz(), text) }
-    }
-
-    fn file(&self, py: Python<'_>, format: FigureFormat) -> PyResult<Vec<u8>> {
-        let drawing =
-            Arc::clone(self.wrapped.as_ref().filter(|_| format == FigureFormat::Pdf).unwrap_or(&self.drawing));
-        run(py, move || Ok(figure(&drawing, format, &Limits::DEFAULT)?))
+        let is_wide = diff.is_too_wide_for_paper();
+        let pages = diff.pages(if is_wide { diff.wrapped() } else { diff.marking(marked) });
+        let tikz = if is_wide { diff.wrapped_tikz() } else { diff.tikz() };
+        Self { drawing: Arc::new(diff.marking(marked)), pages: pages.into(), tikz, text }
     }
 
     pub fn of_chart(drawing: Drawing) -> Self {
@@ -54,10 +48,12 @@ impl Figure {
     }
 
     fn png(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        self.file(py, FigureFormat::Png)
+        let drawing = Arc::clone(&self.drawing);
+        run(py, move || Ok(figure(&drawing, FigureFormat::Png, &Limits::DEFAULT)?))
     }
 
     fn pdf(&self, py: Python<'_>) -> PyResult<Vec<u8>> {
-        self.file(py, FigureFormat::Pdf)
+        let pages = Arc::clone(&self.pages);
+        run(py, move || Ok(pdf_of_pages(&pages, &Limits::DEFAULT)?))
     }
 }

@@ -35,5 +35,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     tell(&format!("{}: read as {}", file.name, read.layout));
     warn(&read.warnings);
     let treebank = if arguments.scheme.converts(&read.treebank, true) { to_ud(&read.treebank) } else { read.treebank };
-    emit(arguments.output.as_deref(), formats::write::conllu(&treebank, 0..treebank.sentence_count()))
+    emit(arguments.output.as_deref(), formats::write::whole_conllu(&treebank))
 }

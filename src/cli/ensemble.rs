@@ -54,5 +54,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         source.treebank = to_ud(&source.treebank);
     }
     let voted = vote(&sources.iter().collect::<Vec<_>>())?;
-    emit(arguments.output.as_deref(), formats::write::conllu(&voted, 0..voted.sentence_count()))
+    emit(arguments.output.as_deref(), formats::write::whole_conllu(&voted))
 }

@@ -27,7 +27,7 @@ use parselens_core::render::table::Table;
 pub struct Arguments {
     /// A folder or archive with a gold file for each treebank, such as UD's release, or one gold file
     gold: PathBuf,
-    /// A folder, archive or file of one run's outputs, as PATH or NAME=PATH; a NAME given several times has several runs
+    /// A folder, archive or file of one run's outputs, or a pattern with {treebank}, {system} and {run}; as PATH or NAME=PATH
     #[arg(required = true, value_name = "SYSTEM")]
     systems: Vec<PathBuf>,
     /// [default: by the extension of --output, or else table]

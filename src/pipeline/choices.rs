@@ -2,6 +2,7 @@
 
 use super::names::{GOLD, stem, system_name};
 use super::{Error, Result};
+use parselens_core::corpus::Choice;
 use parselens_core::corpus::{OnMismatch, excerpt, listed};
 use parselens_core::formats::{Choices, InputFile};
 
@@ -29,6 +30,11 @@ impl FileChoices {
         }
         self.0.push(FileChoice { target: file, name, value: value.trim().to_owned() });
         Ok(())
+    }
+
+    /// Gives every file this policy, unless one is chosen for it.
+    pub fn fall_back_on(&mut self, on_mismatch: OnMismatch) {
+        self.0.insert(0, FileChoice { target: None, name: "on-mismatch", value: on_mismatch.name().to_owned() });
     }
 
     /// How closely a choice's `FILE` names this one, if it does.

@@ -12,7 +12,7 @@ choice! {
     pub enum FigureFormat {
         Svg = "svg",
         Png = "png",
-        /// One page that fits the text of an article.
+        /// It fits the text of an article, on several pages if it must.
         Pdf = "pdf",
         /// For LaTeX. Its first lines name the packages and the engine that it needs.
         Tikz = "tikz",
@@ -37,33 +37,45 @@ impl FigureFormat {
 }
 
 /// The cost of PNG and PDF is in shaping each piece of text.
-fn check_size(drawing: &Drawing, limits: &Limits) -> Result<()> {
-    if drawing.text_count() <= limits.png_marks {
+fn check_size(drawings: &[Drawing], limits: &Limits) -> Result<()> {
+    let marks = drawings.iter().map(Drawing::text_count).sum();
+    if marks <= limits.png_marks {
         return Ok(());
     }
-    let marks = grouped(drawing.text_count());
+    let marks = grouped(marks);
     let limit = grouped(limits.png_marks);
     Err(Error::TooLarge(format!(
         "this drawing has {marks} words and labels, and --max-png-marks is {limit}; take it as SVG, or one tree of it"
     )))
 }
 
+pub fn pdf_of_pages(pages: &[Drawing], limits: &Limits) -> Result<Vec<u8>> {
+    check_size(pages, limits)?;
+    pdf::pdf(pages).map_err(Error::Internal)
+}
+
 pub fn figure(drawing: &Drawing, format: FigureFormat, limits: &Limits) -> Result<Vec<u8>> {
     match format {
         FigureFormat::Svg => Ok(drawing.document().into_bytes()),
         FigureFormat::Tikz => Ok(drawing.tikz().into_bytes()),
-        FigureFormat::Png => check_size(drawing, limits).and_then(|()| png::png(drawing).map_err(Error::Internal)),
-        FigureFormat::Pdf => check_size(drawing, limits).and_then(|()| pdf::pdf(drawing).map_err(Error::Internal)),
+        FigureFormat::Png => {
+            check_size(std::slice::from_ref(drawing), limits).and_then(|()| png::png(drawing).map_err(Error::Internal))
+        }
+        FigureFormat::Pdf => pdf_of_pages(std::slice::from_ref(drawing), limits),
     }
 }
 
 /// `wraps` sets a long sentence on several lines. Unless given, that is done where a paper needs it.
 pub fn diff_figure(diff: &Diff<'_>, format: FigureFormat, wraps: Option<bool>, limits: &Limits) -> Result<Vec<u8>> {
+    let may_break = wraps != Some(false);
     let is_for_paper = matches!(format, FigureFormat::Pdf | FigureFormat::Tikz);
     let wraps = wraps.unwrap_or_else(|| is_for_paper && diff.is_too_wide_for_paper());
     match format {
         FigureFormat::Tikz if wraps => Ok(diff.wrapped_tikz().into_bytes()),
         FigureFormat::Tikz => Ok(diff.tikz().into_bytes()),
+        FigureFormat::Pdf if may_break => {
+            pdf_of_pages(&diff.pages(if wraps { diff.wrapped() } else { diff.whole() }), limits)
+        }
         _ if wraps => figure(&diff.wrapped(), format, limits),
         _ => figure(&diff.whole(), format, limits),
     }

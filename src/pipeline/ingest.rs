@@ -81,6 +81,16 @@ impl<'a> FileReader<'a> {
         Self { choices, limits, used: AtomicUsize::new(used), spent, interrupt, is_first: used == 0 }
     }
 
+    /// For a comparison that has these files already.
+    pub fn after<'s>(
+        choices: &'a FileChoices,
+        limits: &'a Limits,
+        sources: impl Iterator<Item = &'s Source> + Clone,
+    ) -> Self {
+        let spent = Spent::after(sources.clone().map(|source| &source.treebank), std::iter::empty());
+        Self { spent, ..Self::new(choices, limits, sources.map(|source| source.size).sum()) }
+    }
+
     /// Reads a file that must hold dependency trees.
     pub fn read(&self, file: &InputFile, side: Side<'_>) -> std::result::Result<Read, Refusal> {
         self.read_any(file, side)?.into_trees(&file.name)

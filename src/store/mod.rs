@@ -50,6 +50,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("links go with their comparison", include_str!("../../migrations/0011_links.sql")),
     ("aids", include_str!("../../migrations/0012_aids.sql")),
     ("rulings", include_str!("../../migrations/0013_rulings.sql")),
+    ("missing outputs and unfinished suites", include_str!("../../migrations/0014_suite_missing.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -137,6 +138,9 @@ impl Store {
             .recursive(true)
             .create(folder)
             .with_context(|| format!("the data folder {} cannot be created", folder.display()))?;
+        // Two servers that start together take turns, or both would migrate.
+        let turn = std::fs::File::create(folder.join("parselens.opening"))?;
+        let _turn = tokio::task::spawn_blocking(move || turn.lock().map(|()| turn)).await??;
         let path = folder.join(DATABASE_FILE);
         let unopened = || format!("{} cannot be opened", path.display());
         if path.exists() {
@@ -147,6 +151,7 @@ impl Store {
             .create_if_missing(true)
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
+            .pragma("journal_size_limit", (64 << 20).to_string())
             .busy_timeout(Duration::from_secs(30))
             .disable_statement_logging();
         let eraser = Eraser::new(&options.clone().pragma("secure_delete", "fast"), folder);
@@ -157,15 +162,16 @@ impl Store {
         // Free pages that stay in the file must be overwritten, which takes as much room in the log.
         let options = options.pragma("secure_delete", if can_shrink { "fast" } else { "on" });
         // With the log emptied after each migration, they need little room on the disk.
-let migrating = SqlitePoolOptions::new().max_connections(1).connect_with(options.clone().pragma("wal_autocheckpoint", "1"));
-let migrating = migrating.await.with_context(unopened)?;
-let migrated = Migrator::with_migrations(migrations("\n").collect()).run(&migrating).await;
-migrating.close().await;
-migrated.with_context(|| format!("{} cannot be brought up to date", path.display()))?;
-// Writers wait for each other while holding a connection, so there are enough to leave some for readers.
-let pool = SqlitePoolOptions::new().max_connections(12).test_before_acquire(false);
-let pool = pool.connect_with(options).await.with_context(unopened)?;
-eraser.keep_reserve();
+        let migrating =
+            SqlitePoolOptions::new().max_connections(1).connect_with(options.clone().pragma("wal_autocheckpoint", "1"));
+        let migrating = migrating.await.with_context(unopened)?;
+        let migrated = Migrator::with_migrations(migrations("\n").collect()).run(&migrating).await;
+        migrating.close().await;
+        migrated.with_context(|| format!("{} cannot be brought up to date", path.display()))?;
+        // Writers wait for each other while holding a connection, so there are enough to leave some for readers.
+        let pool = SqlitePoolOptions::new().max_connections(12).test_before_acquire(false);
+        let pool = pool.connect_with(options).await.with_context(unopened)?;
+        eraser.keep_reserve();
         Ok(Self { pool, quota, eraser: Arc::new(eraser) })
     }
 

@@ -16,6 +16,7 @@ pub struct SuiteRecord {
     pub created_at: i64,
     pub revision: i64,
     pub settings: String,
+    pub missing: String,
     /// These three are JSON.
     pub groups: String,
     pub runs: String,
@@ -33,9 +34,16 @@ pub struct SuiteWriter<'a> {
     adds_files: bool,
 }
 
-async fn insert_counts(connection: &mut SqliteConnection, comparison: &str, basis: &str, counts: &str) -> Result<()> {
-    let insert = "INSERT OR REPLACE INTO treebank_counts (comparison, basis, counts) SELECT id, ?2, ?3 FROM comparisons WHERE id = ?1";
-    sqlx::query(insert).bind(comparison).bind(basis).bind(counts).execute(&mut *connection).await?;
+/// Counts of an older revision are not kept.
+async fn insert_counts(
+    connection: &mut SqliteConnection,
+    comparison: &str,
+    revision: i64,
+    basis: &str,
+    counts: &str,
+) -> Result<()> {
+    let insert = "INSERT OR REPLACE INTO treebank_counts (comparison, basis, counts) SELECT id, ?2, ?3 FROM comparisons WHERE id = ?1 AND revision = ?4";
+    sqlx::query(insert).bind(comparison).bind(basis).bind(counts).bind(revision).execute(&mut *connection).await?;
     let prune = "DELETE FROM treebank_counts WHERE comparison = ?1 AND id NOT IN
                  (SELECT id FROM treebank_counts WHERE comparison = ?1 ORDER BY id DESC LIMIT ?2)";
     sqlx::query(prune).bind(comparison).bind(COUNTS_KEPT).execute(connection).await?;
@@ -58,7 +66,7 @@ impl SuiteWriter<'_> {
         Ok(())
     }
 
-    /// Drops what was derived from a comparison that is about to gain files.
+    /// Drops what was derived from a comparison that is about to gain or lose files.
     pub async fn reopen(&mut self, comparison: &str) -> Result<()> {
         for statement in [
             "UPDATE comparisons SET revision = revision + 1 WHERE id = ?",
@@ -75,8 +83,9 @@ impl SuiteWriter<'_> {
         file.insert(&mut self.transaction, comparison).await
     }
 
+    /// For a treebank that has just been added.
     pub async fn keep_counts(&mut self, comparison: &str, basis: &str, counts: &str) -> Result<()> {
-        insert_counts(&mut self.transaction, comparison, basis, counts).await
+        insert_counts(&mut self.transaction, comparison, 0, basis, counts).await
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -89,11 +98,12 @@ impl SuiteWriter<'_> {
 }
 
 impl Store {
-    /// `record.treebanks` is ignored.
-    pub async fn create_suite<'a>(&'a self, record: &'a SuiteRecord, keys: &Keys) -> Result<SuiteWriter<'a>> {
+    /// Stores a suite without its treebanks, which nothing finds until [`Self::finish_suite`]. Other writers then get
+    /// their turn between two treebanks.
+    pub async fn begin_suite(&self, record: &SuiteRecord, keys: &Keys) -> Result<()> {
         let mut transaction = self.begin().await?;
         let insert = sqlx::query(
-            "INSERT INTO suites (id, name, token_hash, created_at, revision, settings, groups, runs, warnings) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO suites (id, name, token_hash, created_at, revision, settings, groups, runs, warnings, missing, is_whole) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
         );
         let insert =
             insert.bind(&record.id).bind(&record.name).bind(&keys.token).bind(record.created_at).bind(record.revision);
@@ -102,6 +112,7 @@ impl Store {
             .bind(&record.groups)
             .bind(&record.runs)
             .bind(&record.warnings)
+            .bind(&record.missing)
             .execute(&mut *transaction)
             .await?;
         if let Some(browser) = &keys.browser {
@@ -111,28 +122,65 @@ impl Store {
                 .execute(&mut *transaction)
                 .await?;
         }
-        Ok(SuiteWriter { store: self, transaction, record, adds_files: false })
+        Ok(transaction.commit().await?)
+    }
+
+    pub async fn extend_suite<'a>(&'a self, record: &'a SuiteRecord) -> Result<SuiteWriter<'a>> {
+        Ok(SuiteWriter { store: self, transaction: self.begin().await?, record, adds_files: false })
+    }
+
+    pub async fn finish_suite(&self, id: &str) -> Result<()> {
+        sqlx::query("UPDATE suites SET is_whole = 1 WHERE id = ?").bind(id).execute(&self.pool).await?;
+        Ok(())
+    }
+
+    /// Deletes what uploads that were cut off before a time have left.
+    pub async fn delete_unfinished_suites(&self, before: i64) -> Result<()> {
+        let select = sqlx::query_scalar("SELECT id FROM suites WHERE NOT is_whole AND created_at < ?");
+        let ids: Vec<String> = select.bind(before).fetch_all(&self.pool).await?;
+        for id in ids {
+            self.delete_suite(&id).await?;
+        }
+        Ok(())
+    }
+
+    /// Writes the record's fields, and deletes these runs' files. Returns false if the suite has changed since it was read.
+    pub async fn remove_runs(&self, record: &SuiteRecord, runs: &[String]) -> Result<bool> {
+        self.removing(|| async {
+            let Some(mut writer) = self.change_suite(record).await? else { return Ok(false) };
+            for (_, comparison) in &record.treebanks {
+                for run in runs {
+                    let delete = sqlx::query("DELETE FROM files WHERE comparison = ? AND name = ? AND NOT is_gold");
+                    delete.bind(comparison).bind(run).execute(&mut *writer.transaction).await?;
+                }
+                writer.reopen(comparison).await?;
+            }
+            writer.commit().await?;
+            Ok(true)
+        })
+        .await
     }
 
     /// Writes the record's fields. `None` if the suite has changed since it was read.
     pub async fn change_suite<'a>(&'a self, record: &'a SuiteRecord) -> Result<Option<SuiteWriter<'a>>> {
         let mut transaction = self.begin().await?;
         let update = sqlx::query(
-            "UPDATE suites SET revision = revision + 1, name = ?, settings = ?, groups = ?, runs = ?, warnings = ? WHERE id = ? AND revision = ?",
+            "UPDATE suites SET revision = revision + 1, name = ?, settings = ?, groups = ?, runs = ?, warnings = ?, missing = ? WHERE id = ? AND revision = ?",
         );
         let update = update
             .bind(&record.name)
             .bind(&record.settings)
             .bind(&record.groups)
             .bind(&record.runs)
-            .bind(&record.warnings);
+            .bind(&record.warnings)
+            .bind(&record.missing);
         let changed = update.bind(&record.id).bind(record.revision).execute(&mut *transaction).await?.rows_affected();
         Ok((changed > 0).then_some(SuiteWriter { store: self, transaction, record, adds_files: false }))
     }
 
     pub async fn find_suite(&self, id: &str) -> Result<Option<SuiteRecord>> {
         let select = sqlx::query_as(
-            "SELECT id, name, created_at, revision, settings, groups, runs, warnings FROM suites WHERE id = ?",
+            "SELECT id, name, created_at, revision, settings, missing, groups, runs, warnings FROM suites WHERE id = ? AND is_whole",
         );
         let record: Option<SuiteRecord> = select.bind(id).fetch_optional(&self.pool).await?;
         let Some(mut record) = record else { return Ok(None) };
@@ -149,7 +197,7 @@ impl Store {
         limit: usize,
     ) -> Result<(usize, Vec<SuiteRecord>)> {
         let select = sqlx::query_scalar(
-            "SELECT id FROM suites WHERE ?1 IS NULL OR id IN (SELECT suite FROM suite_owners WHERE browser_hash = ?1)
+            "SELECT id FROM suites WHERE is_whole AND (?1 IS NULL OR id IN (SELECT suite FROM suite_owners WHERE browser_hash = ?1))
              ORDER BY created_at DESC, rowid DESC",
         );
         let ids: Vec<String> = select.bind(owner).fetch_all(&self.pool).await?;
@@ -168,9 +216,9 @@ impl Store {
         Ok(select.bind(suite).bind(basis).fetch_all(&self.pool).await?.into_iter().collect())
     }
 
-    pub async fn keep_counts(&self, comparison: &str, basis: &str, counts: &str) -> Result<()> {
+    pub async fn keep_counts(&self, comparison: &str, revision: i64, basis: &str, counts: &str) -> Result<()> {
         let mut transaction = self.begin().await?;
-        insert_counts(&mut transaction, comparison, basis, counts).await?;
+        insert_counts(&mut transaction, comparison, revision, basis, counts).await?;
         self.commit_within_quota(transaction).await
     }
 

@@ -110,15 +110,19 @@ fn page_advice(refusal: &Refusal) -> String {
         _ if refusal.is_about_reading => "Mend the file, or correct how it is read in its preview.",
         _ => &refusal.advice,
     };
-    if refusal.may_be_scored {
-        format!("{mending} To score damaged output all the same, choose below what happens to such a sentence.")
-    } else {
-        mending.to_owned()
-    }
+    let scoring = refusal
+        .may_be_scored
+        .then_some("To score damaged output all the same, choose below what happens to such a sentence.");
+    let going_on =
+        refusal.may_be_missing.then_some("To go on without it, tick “Count an output that cannot be read as missing”.");
+    [Some(mending), scoring, going_on].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 impl From<Refusal> for Problem {
     fn from(refusal: Refusal) -> Self {
+        if refusal.kind == RefusalKind::NoRoom {
+            return Error::DiskFull.into();
+        }
         let mut problem =
             Self::refusing(refusal.kind == RefusalKind::TooLarge, &refusal.cause).advising(&refusal.full_advice());
         problem.0.page_advice = Some(page_advice(&refusal));

@@ -11,8 +11,9 @@ use super::params::Params;
 use super::problem::{Problem, Reply};
 use super::query::SettingsQuery;
 use crate::app::{ParsedSettings, StoredSettings};
-use parselens_core::corpus::excerpt;
+use parselens_core::corpus::{Choice, excerpt};
 use parselens_core::eval::Options;
+use parselens_core::eval::suite::Missing;
 
 /// Reads a query string of settings, or `official`.
 pub fn parse(text: &str) -> Reply<StoredSettings> {
@@ -32,6 +33,15 @@ pub fn parse(text: &str) -> Reply<StoredSettings> {
     let options = params.typed::<SettingsQuery>()?.options;
     let query = params.to_string().trim_start_matches('?').to_owned();
     Ok(StoredSettings::Given(Box::new(ParsedSettings { query, options, measure: params.measure()? })))
+}
+
+/// A suite's may also say what a missing output does.
+pub fn parse_for_suite(text: &str) -> Reply<(StoredSettings, Missing)> {
+    let (missing, others): (Vec<&str>, Vec<&str>) =
+        text.trim().trim_start_matches('?').split('&').partition(|pair| pair.starts_with("missing="));
+    let missing = missing.last().map(|pair| Missing::parse(&pair["missing=".len()..])).transpose();
+    let missing = missing.map_err(|fault| Problem::of_parameter("settings", fault))?;
+    Ok((parse(&others.join("&"))?, missing.unwrap_or_default()))
 }
 
 /// Where an address names no setting, the handler sees it with the stored ones added.

@@ -17,18 +17,18 @@ pub const SUITE: [&str; 6] = ["missing", "by", "baseline", "first", "second", "o
 #[into_params(parameter_in = Query)]
 pub struct MissingQuery {
     #[param(inline)]
-    missing: Option<Missing>,
+    pub missing: Option<Missing>,
     /// Also gives the lead by the bins of this breakdown.
     #[param(inline)]
     by: Option<Facet>,
 }
 
 impl MissingQuery {
-    pub fn question(&self, settings: &SettingsQuery) -> Question {
+    pub fn question(&self, settings: &SettingsQuery, stored: Missing) -> Question {
         Question {
             options: settings.options.clone(),
             measure: settings.measure(),
-            missing: self.missing.unwrap_or_default(),
+            missing: self.missing.unwrap_or(stored),
             facets: Vec::from_iter(self.by),
         }
     }

@@ -79,7 +79,7 @@ pub async fn read(mut multipart: Multipart, app: &App) -> Reply<SuiteUpload> {
             }
             "gold-folder" => upload.gold_folder = optional_text(field).await?,
             "name" => upload.name = optional_text(field).await?,
-            "settings" => upload.settings = stored::parse(&text(field).await?)?,
+            "settings" => (upload.settings, upload.missing) = stored::parse_for_suite(&text(field).await?)?,
             "keep-going" => {
                 upload.keeps_going = parse_flag(optional_text(field).await?.as_deref().unwrap_or("false").trim())
                     .map_err(|fault| Problem::of_parameter("keep-going", fault))?;

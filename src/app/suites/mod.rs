@@ -1,5 +1,6 @@
-//! Stored suites: finding, opening, editing and deleting them. `uploads` makes them and adds runs.
+//! Stored suites: finding, opening, editing and deleting them. `uploads` makes them, and `further` adds runs.
 
+mod further;
 mod uploads;
 
 use std::collections::BTreeMap;
@@ -13,7 +14,7 @@ use crate::pipeline::{names, suite};
 use crate::store::SuiteRecord;
 use parselens_core::corpus::{Choice, Code, Warning};
 use parselens_core::eval::analysis::facet::Facet;
-use parselens_core::eval::suite::{Groups, Question, Run, Suite, TreebankCounts};
+use parselens_core::eval::suite::{Groups, Missing, Question, Run, Suite, TreebankCounts};
 
 /// A suite's record, with its JSON read.
 #[derive(Debug, Clone)]
@@ -21,6 +22,7 @@ pub struct StoredSuite {
     pub record: SuiteRecord,
     pub runs: Vec<Run>,
     pub groups: Groups,
+    pub missing: Missing,
 }
 
 /// What is left out stays as it is.
@@ -28,6 +30,7 @@ pub struct StoredSuite {
 pub struct SuiteEdit {
     pub name: Option<String>,
     pub settings: Option<StoredSettings>,
+    pub missing: Option<Missing>,
     /// As a groups file has them.
     pub groups: Option<String>,
 }
@@ -40,11 +43,11 @@ fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Result<T> {
     serde_json::from_str(text).map_err(Error::internal)
 }
 
-/// All that a treebank's counts depend on. Runs are only ever added, so their number tells which they are.
-fn basis(question: &Question, runs: usize) -> String {
+/// All that a treebank's counts depend on, besides its files. They are deleted when those change.
+fn basis(question: &Question) -> String {
     let [if_ud, otherwise] = [true, false].map(|is_ud| question.options.resolve(is_ud));
     format!(
-        "{}|{}|scheme:{}|metric:{}|by:{}|runs:{runs}",
+        "{}|{}|scheme:{}|metric:{}|by:{}",
         if_ud.signature(),
         otherwise.signature(),
         if_ud.scheme.name(),
@@ -55,7 +58,8 @@ fn basis(question: &Question, runs: usize) -> String {
 
 impl StoredSuite {
     fn new(record: SuiteRecord) -> Result<Self> {
-        Ok(Self { runs: from_json(&record.runs)?, groups: from_json(&record.groups)?, record })
+        let missing = Missing::parse(&record.missing).map_err(Error::Invalid)?;
+        Ok(Self { missing, runs: from_json(&record.runs)?, groups: from_json(&record.groups)?, record })
     }
 
     /// The id of a treebank's comparison.
@@ -89,31 +93,36 @@ impl App {
         Ok((total, records.into_iter().map(StoredSuite::new).collect::<Result<_>>()?))
     }
 
-    async fn count_treebank(&self, comparison: &str, question: &Question, basis: &str) -> Result<String> {
-        let read = self.read_again(&self.find(comparison).await?).await?;
+    /// `None` where every run that had an output has been removed.
+    async fn count_treebank(&self, comparison: &str, question: &Question, basis: &str) -> Result<Option<String>> {
+        let record = self.find(comparison).await?;
+        if record.files.iter().all(|file| file.is_gold) {
+            return Ok(None);
+        }
+        let read = self.read_again(&record).await?;
         let question = question.clone();
         let limits = self.limits;
         let counts = self.workers.read(move || to_json(&suite::count(read, &question, &limits)?)).await?;
         // Keeping them only saves time, so a full disk must not stop the reader.
-        if let Err(error) = self.store.keep_counts(comparison, basis, &counts).await {
+        if let Err(error) = self.store.keep_counts(comparison, record.revision, basis, &counts).await {
             tracing::warn!("A treebank's counts were not kept: {error}");
         }
-        Ok(counts)
+        Ok(Some(counts))
     }
 
     /// Only the treebanks whose counts have not been kept for this question are read, one at a time.
     pub async fn open_suite(&self, stored: &StoredSuite, question: Question) -> Result<Suite> {
-        let basis = basis(&question, stored.runs.len());
+        let basis = basis(&question);
         let mut kept = self.store.suite_counts(&stored.record.id, &basis).await?;
         let mut all = Vec::new();
         for (name, comparison) in &stored.record.treebanks {
             let counts = match kept.remove(comparison) {
-                Some(counts) => counts,
+                Some(counts) => Some(counts),
                 None => self.count_treebank(comparison, &question, &basis).await?,
             };
-            all.push((name.clone(), counts));
+            all.extend(counts.map(|counts| (name.clone(), counts)));
         }
-        let StoredSuite { record, runs, groups } = stored.clone();
+        let StoredSuite { record, runs, groups, .. } = stored.clone();
         self.compute(move || {
             let read = |(name, counts): (String, String)| Ok((name, from_json(&counts)?));
             let counts: BTreeMap<String, TreebankCounts> = all.into_iter().map(read).collect::<Result<_>>()?;
@@ -139,11 +148,49 @@ impl App {
         if let (Some(settings), Some((_, first))) = (edit.settings, record.treebanks.first()) {
             let loaded = self.load(&self.find(first).await?).await?;
             let limits = self.limits;
-            record.settings = self.compute(move || Ok(settings.checked(&loaded.comparison, &limits)?.query)).await?;
+            let parsed = self.compute(move || Ok(settings.checked(&loaded.comparison, &limits)?)).await?;
+            let missing = edit.missing.unwrap_or_default();
+            let question = Question { options: parsed.options, measure: parsed.measure, missing, facets: Vec::new() };
+            // Every treebank must be able to meet them, or the page would no longer open.
+            self.open_suite(&StoredSuite::new(record.clone())?, question).await?;
+            record.settings = parsed.query;
+            missing.name().clone_into(&mut record.missing);
         }
         let writer = self.store.change_suite(&record).await?.ok_or(Error::Conflict)?;
         writer.commit().await?;
         self.find_suite(id).await
+    }
+
+    /// Removes a system's run with this number, from 1, or else all its runs.
+    pub async fn remove_runs(&self, id: &str, system: &str, number: Option<usize>) -> Result<()> {
+        let stored = self.find_suite(id).await?;
+        let names = stored.systems().swap_remove(system).ok_or(Error::NotFound("system"))?;
+        let chosen = (1..).zip(names).filter(|&(place, _)| number.is_none_or(|number| number == place));
+        let removed: Vec<String> = chosen.map(|(_, name)| name.to_owned()).collect();
+        let StoredSuite { mut record, mut runs, .. } = stored;
+        runs.retain(|run| !removed.contains(&run.name));
+        if removed.is_empty() {
+            return Err(Error::NotFound("run"));
+        } else if runs.is_empty() {
+            return Err(Error::Invalid("a suite needs one run at least; delete the suite instead".to_owned()));
+        }
+        if let Some((_, first)) = record.treebanks.first() {
+            let first = self.find(first).await?;
+            for run in &removed {
+                self.check_not_in_settings(&first, run).await?;
+            }
+        }
+        let mut warnings: Vec<Warning> = from_json(&record.warnings)?;
+        warnings.retain(|warning| warning.system.as_ref().is_none_or(|run| !removed.contains(run)));
+        record.warnings = to_json(&warnings)?;
+        record.runs = to_json(&runs)?;
+        if !self.store.remove_runs(&record, &removed).await? {
+            return Err(Error::Conflict);
+        }
+        for (_, comparison) in &record.treebanks {
+            self.drop_old_revisions(comparison).await;
+        }
+        Ok(())
     }
 
     pub async fn delete_suite(&self, id: &str) -> Result<()> {

@@ -1,19 +1,22 @@
-//! Makes a suite from an upload, or adds runs to one. Files wait on disk, so memory holds one treebank at a time.
+//! Makes a suite from an upload. Files wait on disk, so memory holds one treebank at a time.
 
 use std::sync::Arc;
 
-use super::{StoredSuite, basis, from_json, to_json};
+use super::{StoredSuite, basis, to_json};
 use crate::app::access::{keys, secret};
 use crate::app::files::for_storing;
 use crate::app::{App, Error, ParsedSettings, Result, StoredSettings};
 use crate::pipeline::names::{checked, system_name};
 use crate::pipeline::suite::{self, Gold, Grid, Plan, ReadTreebank, SuiteReader};
 use crate::pipeline::{self, Accepted, FileChoices, gather};
-use crate::store::{NewFile, SuiteRecord, SuiteWriter};
-use parselens_core::corpus::{Warning, counted, listed};
-use parselens_core::eval::suite::{Groups, Question, Run};
+use crate::store::{Keys, NewFile, SuiteRecord, SuiteWriter};
+use parselens_core::corpus::{Choice, Warning, counted, listed};
+use parselens_core::eval::suite::{Groups, Missing, Question, Run};
 use parselens_core::formats::listing::{ListedFile, Lister, Listing, Spool, Spooled};
-use parselens_core::formats::{InputFile, Limits, is_hidden, is_never_data};
+use parselens_core::formats::{Limits, is_hidden, is_never_data};
+
+/// A suite that is still unfinished after this long was cut off.
+const LONGEST_UPLOAD_SECONDS: i64 = 6 * 60 * 60;
 
 /// An uploaded file's name and its bytes.
 pub type Given = (String, Spooled);
@@ -22,6 +25,7 @@ pub struct SuiteUpload {
     pub spool: Arc<Spool>,
     pub name: Option<String>,
     pub settings: StoredSettings,
+    pub missing: Missing,
     pub gold: Option<Given>,
     /// One for each run.
     pub systems: Vec<Given>,
@@ -36,12 +40,12 @@ pub struct SuiteUpload {
 }
 
 /// A file that is ready to be stored, with its compressed bytes set aside.
-type Waiting = (NewFile, Spooled);
+pub(super) type Waiting = (NewFile, Spooled);
 
 /// One treebank that is ready to be stored.
-struct Prepared {
-    name: String,
-    files: Vec<Waiting>,
+pub(super) struct Prepared {
+    pub name: String,
+    pub files: Vec<Waiting>,
     counts: Option<String>,
 }
 
@@ -58,15 +62,24 @@ impl SuiteUpload {
         Ok(gather(given.iter().map(|(name, bytes)| Ok(lister.list_spooled(name, bytes.clone())?)))?)
     }
 
-    fn runs(&self, lister: &mut Lister<'_>) -> Result<Vec<(String, Listing)>> {
-        Ok(Self::list(lister, &self.systems)?
-            .into_iter()
-            .map(|listing| (system_name(&listing.name), listing))
-            .collect())
+    /// `name` is that of every run, in place of what their files are called.
+    pub(super) fn runs(
+        &self,
+        treebanks: &[Gold],
+        name: Option<&String>,
+        lister: &mut Lister<'_>,
+        limits: &Limits,
+    ) -> Result<Vec<(String, Listing)>> {
+        let named = |(given, listing): (Option<String>, Listing)| {
+            let nameless =
+                || format!("the name of {} does not say which system it is of; name the system", listing.name);
+            Ok((name.cloned().or(given).ok_or_else(|| Error::Invalid(nameless()))?, listing))
+        };
+        suite::as_runs(treebanks, Self::list(lister, &self.systems)?, limits).into_iter().map(named).collect()
     }
 
     /// Each of `files`, with an archive as a folder of its name.
-    fn entries(&self, limits: &Limits) -> Result<Vec<ListedFile>> {
+    pub(super) fn entries(&self, limits: &Limits) -> Result<Vec<ListedFile>> {
         let mut entries = Vec::new();
         for listing in Self::list(&mut Lister::new(limits, Some(Arc::clone(&self.spool))), &self.files)? {
             let parent = listing.name.rsplit_once('/').map_or(String::new(), |(parent, _)| format!("{parent}/"));
@@ -82,7 +95,7 @@ impl SuiteUpload {
     }
 
     fn guess(&self, entries: &[ListedFile], limits: &Limits) -> Result<Grid> {
-        Ok(Grid::guess(entries.iter().map(|entry| entry.path.clone()).collect(), self.gold_folder.as_deref(), limits)?)
+        Ok(Grid::guess(entries, self.gold_folder.as_deref(), limits)?)
     }
 
     fn plan(&self, limits: &Limits) -> Result<Plan> {
@@ -90,13 +103,20 @@ impl SuiteUpload {
             (Some(gold), true) => {
                 let mut lister = Lister::new(limits, Some(Arc::clone(&self.spool)));
                 let treebanks = suite::gold_files(&Self::list(&mut lister, std::slice::from_ref(gold))?[0])?;
-                Ok(Plan::pair(treebanks, &self.runs(&mut lister)?, &[], limits)?)
+                let runs = self.runs(&treebanks, None, &mut lister, limits)?;
+                Ok(Plan::pair(treebanks, &runs, &[], limits)?)
             }
             (None, false) if self.systems.is_empty() => {
                 let entries = self.entries(limits)?;
                 match &self.grid {
                     Some(grid) => Ok(grid.plan(&entries, limits)?),
-                    None => Ok(self.guess(&entries, limits)?.plan(&entries, limits)?),
+                    None => {
+                        let mut grid = self.guess(&entries, limits)?;
+                        let left_out = grid.without_empty_runs();
+                        let mut plan = grid.plan(&entries, limits)?;
+                        plan.warnings.extend(left_out);
+                        Ok(plan)
+                    }
                 }
             }
             _ => Err(Error::Invalid(
@@ -111,7 +131,7 @@ impl SuiteUpload {
     }
 
     /// Reads and checks every file. `count` may give a treebank's counts while it is in memory.
-    fn prepare(
+    pub(super) fn prepare(
         &self,
         plan: &Plan,
         limits: &Limits,
@@ -145,7 +165,7 @@ fn default_name(runs: &[Run], treebanks: &[Prepared]) -> String {
     format!("{who} on {place}").chars().take(100).collect()
 }
 
-async fn write_files(writer: &mut SuiteWriter<'_>, comparison: &str, files: Vec<Waiting>) -> Result<()> {
+pub(super) async fn write_files(writer: &mut SuiteWriter<'_>, comparison: &str, files: Vec<Waiting>) -> Result<()> {
     for (mut file, bytes) in files {
         file.compressed = tokio::task::spawn_blocking(move || bytes.bytes()).await.map_err(Error::internal)??;
         writer.add_file(comparison, &file).await?;
@@ -159,6 +179,7 @@ impl App {
             spool: Spool::within(&self.data_dir)?,
             name: None,
             settings: StoredSettings::default(),
+            missing: Missing::default(),
             gold: None,
             systems: Vec::new(),
             files: Vec::new(),
@@ -170,7 +191,7 @@ impl App {
         })
     }
 
-    /// How an upload's `files` would be understood. Nothing is read but their names.
+    /// How an upload's `files` would be understood. Only their names and first lines are read.
     pub async fn guess_grid(&self, upload: SuiteUpload) -> Result<Grid> {
         let limits = self.limits;
         self.workers.read(move || upload.guess(&upload.entries(&limits)?, &limits)).await
@@ -205,79 +226,36 @@ impl App {
                 name: name.unwrap_or_else(|| default_name(&plan.runs, &prepared)),
                 created_at: now.as_second(),
                 settings: parsed.query.clone(),
+                missing: upload.missing.name().to_owned(),
                 groups: to_json(&groups)?,
                 runs: to_json(&plan.runs)?,
                 warnings: to_json(&warnings)?,
                 ..SuiteRecord::default()
             };
-            Ok(PreparedSuite { record, treebanks: prepared, basis: basis(&question(&parsed), plan.runs.len()) })
+            Ok(PreparedSuite { record, treebanks: prepared, basis: basis(&question(&parsed)) })
         };
-        let PreparedSuite { record, treebanks, basis } = self.workers.read(read).await?;
-        let mut writer = self.store.create_suite(&record, &keys(Some(&edit_token), browser)).await?;
+        let prepared = self.workers.read(read).await?;
+        let id = prepared.record.id.clone();
+        self.store.delete_unfinished_suites(now.as_second() - LONGEST_UPLOAD_SECONDS).await?;
+        if let Err(error) = self.store_suite(prepared, &keys(Some(&edit_token), browser)).await {
+            self.store.delete_suite(&id).await?;
+            return Err(error);
+        }
+        Ok((self.find_suite(&id).await?, edit_token))
+    }
+
+    async fn store_suite(&self, PreparedSuite { record, treebanks, basis }: PreparedSuite, keys: &Keys) -> Result<()> {
+        self.store.begin_suite(&record, keys).await?;
         for Prepared { name, files, counts } in treebanks {
             let comparison = secret()?;
+            let mut writer = self.store.extend_suite(&record).await?;
             writer.add_treebank(&comparison, &name).await?;
             write_files(&mut writer, &comparison, files).await?;
             if let Some(counts) = counts {
                 writer.keep_counts(&comparison, &basis, &counts).await?;
             }
+            writer.commit().await?;
         }
-        writer.commit().await?;
-        Ok((self.find_suite(&record.id).await?, edit_token))
-    }
-
-    /// A suite's gold files, as they were stored.
-    async fn stored_gold(&self, stored: &StoredSuite, spool: &Arc<Spool>) -> Result<Vec<Gold>> {
-        let mut all = Vec::new();
-        for (treebank, comparison) in &stored.record.treebanks {
-            let file =
-                self.find(comparison).await?.files.into_iter().find(|file| file.is_gold).ok_or(Error::Conflict)?;
-            let InputFile { name, bytes } = self.download(comparison, &file.name).await?;
-            let spool = Arc::clone(spool);
-            let entry = self.compute(move || Ok(ListedFile::spooled(&name, spool.append(&bytes)?))).await?;
-            all.push(Gold {
-                treebank: treebank.clone(),
-                entry,
-                settled: Some(from_json(&file.layout)?),
-                training: None,
-            });
-        }
-        Ok(all)
-    }
-
-    /// Adds every run of the upload, or none. One that has the name of a system is a further run of that. The upload's
-    /// `name`, if it has one, is that of all its runs.
-    pub async fn add_runs(&self, id: &str, upload: SuiteUpload) -> Result<StoredSuite> {
-        if upload.gold.is_some() || !upload.files.is_empty() || upload.groups.is_some() {
-            return Err(Error::Invalid("only a system archive for each run can be added to a suite".to_owned()));
-        }
-        let stored = self.find_suite(id).await?;
-        let limits = self.limits;
-        let treebanks = self.stored_gold(&stored, &upload.spool).await?;
-        let StoredSuite { mut record, mut runs, .. } = stored.clone();
-        let read = move || {
-            let mut listings = upload.runs(&mut Lister::new(&limits, Some(Arc::clone(&upload.spool))))?;
-            if let Some(name) = &upload.name {
-                listings.iter_mut().for_each(|(system, _)| system.clone_from(name));
-            }
-            let plan = Plan::pair(treebanks, &listings, &runs, &limits)?;
-            let (prepared, warnings) = upload.prepare(&plan, &limits, |_| Ok(None))?;
-            runs.extend(plan.runs);
-            record.runs = to_json(&runs)?;
-            record.warnings = to_json(&[from_json(&record.warnings)?, warnings].concat())?;
-            Ok((record, prepared))
-        };
-        let (record, prepared) = self.workers.read(read).await?;
-        let mut writer = self.store.change_suite(&record).await?.ok_or(Error::Conflict)?;
-        for Prepared { name, files, .. } in prepared {
-            let comparison = stored.comparison(&name).ok_or(Error::Conflict)?;
-            writer.reopen(comparison).await?;
-            write_files(&mut writer, comparison, files).await?;
-        }
-        writer.commit().await?;
-        for (_, comparison) in &record.treebanks {
-            self.drop_old_revisions(comparison).await;
-        }
-        self.find_suite(id).await
+        Ok(self.store.finish_suite(&record.id).await?)
     }
 }

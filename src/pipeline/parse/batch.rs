@@ -55,6 +55,7 @@ fn push_words(treebank: &mut Treebank, ParsedSentence { split, parse }: &ParsedS
             let form = token.form.as_str().into();
             let misc = std::mem::replace(&mut misc, "_".to_owned()).into();
             treebank.multiword_tokens.push(MultiwordToken {
+                feats: "_".into(),
                 words: first..first + count,
                 form,
                 misc,

@@ -7,24 +7,34 @@ use parselens_core::eval::suite::Groups;
 const MOST_GROUPS: usize = 200;
 const ADVICE: &str = "Give a treebank's name on each line, then a tab, a comma or a space, and then its group.";
 
+/// Without a tab, a comma or a semicolon, the group is all that follows the first space.
+fn cells(line: &str) -> Option<Vec<String>> {
+    let Some(separator) = [b'\t', b',', b';'].into_iter().find(|separator| line.as_bytes().contains(separator)) else {
+        return line.split_once(' ').map(|(treebank, group)| vec![treebank.to_owned(), group.trim().to_owned()]);
+    };
+    let mut reader = csv::ReaderBuilder::new().delimiter(separator).has_headers(false).from_reader(line.as_bytes());
+    Some(reader.records().next()?.ok()?.iter().map(|cell| cell.trim().to_owned()).collect())
+}
+
 /// A treebank may be in several groups. Lines for others than `treebanks` are passed over with a warning, unless
 /// all are.
 pub fn read_groups(file: &str, text: &str, treebanks: &[&str]) -> Result<(Groups, Option<Warning>), Refusal> {
     let mut groups = Groups::new();
     let mut unknown = Vec::new();
+    let mut columns = [0, 1];
     for (number, line) in
         (1..).zip(text.lines().map(str::trim)).filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
     {
         let refuse = |cause: String| Refusal::new(file, number, cause, ADVICE).quoting(text);
-        let (treebank, group) = ["\t", ",", ";", " "]
-            .into_iter()
-            .find_map(|separator| line.split_once(separator))
-            .ok_or_else(|| refuse("this line has only one column".to_owned()))?;
-        let name = treebank.trim();
+        let cells = cells(line).ok_or_else(|| refuse("this line has only one column".to_owned()))?;
+        let place = |heading: &str| cells.iter().position(|cell| cell.eq_ignore_ascii_case(heading));
+        if let Some(treebank_column) = place("treebank").filter(|_| groups.is_empty()) {
+            columns = [treebank_column, place("group").unwrap_or(usize::from(treebank_column == 0))];
+            continue;
+        }
+        let [name, group] = columns.map(|column| cells.get(column).map_or("", String::as_str));
         let Some(&treebank) = treebanks.iter().find(|known| **known == name) else {
-            if !name.eq_ignore_ascii_case("treebank") {
-                unknown.push((number, name));
-            }
+            unknown.push((number, name.to_owned()));
             continue;
         };
         let members =
@@ -37,7 +47,7 @@ pub fn read_groups(file: &str, text: &str, treebanks: &[&str]) -> Result<(Groups
         }
     }
     match unknown.first() {
-        Some(&(number, name)) if groups.is_empty() => {
+        Some(&(number, ref name)) if groups.is_empty() => {
             let cause = format!(
                 "no line names a treebank of this suite; it has {}, and not '{}'",
                 listed(treebanks),

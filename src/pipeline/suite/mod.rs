@@ -1,8 +1,10 @@
 //! From folders or archives to a suite: pair the files, and then read and count one treebank at a time.
 
+mod contents;
 mod grid;
 mod groups;
 mod pairing;
+mod patterns;
 mod plan;
 
 use std::collections::BTreeMap;
@@ -12,7 +14,7 @@ use rayon::prelude::*;
 
 pub use self::grid::Grid;
 pub use self::groups::{read_groups, write_groups};
-pub use self::plan::{Gold, Plan, gold_files};
+pub use self::plan::{Gold, Plan, Stored, StoredOutput, as_runs, gold_files};
 use super::aids;
 use super::assembly::source;
 use super::ingest::trees_of;
@@ -63,8 +65,8 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
 
     fn gold(&self, reader: &FileReader<'_>, gold: &Gold) -> Result<(Source, Option<Kept>)> {
         let file = gold.entry.open(self.limits)?;
-        if let Some(settled) = &gold.settled {
-            let read = formats::read_settled(&file, settled.clone())?.into_trees(&file.name)?;
+        if let Some(stored) = &gold.stored {
+            let read = formats::read_settled(&file, stored.settled.clone())?.into_trees(&file.name)?;
             return Ok((source(&file.name, read), None));
         }
         let read = reader.read(&file, Side::Gold)?;
@@ -84,6 +86,17 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
     fn treebank(&self, plan: &Plan, index: usize, warnings: &mut Vec<Warning>) -> Result<ReadTreebank<Kept>> {
         let reader = FileReader::new(self.choices, self.limits, 0);
         let (gold, kept) = self.gold(&reader, &plan.treebanks[index])?;
+        // What is stored counts against the limits on a comparison too.
+        let stored = plan.treebanks[index].stored_outputs().iter().map(|output| {
+            let file = output.entry.open(&Limits::widest())?;
+            Ok(source(&file.name, formats::read_settled(&file, output.settled.clone())?.into_trees(&file.name)?))
+        });
+        let stored: Vec<Source> = stored.collect::<Result<_>>()?;
+        let reader = if stored.is_empty() {
+            reader
+        } else {
+            FileReader::after(self.choices, self.limits, stored.iter().chain([&gold]))
+        };
         let outputs = plan.runs.par_iter().zip(&plan.outputs).with_max_len(1).filter_map(|(run, outputs)| {
             Some((&run.name, self.output(&reader, &gold, &run.name, outputs[index].as_ref()?)))
         });
@@ -98,8 +111,7 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
                     warnings.push(Warning { system: Some(name.clone()), ..warning });
                 }
                 Err(Error::Refused(refusal)) if refusal.kind != RefusalKind::TooLarge => {
-                    accepted
-                        .push(Err(refusal.also_advising("To count this output as missing, add --keep-going.").into()));
+                    accepted.push(Err(Refusal { may_be_missing: true, ..refusal }.into()));
                 }
                 outcome => accepted.push(outcome),
             }
@@ -110,7 +122,8 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
         if let Some(training) = &plan.treebanks[index].training {
             comparison.aids.frequencies = Some(aids::frequencies(training.open(self.limits)?, self.limits)?.into());
         }
-        formats::check_labels(trees_of(&comparison), self.limits)?;
+        let stored_trees = stored.iter().map(|source| (source.file.as_str(), &source.treebank));
+        formats::check_labels(stored_trees.chain(trees_of(&comparison)), self.limits)?;
         Ok(ReadTreebank {
             name: plan.treebanks[index].treebank.clone(),
             comparison: Arc::new(comparison),
@@ -148,7 +161,7 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
         self.choices.check_names(&gold, &outputs)?;
         let mut warnings = plan.warnings.clone();
         let mut faults = Vec::<Result<()>>::new();
-        let mut size = 0;
+        let mut size = plan.stored_bytes;
         for (index, gold) in plan.treebanks.iter().enumerate() {
             match self.treebank(plan, index, &mut warnings) {
                 Ok(read) => {
@@ -157,7 +170,7 @@ impl<Kept: Send> SuiteReader<'_, Kept> {
                         return Err(self.limits.suite_too_large(&gold.entry.name).into());
                     } else if read.comparison.systems.is_empty() {
                         let message = format!("left out {}, since every output for it was refused", gold.treebank);
-                        if gold.settled.is_none() {
+                        if gold.stored.is_none() {
                             warnings.push(Warning::new(Code::SkippedTreebank, &gold.entry.name, 1, message));
                         }
                     } else if faults.is_empty() {

@@ -1,6 +1,6 @@
 //! Pairs files with treebanks by their paths alone.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use crate::pipeline::names::stem;
 
@@ -21,6 +21,8 @@ const AFFIXES: [&str; 14] = [
     "system",
     "sys",
 ];
+/// The affixes from this one on are those of a parser's output.
+const FIRST_OF_OUTPUTS: usize = 5;
 const SPLITS: [&str; 3] = ["test", "dev", "train"];
 /// A treebank's name has no more parts than this.
 const LONGEST_NAME: usize = 8;
@@ -58,6 +60,13 @@ pub fn treebank_name(path: &str) -> String {
     let folders = path.rsplit('/').skip(1).map(|folder| stem(without_affixes(folder)));
     let mut names = [without_affixes(&file_stem).to_owned()].into_iter().chain(folders);
     names.find(|name| !name.is_empty() && name != "system").unwrap_or(file_stem)
+}
+
+/// Whether a file's name says that it is gold, and not that it was predicted from gold's tokens or tags.
+fn is_named_as_gold(path: &str) -> bool {
+    let parts = parts(&stem(path));
+    let has = |names: &[&str]| parts.iter().any(|part| names.contains(&part.as_str()));
+    has(&["gold", "ref", "reference", "truth"]) && !has(&AFFIXES[FIRST_OF_OUTPUTS..])
 }
 
 fn is_conllu(path: &str) -> bool {
@@ -123,7 +132,10 @@ impl Matcher {
     /// From each treebank's name and its gold file's path.
     pub fn new<'a>(treebanks: impl Iterator<Item = (&'a str, &'a str)>) -> Self {
         let mut matcher = Self { names: Vec::new(), by_parts: HashMap::new(), splits: Vec::new() };
+        let mut aliases = Vec::new();
         for (index, (name, path)) in treebanks.enumerate() {
+            // A treebank that was renamed is still known by its gold file.
+            aliases.push((treebank_name(path), index));
             matcher.by_parts.insert(parts(name), index);
             if let Some(folder) = path.rsplit('/').nth(1).filter(|folder| folder.starts_with("UD_")) {
                 matcher.by_parts.entry(parts(&folder["UD_".len()..])).or_insert(index);
@@ -131,13 +143,17 @@ impl Matcher {
             matcher.names.push(name.to_owned());
             matcher.splits.push(split_of(path));
         }
+        for (alias, index) in aliases.into_iter().filter(|(alias, _)| !is_generic(alias)) {
+            matcher.by_parts.entry(parts(&alias)).or_insert(index);
+        }
         matcher
     }
 
-    /// The treebanks that a path names. `en_ewt` does not name `en` as well.
-    fn named_in(&self, path: &str) -> Vec<usize> {
+    /// The treebanks that a path names, and its other parts. `en_ewt` does not name `en` as well.
+    fn take_apart(&self, path: &str) -> (Vec<usize>, Vec<String>) {
         let parts = parts(path);
         let mut found = Vec::new();
+        let mut others = Vec::new();
         let mut start = 0;
         while start < parts.len() {
             let mut ends = (start + 1..=parts.len().min(start + LONGEST_NAME)).rev();
@@ -148,10 +164,26 @@ impl Matcher {
                         found.push(treebank);
                     }
                 }
-                None => start += 1,
+                None => {
+                    others.push(parts[start].clone());
+                    start += 1;
+                }
             }
         }
-        found
+        (found, others)
+    }
+
+    fn named_in(&self, path: &str) -> Vec<usize> {
+        let (treebanks, _) = self.take_apart(path);
+        treebanks
+    }
+
+    /// What is left of a path without its treebank, affixes and extensions: `seed1` for `en_ewt/seed1.pred.conllu`.
+    pub fn rest_of(&self, path: &str) -> String {
+        let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let (_, mut others) = self.take_apart(&format!("{folder}/{}", stem(path)));
+        others.retain(|part| !is_generic(part));
+        others.join("-")
     }
 
     pub fn names_a_treebank(&self, path: &str) -> bool {
@@ -159,6 +191,11 @@ impl Matcher {
     }
 
     pub fn pair(&self, paths: &[&str]) -> Pairing {
+        self.pair_outputs(paths, |_, _| true)
+    }
+
+    /// Where a treebank has several files, `is_output` is asked about each, with that treebank.
+    pub fn pair_outputs(&self, paths: &[&str], is_output: impl Fn(usize, usize) -> bool) -> Pairing {
         let mut pairing = Pairing { outputs: vec![Vec::new(); self.names.len()], ambiguous: Vec::new() };
         for (file, path) in paths.iter().enumerate() {
             match *self.named_in(path) {
@@ -173,6 +210,11 @@ impl Matcher {
         for (treebank, files) in pairing.outputs.iter_mut().enumerate() {
             let split = self.splits[treebank].unwrap_or("test");
             prefer(files, |file| split_of(paths[file]).is_none_or(|named_split| named_split == split));
+            prefer(files, |file| !is_named_as_gold(paths[file]));
+            if files.len() > 1 {
+                let outputs: HashSet<usize> = files.iter().copied().filter(|&file| is_output(file, treebank)).collect();
+                prefer(files, |file| outputs.contains(&file));
+            }
             prefer(files, |file| is_conllu(paths[file]));
             // `en_pud` names the treebank `en` only for want of a gold file of its own.
             let name = parts(&self.names[treebank]);

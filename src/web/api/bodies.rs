@@ -130,8 +130,14 @@ pub struct SuiteUpload {
 #[derive(ToSchema)]
 #[schema(rename_all = "kebab-case")]
 pub struct SuiteSystems {
-    #[schema(min_items = 1)]
+    /// An archive for each run, or loose files that are named for their treebanks.
+    #[schema(required = false)]
     system: Vec<File>,
+    /// In place of those, with `grid`.
+    #[schema(required = false)]
+    file: Vec<File>,
+    #[schema(nullable = false)]
+    grid: Option<String>,
     /// The system that they are all runs of, in place of the archives' names.
     #[schema(nullable = false, max_length = 100)]
     name: Option<String>,

@@ -319,11 +319,7 @@ pub async fn ensemble(site: State, Path(ComparisonPath { id }): Path<ComparisonP
         let ensemble = opened.evaluation.comparison.ensemble().ok_or_else(|| {
             Problem::invalid("an ensemble needs at least two systems, one of which has every sentence of the others")
         })?;
-        Ok(attachment(
-            "ensemble.conllu",
-            TEXT,
-            write::conllu(ensemble.treebank(), 0..ensemble.treebank().sentence_count()),
-        ))
+        Ok(attachment("ensemble.conllu", TEXT, write::whole_conllu(ensemble.treebank())))
     })
     .await
 }

@@ -25,7 +25,7 @@ use crate::web::suite_query::{MissingQuery, ViewQuery};
 use crate::web::{Site, State, stored, suite_report_page, suite_upload};
 use parselens_core::corpus::Choice;
 use parselens_core::eval::suite::report::SuiteReport;
-use parselens_core::eval::suite::{Groups, Suite};
+use parselens_core::eval::suite::{Groups, Missing, Suite};
 use parselens_core::render::suite::SuiteTable;
 
 #[derive(Deserialize, IntoParams)]
@@ -83,7 +83,10 @@ impl Described {
             url: site.urls.suite(&record.id, "", &Params::default()),
             created_at: jiff::Timestamp::from_second(record.created_at).unwrap_or_default().to_string(),
             expires_at: site.app.expiry(record.created_at).map(|time| time.to_string()),
-            settings: record.settings.clone(),
+            settings: match stored.missing {
+                Missing::Zero => record.settings.clone(),
+                missing => format!("{}&missing={}", record.settings, missing.name()).trim_start_matches('&').to_owned(),
+            },
             treebanks: record
                 .treebanks
                 .iter()
@@ -127,7 +130,8 @@ pub async fn create(site: State, visitor: Visitor, _: Query<()>, multipart: Mult
 
 /// See how an upload's files would be paired
 ///
-/// It goes by the names of the `file` parts, which may be empty unless they are archives, and stores nothing.
+/// It goes by the names and first lines of the `file` parts, which may be cut short unless they are archives, and
+/// stores nothing.
 #[utoipa::path(post, path = "/api/v1/suites/grids", operation_id = "guess_grid",
     request_body(content = bodies::SuiteUpload, content_type = "multipart/form-data"),
     responses((status = 200, description = "The grid, which an upload can send back corrected", body = Grid)))]
@@ -170,7 +174,7 @@ pub enum GivenGroups {
 pub struct SuiteChanges {
     #[schema(min_length = 1, max_length = 100)]
     name: Option<String>,
-    /// As for a comparison.
+    /// As for a comparison, with `missing` too.
     settings: Option<String>,
     groups: Option<GivenGroups>,
 }
@@ -190,8 +194,8 @@ pub async fn edit(
             groups.iter().map(|(treebank, group)| format!("{treebank}\t{group}\n")).collect()
         }
     });
-    let edit =
-        SuiteEdit { name: changes.name, settings: changes.settings.as_deref().map(stored::parse).transpose()?, groups };
+    let (settings, missing) = changes.settings.as_deref().map(stored::parse_for_suite).transpose()?.unzip();
+    let edit = SuiteEdit { name: changes.name, settings, missing, groups };
     Ok(Json(Described::new(&site.app.edit_suite(&id, edit).await?, &site)))
 }
 
@@ -203,7 +207,39 @@ pub async fn delete(site: State, Path(SuitePath { id }): Path<SuitePath>) -> Rep
     Ok(StatusCode::NO_CONTENT)
 }
 
-/// Add systems, or further runs of those that it has
+/// See how further files would be paired with a suite's treebanks
+#[utoipa::path(post, path = "/api/v1/suites/{id}/grids", operation_id = "guess_further_grid", params(SuitePath),
+    request_body(content = bodies::SuiteSystems, content_type = "multipart/form-data"),
+    responses((status = 200, description = "The grid, which can be sent with the files to add them", body = Grid)))]
+pub async fn further_grid(
+    site: State,
+    Path(SuitePath { id }): Path<SuitePath>,
+    multipart: Multipart,
+) -> Reply<Json<Grid>> {
+    Ok(Json(site.app.guess_further_grid(&id, suite_upload::read(multipart, &site.app).await?).await?))
+}
+
+/// Remove a system with all its runs
+#[utoipa::path(delete, path = "/api/v1/suites/{id}/systems/{name}", operation_id = "remove_suite_system",
+    params(SuitePath, ("name" = String, Path, description = "The system's name.")),
+    responses((status = 204, description = "Removed")))]
+pub async fn remove_system(site: State, Path((id, name)): Path<(String, String)>) -> Reply<StatusCode> {
+    site.app.remove_runs(&id, &name, None).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Remove one run of a system
+#[utoipa::path(delete, path = "/api/v1/suites/{id}/systems/{name}/runs/{n}", operation_id = "remove_suite_run",
+    params(SuitePath, ("name" = String, Path, description = "The system's name."),
+        ("n" = usize, Path, description = "The run's place among the system's, from 1.")),
+    responses((status = 204, description = "Removed")))]
+pub async fn remove_run(site: State, Path((id, name, number)): Path<(String, String, String)>) -> Reply<StatusCode> {
+    let number = number.parse().or(Err(Error::NotFound("run")))?;
+    site.app.remove_runs(&id, &name, Some(number)).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Add systems, further runs of those that it has, or outputs that a run lacks
 #[utoipa::path(post, path = "/api/v1/suites/{id}/systems", operation_id = "add_suite_systems", params(SuitePath),
     request_body(content = bodies::SuiteSystems, content_type = "multipart/form-data"),
     responses((status = 201, description = "The suite as it is now", body = Described)))]
@@ -218,7 +254,7 @@ pub async fn add(
 
 async fn open(site: &Site, id: &str, settings: &SettingsQuery, missing: &MissingQuery) -> Reply<(StoredSuite, Suite)> {
     let stored = site.app.find_suite(id).await?;
-    let suite = site.app.open_suite(&stored, missing.question(settings)).await?;
+    let suite = site.app.open_suite(&stored, missing.question(settings, stored.missing)).await?;
     Ok((stored, suite))
 }
 

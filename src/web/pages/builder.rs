@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use super::frame::Select;
 use crate::web::params::Params;
 use parselens_core::corpus::Choice;
-use parselens_core::eval::query::{quote, quote_system};
+use parselens_core::eval::query::{quote, quote_system, typed};
 use parselens_core::eval::{Evaluation, Judged, Metric};
 
-pub const FIELDS: [&str; 13] = [
+pub const FIELDS: [&str; 14] = [
+    "b-within",
     "b-form",
     "b-tag",
     "b-label",
@@ -38,30 +39,37 @@ pub fn build(evaluation: &Evaluation, params: &Params, metric: Metric) -> String
     let equals = |field: &str, name: &str| params.get(name).map(|value| format!("{field}={}", quote(value.trim())));
     let subject = |name: &str| name.strip_prefix('/').map_or_else(|| quote_system(name), str::to_owned);
     let system = params.get("b-system").unwrap_or(ANY);
+    let verdict = |name: &str| {
+        params.get("b-verdict").map(|verdict| match verdict.split_once('-') {
+            Some((function, metric)) => format!("{function}({},{metric})", subject(name)),
+            None => format!("{verdict}({})", subject(name)),
+        })
+    };
+    // The system that says it is the one that is judged.
     let says = params.get("b-says").map(|label| {
-        let test = |name: &str| format!("{}.label={}", quote_system(name), quote(label));
-        let each = || evaluation.systems.iter().map(|judged| test(judged.name())).collect::<Vec<_>>();
+        let test = |name: &str| {
+            let label = format!("{}.label={}", quote_system(name), quote(label));
+            [label].into_iter().chain(verdict(name)).collect::<Vec<_>>().join(" and ")
+        };
+        let each = || evaluation.having(metric).map(|judged| test(judged.name())).collect::<Vec<_>>();
         match system {
             ANY => format!("({})", each().join(" or ")),
             EVERY => each().join(" and "),
             name => test(name),
         }
     });
-    let verdict = params.get("b-verdict").map(|verdict| match verdict.split_once('-') {
-        Some((function, metric)) => format!("{function}({},{metric})", subject(system)),
-        None => format!("{verdict}({})", subject(system)),
-    });
+    let says = says.or_else(|| verdict(system));
     let right = params.get("b-right").map(|name| format!("right({})", subject(name)));
     let count = evaluation.having(metric).count();
     let metric = metric.name();
     let below = params.get("b-below").unwrap_or("70");
     let from = params.get("b-from").unwrap_or("100");
-    let low = params.get("b-low").map(|name| match name {
+    let low = params.get("b-low").or(params.get("b-below").and(Some(ANY))).map(|name| match name {
         ANY => format!("reaching({metric},{below})<{count}"),
         EVERY => format!("reaching({metric},{below})=0"),
         name => format!("{}.{metric}<{below}", quote_system(name)),
     });
-    let high = params.get("b-high").map(|name| match name {
+    let high = params.get("b-high").or(params.get("b-from").and(Some(ANY))).map(|name| match name {
         ANY => format!("reaching({metric},{from})>0"),
         EVERY => format!("reaching({metric},{from})={count}"),
         name => format!("{}.{metric}>={from}", quote_system(name)),
@@ -70,7 +78,8 @@ pub fn build(evaluation: &Evaluation, params: &Params, metric: Metric) -> String
     let form = word("form", "b-form");
     let head = word("head.form", "b-head");
     let gold = [form, equals("tag", "b-tag"), equals("label", "b-label"), head, equals("head.tag", "b-head-tag")];
-    gold.into_iter().chain([says, verdict, right, low, high]).flatten().collect::<Vec<_>>().join(" and ")
+    let within = params.get("b-within").map(|query| typed::as_part(evaluation, &typed::read(evaluation, query).query));
+    [within].into_iter().chain(gold).chain([says, right, low, high]).flatten().collect::<Vec<_>>().join(" and ")
 }
 
 pub struct Builder {
@@ -83,10 +92,13 @@ pub struct Builder {
     pub low: Select,
     pub high: Select,
     pub is_in_use: bool,
+    /// The search that was typed, which the form narrows.
+    pub within: String,
 }
 
 impl Builder {
-    pub fn new(evaluation: &Evaluation, params: &Params) -> Self {
+    pub fn new(evaluation: &Evaluation, params: &Params, metric: Metric) -> Self {
+        let is_built = params.value("q") == build(evaluation, params, metric);
         let values = |name: &'static str, label: &'static str, values: &BTreeSet<&str>| {
             let values = values.iter().filter(|value| **value != "_").take(MOST_VALUES).map(|&value| (value, value));
             Select::new(name, label, params.value(name), [("", "anything")].into_iter().chain(values))
@@ -112,6 +124,7 @@ impl Builder {
             ],
             low: systems("b-low", "On the sentence, this system", &open),
             high: systems("b-high", "and this system", &open),
+            within: params.value(if is_built { "b-within" } else { "q" }).to_owned(),
             is_in_use: FIELDS.iter().any(|name| params.get(name).is_some()),
         }
     }

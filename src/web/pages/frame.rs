@@ -8,6 +8,7 @@ use crate::web::params::{FOCUS, MODEL, Params};
 use crate::web::urls::Urls;
 use parselens_core::corpus::Choice;
 use parselens_core::corpus::listed;
+use parselens_core::eval::query::typed::as_query;
 use parselens_core::eval::scheme::Scheme;
 use parselens_core::eval::{Comparison, Options, PresetChoice};
 use parselens_core::render::answer::scope;
@@ -136,7 +137,7 @@ impl Frame {
     }
 
     pub fn search(&self, query: &str) -> String {
-        self.page("/sentences", &self.shared().with("q", query))
+        self.page("/sentences", &self.shared().with("q", as_query(query)))
     }
 
     pub fn href(&self, link: &Link) -> String {
@@ -151,7 +152,7 @@ impl Frame {
                     "/sentences",
                     &plain
                         .with("preset", preset.map_or(PresetChoice::None, PresetChoice::Scorer).name())
-                        .with("q", query),
+                        .with("q", as_query(query)),
                 )
             }
             Link::Treebank(..) | Link::Parts { .. } => self.tab(""),

@@ -16,7 +16,7 @@ use parselens_core::corpus::{Choice, counted};
 use parselens_core::eval::judge::kinds::ErrorClass;
 use parselens_core::eval::query::search::{Filter, Found, Sort, search};
 use parselens_core::eval::query::selection::SpanFilter;
-use parselens_core::eval::query::{quote_system, suggestions};
+use parselens_core::eval::query::{quote_system, suggestions, typed};
 use parselens_core::eval::{Judged, Metric};
 use parselens_core::render::table::Cell;
 
@@ -64,6 +64,8 @@ struct Sentences<'a> {
     system_select: Select,
     sort_select: Select,
     builder: Builder,
+    /// How plain text was read, with the way to its other reading.
+    reading: Option<(&'static str, Option<Anchor>)>,
     /// Searches that may have been meant.
     suggestions: Vec<Anchor>,
     problem: Option<Details>,
@@ -100,7 +102,9 @@ impl Sentences<'_> {
 
     /// The settings and the choice of spans, which the filter's form passes on.
     fn kept(&self) -> Params {
-        self.frame.params.shared_and(&[&["spans", "of", "at", "as", "model", "trust"], &VIEW[..]].concat())
+        self.frame
+            .params
+            .shared_and(&[&["spans", "of", "at", "as", "model", "trust"], &VIEW[..], &builder::FIELDS].concat())
     }
 
     fn kept_by_builder(&self) -> Params {
@@ -159,7 +163,7 @@ fn results(frame: &Frame, filter: &Filter, found: &Found, places: &[(usize, &str
         let marked = found.highlighted(evaluation, sentence);
         let score = |&(place, _): &(usize, &str)| {
             let percent = item.systems[place].scores[metric].and_then(|score| score.percent);
-            Cell { text: percent.map_or("n/a".to_owned(), |percent| format!("{percent:.0}")), ..Cell::default() }
+            Cell { text: percent.map_or("n/a".to_owned(), |percent| percent.floor().to_string()), ..Cell::default() }
                 .tinted(percent.map_or(0.0, |percent| (1.0 - percent / 100.0) * 0.9))
         };
         Row {
@@ -191,8 +195,18 @@ fn results(frame: &Frame, filter: &Filter, found: &Found, places: &[(usize, &str
 pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
     let urls = site.urls.clone();
     site.work(&id, params, move |opened, params| {
-        let frame = Frame::new(&urls, opened, params, "/sentences");
         let evaluation = &*opened.evaluation;
+        let typed = params.get("q").map(|text| typed::read(evaluation, text));
+        let params = &typed.as_ref().map_or_else(|| params.clone(), |typed| params.with("q", &typed.query));
+        let frame = Frame::new(&urls, opened, params, "/sentences");
+        let reading = typed.filter(|typed| typed.is_words || typed.other.is_some()).map(|typed| {
+            let (said, offer) = if typed.is_words {
+                ("Read as words in a row.", "Read it as a query")
+            } else {
+                ("Read as a query.", "Look for these words")
+            };
+            (said, typed.other.map(|other| Anchor::new(offer, frame.here(&params.without(&["page"]).with("q", other)))))
+        });
         let filter = params.filter(opened)?;
         let metric = filter.metric_in(evaluation);
         if params.get("build").is_some() {
@@ -223,10 +237,13 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Reply<
             systems,
             system_select,
             sort_select,
-            builder: Builder::new(evaluation, params),
+            builder: Builder::new(evaluation, params, metric),
+            reading,
             suggestions: suggestions(evaluation, frame.value("q"))
                 .iter()
-                .map(|query| Anchor::new(query, frame.here(&params.without(&["page"]).with("q", query))))
+                .map(|query| {
+                    Anchor::new(query, frame.here(&params.without(&["page"]).with("q", typed::as_query(query))))
+                })
                 .collect(),
             problem: problem.map(|problem| *problem.0),
             results,

@@ -22,10 +22,11 @@ use crate::web::urls::Urls;
 use parselens_core::corpus::Choice;
 use parselens_core::eval::Options;
 use parselens_core::eval::analysis::facet::Facet;
-use parselens_core::eval::suite::Missing;
+
 use parselens_core::render::answer::Answer;
 use parselens_core::render::suite::{SuiteTable, SuiteView};
 use parselens_core::render::table::Link;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 /// One request's view of a suite, from which its links are made.
 #[derive(Clone)]
@@ -39,6 +40,14 @@ impl SuiteFrame {
     /// An address below the suite's page, under the same settings.
     fn action(&self, path: &str) -> String {
         self.urls.suite(&self.stored.record.id, path, &self.params.shared_and(&["missing"]))
+    }
+
+    fn removal(&self, run: &str) -> String {
+        self.action(&format!("/systems/{}/delete", utf8_percent_encode(run, NON_ALPHANUMERIC)))
+    }
+
+    fn api(&self, path: &str) -> String {
+        self.download(path, &Params::default())
     }
 
     fn bare(&self) -> String {
@@ -60,6 +69,7 @@ impl SuiteFrame {
 
     fn departs_from_stored(&self) -> bool {
         settings_bar::departs(&self.params, &self.stored.record.settings)
+            || self.params.get("missing").is_some_and(|missing| missing != self.stored.record.missing)
     }
 }
 
@@ -128,6 +138,7 @@ struct SuitePage<'a> {
     expiry: Option<String>,
     may_change: bool,
     has_key: Option<bool>,
+    most_bytes: usize,
 }
 
 fn block(view: &SuiteView<'_>, frame: Option<&SuiteFrame>, kind: SuiteTable) -> Option<Block> {
@@ -156,10 +167,14 @@ pub fn suite_report_page(name: &str, view: &SuiteView<'_>) -> anyhow::Result<Str
 pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
     let stored = site.app.find_suite(&id).await?;
     let may_change = site.may_change(&id, &visitor).await?;
-    let suite = site.app.open_suite(&stored, params.typed::<MissingQuery>()?.question(&params.typed()?)).await?;
+    let suite = site
+        .app
+        .open_suite(&stored, params.typed::<MissingQuery>()?.question(&params.typed()?, stored.missing))
+        .await?;
     let expiry = site.app.expiry(stored.record.created_at).map(super::date);
     let frame = SuiteFrame { urls: site.urls.clone(), stored: Arc::new(stored), params };
     let has_key = super::keys::state(&site, &id, may_change).await?;
+    let most_bytes = site.app.limits.suite_bytes;
     site.compute(move || {
         let view = frame.params.typed::<ViewQuery>()?.resolve(&suite)?;
         let block = |kind: SuiteTable| block(&view, Some(&frame), kind);
@@ -169,7 +184,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             settings_bar::selects(&suite.question.options, suite.is_ud(), &frame.params, &frame.stored.record.settings);
         let texts = ["Scores 0", "Leaves its treebank out"];
         let missing =
-            Select::setting("missing", "A missing output", suite.question.missing, Missing::default(), &texts);
+            Select::setting("missing", "A missing output", suite.question.missing, frame.stored.missing, &texts);
         settings.push(missing.helped("What happens where a system has no file for a treebank."));
         let differences = systems().map(|(value, name)| (value, format!("Differences from {name}")));
         let shown = [("", "Scores".to_owned())].into_iter().chain(differences);
@@ -207,6 +222,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             expiry,
             may_change,
             has_key,
+            most_bytes,
         })
     })
     .await

@@ -7,10 +7,12 @@ use axum::http::StatusCode;
 use axum::response::Redirect;
 
 use super::{Page, render};
+use crate::app::Error;
 use crate::app::suites::SuiteEdit;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
+use crate::web::suite_query::MissingQuery;
 use crate::web::urls::Urls;
 use crate::web::{State, stored, suite_upload};
 
@@ -59,15 +61,26 @@ pub async fn edit(site: State, Path(id): Path<String>, params: Params, body: Byt
     let form = Params::parse(&body);
     let name = Some(form.get("name").unwrap_or_default().to_owned());
     let groups = Some(form.get("groups").unwrap_or_default().to_owned());
-    site.app.edit_suite(&id, SuiteEdit { name, groups, settings: None }).await?;
+    site.app.edit_suite(&id, SuiteEdit { name, groups, ..SuiteEdit::default() }).await?;
     Ok(back(&site, &id, &params))
 }
 
 /// Stores the settings of the form's address.
 pub async fn keep_settings(site: State, Path(id): Path<String>, params: Params) -> Reply<Redirect> {
-    let settings = stored::parse(&params.shared_and(&[]).to_string())?;
-    site.app.edit_suite(&id, SuiteEdit { settings: Some(settings), ..SuiteEdit::default() }).await?;
-    Ok(back(&site, &id, &params.only(&["missing"])))
+    let settings = Some(stored::parse(&params.shared_and(&[]).to_string())?);
+    let missing = params.typed::<MissingQuery>()?.missing.unwrap_or(site.app.find_suite(&id).await?.missing);
+    site.app.edit_suite(&id, SuiteEdit { settings, missing: Some(missing), ..SuiteEdit::default() }).await?;
+    Ok(back(&site, &id, &Params::default()))
+}
+
+/// `name` is the run's own, which stays the same when others are removed.
+pub async fn remove_run(site: State, Path((id, name)): Path<(String, String)>, params: Params) -> Reply<Redirect> {
+    let stored = site.app.find_suite(&id).await?;
+    let place =
+        |(system, runs): (&str, Vec<&str>)| Some((system.to_owned(), runs.iter().position(|run| *run == name)? + 1));
+    let (system, number) = stored.systems().into_iter().find_map(place).ok_or(Error::NotFound("run"))?;
+    site.app.remove_runs(&id, &system, Some(number)).await?;
+    Ok(back(&site, &id, &params))
 }
 
 pub async fn add_runs(site: State, Path(id): Path<String>, params: Params, multipart: Multipart) -> Reply<Redirect> {

@@ -126,7 +126,8 @@ impl Trees<'_> {
                 .map(|word| word.anchor)
         };
         let marked = &self.stepping.marked;
-        let chosen = marked.first().copied().filter(|_| marked.len() < gold.len()).or_else(first_error);
+        let likeliest = || marked.first().copied().filter(|_| marked.len() < gold.len()).or_else(first_error);
+        let chosen = self.tags.iter().max_by_key(|tag| tag.id).map_or_else(likeliest, |latest| latest.word);
         let words = gold
             .iter()
             .map(|word| (word.id.to_string(), format!("{} {}", word.id, parselens_core::corpus::excerpt(&word.form))));

@@ -20,6 +20,8 @@ pub struct Refusal {
     pub is_about_reading: bool,
     /// Whether `on-mismatch` would let the file be scored.
     pub may_be_scored: bool,
+    /// Whether a suite could go on without the file.
+    pub may_be_missing: bool,
     pub kind: RefusalKind,
     /// The faulty line itself, where it is known.
     pub text: Option<Box<str>>,
@@ -36,6 +38,8 @@ pub enum RefusalKind {
     Ambiguous(Box<[String]>),
     /// The model knows only English, and the text is not.
     OtherLanguage,
+    /// The disk has no room to unpack it.
+    NoRoom,
 }
 
 impl Refusal {
@@ -47,6 +51,7 @@ impl Refusal {
             advice: advice.into().into(),
             is_about_reading: false,
             may_be_scored: false,
+            may_be_missing: false,
             kind: RefusalKind::Malformed,
             text: None,
         }
@@ -69,7 +74,9 @@ impl Refusal {
     }
 
     pub fn full_advice(&self) -> String {
-        if self.may_be_scored { format!("{} {MISMATCH_ADVICE}", self.advice) } else { self.advice.to_string() }
+        let scoring = self.may_be_scored.then_some(MISMATCH_ADVICE);
+        let going_on = self.may_be_missing.then_some("To count this output as missing, add --keep-going.");
+        [Some(&*self.advice), scoring, going_on].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 
     /// Adds the faulty line, given the whole file's text.

@@ -26,6 +26,8 @@ pub struct Word<'a> {
 pub struct MultiwordToken {
     pub words: Range<usize>,
     pub form: Box<str>,
+    /// UD allows `Typo=Yes` here.
+    pub feats: Box<str>,
     pub misc: Box<str>,
     pub line: usize,
 }
@@ -174,7 +176,7 @@ impl Treebank {
         bare.multiword_tokens = self
             .multiword_tokens
             .iter()
-            .map(|token| MultiwordToken { misc: spacing(&token.misc).into(), ..token.clone() })
+            .map(|token| MultiwordToken { feats: "_".into(), misc: spacing(&token.misc).into(), ..token.clone() })
             .collect();
         bare
     }

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use encoding_rs::Encoding;
 
+use super::blank_words::is_blank_word;
 use super::numbering::Numbering;
 use super::{Field, Layout, Notation, Separator};
 use crate::corpus::{Amendment, Treebank, Word, base_label};
-use super::blank_words::is_blank_word;
 
 /// Each line with its ending, as the readers count lines.
 fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -73,12 +73,17 @@ pub fn amend(bytes: &[u8], layout: &Layout, treebank: &Treebank, changes: &[(usi
     let encoding = Encoding::for_label(layout.encoding.as_bytes()).filter(|encoding| encoding.is_ascii_compatible())?;
     let is_plain = layout.notation == Notation::Table && layout.separator == Separator::Tab && !layout.quoted;
     let form = layout.columns.iter().position(|&column| column == Field::Form)?;
-// Such a word was left out of `treebank`, so its ids are not the file's.
-let has_blank_word = |line: &[u8]| {
-    let cell = line.split(|&byte| byte == b'\t').nth(form).filter(|_| !line.trim_ascii().is_empty() && !line.starts_with(b"#"));
-    cell.is_some_and(|cell| is_blank_word(&encoding.decode_without_bom_handling(cell).0) || cell.trim_ascii().is_empty())
-};
-if !is_plain || layout.numbering != Numbering::CONLL || lines(bytes).any(has_blank_word) {
+    // Such a word was left out of `treebank`, so its ids are not the file's.
+    let has_blank_word = |line: &[u8]| {
+        let cell = line
+            .split(|&byte| byte == b'\t')
+            .nth(form)
+            .filter(|_| !line.trim_ascii().is_empty() && !line.starts_with(b"#"));
+        cell.is_some_and(|cell| {
+            is_blank_word(&encoding.decode_without_bom_handling(cell).0) || cell.trim_ascii().is_empty()
+        })
+    };
+    if !is_plain || layout.numbering != Numbering::CONLL || lines(bytes).any(has_blank_word) {
         return None;
     }
     let by_line: HashMap<usize, _> =

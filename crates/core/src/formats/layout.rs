@@ -240,6 +240,9 @@ pub struct Layout {
     /// Unless it is `table`, the other fields describe the table that the file is first turned into.
     #[serde(default)]
     pub notation: Notation,
+    /// That of the rules by which it is turned into one.
+    #[serde(default)]
+    pub edition: u8,
     /// The words in each sentence, where only gold showed where they end.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub sentence_lengths: Vec<usize>,
@@ -356,4 +359,6 @@ pub enum SpanFormat {
     Conll2012,
     /// Props with words before them.
     Conll2005,
+    /// CoNLL-2012's first eight columns, and then the roles.
+    PropBank,
 }

@@ -101,6 +101,17 @@ impl ListedFile {
         Self { name: name.to_owned(), path: name.to_owned(), place: Place::Spooled(bytes) }
     }
 
+    pub fn is_on_disk(&self) -> bool {
+        matches!(self.place, Place::Disk(_))
+    }
+
+    pub fn size(&self) -> usize {
+        match &self.place {
+            Place::Disk(path) => path.metadata().map_or(0, |metadata| metadata.len() as usize),
+            Place::Spooled(bytes) => bytes.size(),
+        }
+    }
+
     pub fn open(&self, limits: &Limits) -> Result<InputFile, Refusal> {
         let bytes = match &self.place {
             Place::Disk(path) => InputFile::open(path, limits)?.bytes,
@@ -121,6 +132,10 @@ pub struct Listing {
 }
 
 fn unreadable(name: &str, error: &io::Error) -> Refusal {
+    if matches!(error.kind(), io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded) {
+        let refusal = Refusal::new(name, 1, "the disk is full, so it cannot be unpacked", "Make room on the disk.");
+        return refusal.of_kind(RefusalKind::NoRoom);
+    }
     Refusal::new(
         name,
         1,

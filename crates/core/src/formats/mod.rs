@@ -187,7 +187,13 @@ fn span_format(text: &str) -> Option<SpanFormat> {
 fn as_table(file: &str, decoded: &Decoded<'_>, choices: &Choices) -> Result<Option<Decoded<'static>>, Refusal> {
     match foreign::unread(file, &decoded.text) {
         Some(refusal) if choices.columns.is_none() => Err(refusal),
-        _ => notation::transcribe(file, decoded, notation::recognise(&decoded.text), choices.on_mismatch),
+        _ => notation::transcribe(
+            file,
+            decoded,
+            notation::recognise(&decoded.text),
+            choices.on_mismatch,
+            notation::EDITION,
+        ),
     }
 }
 
@@ -217,7 +223,8 @@ pub fn read_settled(file: &InputFile, settled: Settled) -> Result<Content, Refus
     let decoded = decode::decode(&file.name, &bytes, Some(settled.encoding()), &limits)?;
     Ok(match settled {
         Settled::Trees(layout) => {
-            let transcript = notation::transcribe(&file.name, &decoded, layout.notation, layout.on_mismatch)?;
+            let transcript =
+                notation::transcribe(&file.name, &decoded, layout.notation, layout.on_mismatch, layout.edition)?;
             Content::Trees(Box::new(read::read(
                 &file.name,
                 transcript.as_ref().unwrap_or(&decoded),
@@ -270,7 +277,10 @@ pub fn read_roles(file: &InputFile, limits: &Limits) -> Result<SpanRead, Refusal
 
 /// Whether a file is a corpus of words and roles rather than a dependency treebank.
 pub fn is_role_corpus(file: &InputFile, limits: &Limits) -> Result<bool, Refusal> {
-    Ok(matches!(spans::detect(&read_text(file, limits)?), Some(SpanFormat::Conll2012 | SpanFormat::Conll2005)))
+    Ok(matches!(
+        spans::detect(&read_text(file, limits)?),
+        Some(SpanFormat::Conll2012 | SpanFormat::Conll2005 | SpanFormat::PropBank)
+    ))
 }
 
 /// Whether a file is running text. It is not if it reads as well-formed trees, or is a damaged table or notation.

@@ -264,7 +264,7 @@ impl TableReader<'_> {
             return Ok(());
         } else if id == Some(None) {
             return refuse(Field::Id, "is not a word number, a range or an empty node's number");
-        } else if head.is_none() && !cells::is_blank(written) {
+        } else if head.is_none() && !cells::is_blank(written) && !matches!(id, Some(Some(Id::Empty(_)))) {
             return refuse(Field::Head, "is not a number");
         } else if self.cell(cells, Field::Form).is_empty() {
             return refuse(Field::Form, "is empty");

@@ -1,4 +1,4 @@
-//! Reads semantic roles from CoNLL-2012 corpora and CoNLL-2005's files, with words or without.
+//! Reads semantic roles from CoNLL-2012 corpora, PropBank's release and CoNLL-2005's files, with words or without.
 
 use super::cells;
 use super::counts::check_read_so_far;
@@ -13,6 +13,8 @@ const PARSE: usize = 5;
 const LEMMA: usize = 6;
 const SENSE: usize = 7;
 const FIRST_ROLE: usize = 11;
+/// PropBank's release has no columns between the sense and the roles, and none after them.
+const FIRST_RELEASE_ROLE: usize = 8;
 /// Labels of the bracket around a whole tree.
 const TOPS: [&str; 5] = ["", "TOP", "ROOT", "S1", "VROOT"];
 /// Keeps one endless line from filling memory.
@@ -56,6 +58,19 @@ pub fn is_corpus(text: &str) -> bool {
     })
 }
 
+/// Whether the early rows begin as CoNLL-2012's do, and have nothing but bracket cells after the sense.
+pub fn is_release(text: &str) -> bool {
+    let fits = |cells: &Vec<&str>| {
+        cells.len() >= FIRST_RELEASE_ROLE
+            && cells[1..WORD].iter().all(|cell| cell.parse::<usize>().is_ok())
+            && (is_bracket_cell(cells[PARSE]) || cells[PARSE] == "-")
+            && cells[FIRST_RELEASE_ROLE..].iter().all(|cell| is_bracket_cell(cell))
+    };
+    let (fitting, others): (Vec<_>, Vec<_>) = first_rows(text, 100).partition(fits);
+    let has_span = |cells: &Vec<&str>| cells[PARSE..].iter().any(|cell| cell.starts_with('(') && is_bracket_cell(cell));
+    fitting.len() > others.len() && fitting.iter().any(has_span)
+}
+
 /// Whether most of the early rows are a lemma or `-`, and then only bracket cells.
 pub fn is_props(text: &str) -> bool {
     let fits = |cells: Vec<&str>| match cells.as_slice() {
@@ -89,7 +104,7 @@ pub fn has_words_and_props(text: &str) -> bool {
 fn could_be_row(cells: &[&str], format: SpanFormat) -> bool {
     let ends_as_row = cells.last().is_some_and(|last| *last == "-" || is_bracket_cell(last));
     match format {
-        SpanFormat::Conll2012 if cells.get(2).is_some_and(|id| id.parse::<usize>().is_ok()) => {
+        SpanFormat::Conll2012 | SpanFormat::PropBank if cells.get(2).is_some_and(|id| id.parse::<usize>().is_ok()) => {
             !cells[0].starts_with('#') || cells.len() >= FIRST_ROLE
         }
         _ if cells[0].starts_with('#') => cells[0] == "#" && cells.len() > 1 && ends_as_row,
@@ -106,7 +121,7 @@ pub fn read(
     skipped: &mut Vec<usize>,
 ) -> Result<Vec<RoleSentence>, Refusal> {
     let mut sentences = Vec::new();
-    let is_corpus = format == SpanFormat::Conll2012;
+    let is_corpus = matches!(format, SpanFormat::Conll2012 | SpanFormat::PropBank);
     let mut rows: Vec<Row<'_>> = Vec::new();
     for (line, text) in (1..).zip(cells::lines(text).chain([""])) {
         let mut cells: Vec<&str> = text.split_ascii_whitespace().take(MOST_COLUMNS).collect();
@@ -123,6 +138,7 @@ pub fn read(
             check_widths(file, &rows)?;
             sentences.push(match format {
                 SpanFormat::Conll2012 => corpus_sentence(file, &rows, limits.bracket_depth)?,
+                SpanFormat::PropBank => release_sentence(file, &rows, limits.bracket_depth)?,
                 SpanFormat::Conll2005 => worded_sentence(file, &rows, limits.bracket_depth)?,
                 _ => props_sentence(file, &rows, 0)?,
             });
@@ -206,13 +222,41 @@ fn corpus_sentence(file: &str, rows: &[Row<'_>], deepest: usize) -> Result<RoleS
     let predicates = rows.iter().enumerate().filter(|(_, row)| row.cells[SENSE] != "-");
     let predicates =
         predicates.map(|(word, row)| Predicate { word, lemma: row.cells[LEMMA], sense: Some(row.cells[SENSE]) });
+    numbered_sentence(file, rows, propositions(file, rows, predicates.collect(), columns)?, deepest)
+}
+
+/// Its sense is a whole roleset, such as `leave.11`.
+fn release_sentence(file: &str, rows: &[Row<'_>], deepest: usize) -> Result<RoleSentence, Refusal> {
+    let width = rows[0].cells.len();
+    if width < FIRST_RELEASE_ROLE {
+        let cause =
+            format!("this line has {}, but PropBank's have at least {FIRST_RELEASE_ROLE}", counted(width, "column"));
+        return Err(Refusal::new(file, rows[0].line, cause, LAYOUT_ADVICE));
+    }
+    let mut predicates = Vec::new();
+    for (word, row) in rows.iter().enumerate().filter(|(_, row)| row.cells[SENSE] != "-") {
+        let (lemma, sense) = row.cells[SENSE].rsplit_once('.').unwrap_or((row.cells[LEMMA], row.cells[SENSE]));
+        predicates.push(Predicate { word, lemma, sense: Some(sense) });
+    }
+    // A sentence without a predicate may keep one column with no span in it.
+    let is_idle = predicates.is_empty() && rows.iter().all(|row| row.cells[FIRST_RELEASE_ROLE..] == ["*"]);
+    let columns = FIRST_RELEASE_ROLE..width - usize::from(is_idle);
+    numbered_sentence(file, rows, propositions(file, rows, predicates, columns)?, deepest)
+}
+
+fn numbered_sentence(
+    file: &str,
+    rows: &[Row<'_>],
+    propositions: Vec<Proposition>,
+    deepest: usize,
+) -> Result<RoleSentence, Refusal> {
     let has_tree = rows.iter().any(|row| row.cells[PARSE].contains('('));
     Ok(RoleSentence {
-        line: first.line,
+        line: rows[0].line,
         words: rows.iter().map(|row| spelling::unescape(row.cells[WORD]).into_owned()).collect(),
         tags: rows.iter().map(|row| row.cells[TAG].to_owned()).collect(),
         phrases: has_tree.then(|| brackets(file, rows, PARSE, deepest).map(without_top)).transpose()?,
-        propositions: propositions(file, rows, predicates.collect(), columns)?,
+        propositions,
     })
 }
 

@@ -181,6 +181,7 @@ impl<'a> Sentences<'a> {
                 self.treebank.multiword_tokens.push(MultiwordToken {
                     words: start..end,
                     form: word.form.into(),
+                    feats: word.feats.into(),
                     misc: word.misc.into(),
                     line: word.line,
                 });

@@ -24,6 +24,7 @@ impl fmt::Display for SpanLayout {
             SpanFormat::Props => "roles in CoNLL-2005 props",
             SpanFormat::Conll2012 => "CoNLL-2012",
             SpanFormat::Conll2005 => "CoNLL-2005",
+            SpanFormat::PropBank => "PropBank's release",
         };
         write!(f, "{format}, {}", self.encoding)
     }
@@ -53,7 +54,9 @@ impl SpanRead {
 
 /// `None` for anything else, such as a table of dependencies.
 pub fn detect(text: &str) -> Option<SpanFormat> {
-    if roles::is_corpus(text) {
+    if roles::is_release(text) {
+        Some(SpanFormat::PropBank)
+    } else if roles::is_corpus(text) {
         Some(SpanFormat::Conll2012)
     } else if roles::is_props(text) {
         Some(SpanFormat::Props)

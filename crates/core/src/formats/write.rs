@@ -1,5 +1,6 @@
 //! Writes trees as CoNLL-U or in Penn brackets, and roles as a CoNLL-2012 corpus.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
 use crate::corpus::{Proposition, RoleSentence, Treebank};
@@ -27,7 +28,7 @@ pub fn conllu(treebank: &Treebank, sentences: impl IntoIterator<Item = usize>) -
                         "_",
                         "_",
                         "_",
-                        "_",
+                        &token.feats,
                         "_",
                         "_",
                         "_",
@@ -55,6 +56,46 @@ pub fn conllu(treebank: &Treebank, sentences: impl IntoIterator<Item = usize>) -
         }
         text.extend(nodes.flat_map(|node| [&node.row, "\n"]));
         text.push('\n');
+    }
+    text
+}
+
+/// A sentence's tokens, spaced as they say.
+fn spaced_text(treebank: &Treebank, sentence: usize) -> String {
+    let mut text = String::new();
+    for (words, form) in treebank.tokens(sentence) {
+        let token = treebank.multiword_tokens_in(&words).first();
+        let misc = token.map_or(treebank.misc.get(words.start), |token| &token.misc);
+        text.push_str(form);
+        if !misc.split('|').any(|item| item == "SpaceAfter=No") {
+            text.push(' ');
+        }
+    }
+    text.trim_end().to_owned()
+}
+
+/// Every sentence, each with the `sent_id` and `text` that UD asks for.
+pub fn whole_conllu(treebank: &Treebank) -> String {
+    let sentences = 0..treebank.sentence_count();
+    let taken: HashSet<&str> =
+        sentences.clone().filter_map(|sentence| treebank.attribute(sentence, "sent_id")).collect();
+    let mut text = String::new();
+    for sentence in sentences {
+        let written = conllu(treebank, [sentence]);
+        let comments: usize =
+            written.split_inclusive('\n').take_while(|line| line.starts_with('#')).map(str::len).sum();
+        text.push_str(&written[..comments]);
+        if treebank.attribute(sentence, "sent_id").is_none() {
+            let mut id = (sentence + 1).to_string();
+            while taken.contains(id.as_str()) {
+                id.push('a');
+            }
+            let _ = writeln!(text, "# sent_id = {id}");
+        }
+        if treebank.attribute(sentence, "text").is_none() {
+            let _ = writeln!(text, "# text = {}", spaced_text(treebank, sentence));
+        }
+        text.push_str(&written[comments..]);
     }
     text
 }

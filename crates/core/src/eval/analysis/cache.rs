@@ -160,8 +160,13 @@ impl Analysed {
             let options = Options::under(PresetChoice::Scorer(Preset::Ud));
             let is_usual = self.settings == options.resolve(true) || self.settings == Options::default().resolve(true);
             // The scorer has no filter, so its figure would be of other words.
-let is_filtered = self.settings.only.is_some();
-if is_usual || is_filtered || self.systems.len() < 2 || measure == Measure::Ls || !self.comparison.source.is_ud() {
+            let is_filtered = self.settings.only.is_some();
+            if is_usual
+                || is_filtered
+                || self.systems.len() < 2
+                || measure == Measure::Ls
+                || !self.comparison.source.is_ud()
+            {
                 return Vec::new();
             }
             let evaluation = Evaluation::new(Arc::clone(&self.unconverted), options, self.limits);

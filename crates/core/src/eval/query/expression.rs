@@ -68,6 +68,14 @@ impl Expr<'_> {
         }
     }
 
+    /// Whether it only looks for some words in a row.
+    pub fn is_phrase(&self) -> bool {
+        match self {
+            Self::Any(parts) | Self::All(parts) => matches!(parts.as_slice(), [only] if only.is_phrase()),
+            other => matches!(other, Self::Phrase(_)),
+        }
+    }
+
     /// Whether it asks only how whole sentences were parsed.
     pub fn is_about_scores(&self) -> bool {
         match self {

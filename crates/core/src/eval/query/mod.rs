@@ -8,6 +8,7 @@ mod run;
 pub mod search;
 pub mod selection;
 mod suggest;
+pub mod typed;
 
 use std::fmt;
 use std::ops::Range;

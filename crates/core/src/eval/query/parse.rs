@@ -19,7 +19,7 @@ use crate::eval::{Evaluation, Judged, Measure, Metric, QueryLimits, Words};
 pub const RESERVED: [&str; 9] = ["any", "all", "best", "gold", "head", "child", "and", "or", "not"];
 
 const FIELDS: &str = "form, lemma, upos, xpos, tag, feat, misc, label, subtype, id, frequency, distance, depth, siblings, length, sentence, sent_id, genre, document, comment, root";
-const FLAGS: [&str; 6] = ["root", "headless", "nonprojective", "ascii-symbols", "unicode-punct", "upos-punct"];
+pub const FLAGS: [&str; 6] = ["root", "headless", "nonprojective", "ascii-symbols", "unicode-punct", "upos-punct"];
 const FUNCTIONS: &str = "right, wrong, kind, aligned, agree, same, reaching, missed, subtype-error, case-error, intact, altered, cut-short, missing";
 
 const OPERATORS: [char; 5] = ['=', '!', '~', '<', '>'];
@@ -44,6 +44,11 @@ pub struct Outcome<'a> {
     pub suggestions: Vec<String>,
 }
 
+/// Whether a text has none of the signs that only a query has.
+pub fn is_plain(text: &str) -> bool {
+    !text.contains(['=', '~', '<', '>', '(', '"'])
+}
+
 pub fn parse<'a>(evaluation: &'a Evaluation, query: &'a str) -> Outcome<'a> {
     let lexer = Lexer { query, at: 0 };
     let doubts = Vec::new();
@@ -53,7 +58,7 @@ pub fn parse<'a>(evaluation: &'a Evaluation, query: &'a str) -> Outcome<'a> {
         parsed = Err(parser.lexer.expected("'and', 'or' or the end"));
     }
     // Text such as "bread and butter" or "the U.S." is no query, but may well be in the treebank.
-    if (parsed.is_err() || parser.has_bare_words) && !query.contains(['=', '~', '<', '>', '(', '"']) {
+    if (parsed.is_err() || parser.has_bare_words) && is_plain(query) {
         let phrase = Phrase::new(query);
         let is_joined = query.split_whitespace().any(|word| ["and", "or", "not"].contains(&word));
         let has_test = !parser.doubts.is_empty() || query.split_whitespace().any(|word| FLAGS.contains(&word));
@@ -324,7 +329,7 @@ impl<'a> Parser<'a> {
         self.has_bare_words = true;
         self.doubts.extend(tests.iter().map(|(_, test)| (name.span.clone(), test.clone())));
         match tests.first() {
-            _ if phrase.is_in(self.evaluation.gold()) => Ok(Expr::Phrase(phrase)),
+            _ if name.is_quoted || phrase.is_in(self.evaluation.gold()) => Ok(Expr::Phrase(phrase)),
             Some((kind, test)) => {
                 let message = format!("'{}' is a {kind}, and no word here; write {test}", excerpt(&name.text));
                 Err(self.lexer.error(name.span, message))

@@ -50,7 +50,36 @@ impl Record {
     }
 }
 
+/// What the chance of one treebank's sentences does to the difference between two systems.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Chance {
+    variance: f64,
+    differing: usize,
+}
+
 impl Suite {
+    /// For each two systems and each treebank. The table has a test for every row, and all of them sum these.
+    fn chances(&self) -> &[Vec<Chance>] {
+        self.chances.get_or_init(|| {
+            let count = self.systems.len();
+            let of_pair = |pair: usize| {
+                let first = pair / count;
+                let second = pair % count;
+                let chance = |treebank: &Counted| Chance {
+                    variance: self.variance(treebank, first, second),
+                    differing: self.differing(treebank, first, second),
+                };
+                if first < second { self.treebanks.iter().map(chance).collect() } else { Vec::new() }
+            };
+            (0..count * count).map(of_pair).collect()
+        })
+    }
+
+    fn scored_among(&self, treebanks: &[usize]) -> Vec<usize> {
+        let is_scored = |&treebank: &usize| self.treebanks[treebank].size(self.question.measure).is_some();
+        treebanks.iter().copied().filter(is_scored).collect()
+    }
+
     /// The variance of the difference between two systems' means, by the chance of one treebank's sentences.
     fn variance(&self, treebank: &Counted, first: usize, second: usize) -> f64 {
         let weighted = |system: usize, sign: f64| {
@@ -79,14 +108,11 @@ impl Suite {
 
     fn test_scores(&self, treebanks: &[usize], [first, second]: [usize; 2], scores: [&[f64]; 2]) -> Tested {
         // The treebanks are independent, so their variances add up.
-        let mut variance = 0.0;
-        let mut count = 0.0;
-        let mut differing = 0;
-        for treebank in self.counting(treebanks, self.question.measure) {
-            variance += self.variance(treebank, first, second);
-            count += 1.0;
-            differing += self.differing(treebank, first, second);
-        }
+        let chances = &self.chances()[first.min(second) * self.systems.len() + first.max(second)];
+        let chances = treebanks.iter().filter_map(|&treebank| chances.get(treebank));
+        let variance: f64 = chances.clone().map(|chance| chance.variance).sum();
+        let differing = chances.map(|chance| chance.differing).sum();
+        let count = treebanks.len() as f64;
         let welch = Welch::new(scores, variance / (count * count));
         let p = welch.p().max(least_p(differing));
         Tested { first, second, welch, p, p_holm: p }
@@ -95,13 +121,14 @@ impl Suite {
     /// One pair, without any correction. `None` unless both have the metric.
     pub fn test(&self, treebanks: &[usize], first: usize, second: usize) -> Option<Tested> {
         let [one, other] = [first, second].map(|system| self.macro_by_run(treebanks, system, self.question.measure));
-        Some(self.test_scores(treebanks, [first, second], [&one?, &other?]))
+        Some(self.test_scores(&self.scored_among(treebanks), [first, second], [&one?, &other?]))
     }
 
     /// Every pair that has the metric, with Holm's correction across them.
     pub fn tests(&self, treebanks: &[usize]) -> Vec<Tested> {
         let scores = |system: usize| Some((system, self.macro_by_run(treebanks, system, self.question.measure)?));
         let scored: Vec<(usize, Vec<f64>)> = (0..self.systems.len()).filter_map(scores).collect();
+        let treebanks = &self.scored_among(treebanks);
         let mut tests: Vec<Tested> = pairs(&scored)
             .map(|((first, first_scores), (second, second_scores))| {
                 self.test_scores(treebanks, [*first, *second], [first_scores.as_slice(), second_scores.as_slice()])

@@ -5,7 +5,8 @@ pub mod differences;
 pub mod parts;
 pub mod report;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::sync::OnceLock;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -128,6 +129,7 @@ pub struct Suite {
     /// Those that have a treebank here, each with their indices.
     pub groups: Vec<(String, Vec<usize>)>,
     pub warnings: Vec<Warning>,
+    chances: OnceLock<Vec<Vec<differences::Chance>>>,
 }
 
 /// A run that was given twice would pass for two seeds that agree.
@@ -208,12 +210,14 @@ impl Suite {
             systems.entry(&run.system).or_default().push(index);
         }
         let systems = systems.into_iter().map(|(name, runs)| SystemRuns { name: name.to_owned(), runs }).collect();
-        let members =
-            |names: &[String]| (0..treebanks.len()).filter(|&index| names.contains(&treebanks[index].name)).collect();
+        let members = |names: &[String]| {
+            let names: HashSet<&String> = names.iter().collect();
+            (0..treebanks.len()).filter(|&index| names.contains(&treebanks[index].name)).collect()
+        };
         let mut groups: Vec<(String, Vec<usize>)> =
             groups.iter().map(|(name, names)| (name.clone(), members(names))).collect();
         groups.retain(|(_, members)| !members.is_empty());
-        Ok(Self { question, runs, systems, treebanks, groups, warnings })
+        Ok(Self { question, runs, systems, treebanks, groups, warnings, chances: OnceLock::new() })
     }
 
     pub fn signature(&self) -> String {

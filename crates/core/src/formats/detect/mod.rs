@@ -150,6 +150,7 @@ fn layout(
         numbering: trees.numbering,
         source,
         notation: decoded.notation,
+        edition: super::notation::EDITION,
         sentence_lengths: cut_as.iter().flat_map(|gold| gold.sentences()).map(|words| words.len()).collect(),
         drops_white_space: true,
         on_mismatch: choices.on_mismatch,

@@ -97,7 +97,7 @@ pub fn transcribe(text: &str, transcript: &mut Transcript) -> &'static str {
                 if cells::is_attribute(line) {
                     comments.push((number, line));
                 } else if !line.trim().is_empty() && !line.trim_start().starts_with("```") {
-                    transcript.skipped.push(number);
+                    transcript.skip(number);
                 }
             }
         }

@@ -1,9 +1,13 @@
-//! A language model's replies in JSON, which hold CoNLL-U among other words.
+//! A language model's replies in JSON, which hold a parse among other words.
 
-use serde_json::Value;
+use std::collections::HashMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::Transcript;
+use serde_json::value::RawValue;
+
 use super::markdown::{self, Line};
+use super::values::{self, Object};
+use super::{Rules, Transcript, json, typed};
 use crate::formats::cells;
 use crate::formats::layout::{Field, STANDARDS};
 
@@ -25,87 +29,172 @@ const NOT_REPLIES: [&str; 14] = [
     "thinking",
 ];
 
+/// No reply lies deeper in its record.
+const DEEPEST: usize = 16;
+
 /// A row of CoNLL-U, with tabs or spaces. A numbered note is none.
 fn row(line: &str) -> Option<Vec<String>> {
     let line = line.trim();
-    let cells: Vec<&str> =
-        if line.contains('\t') { line.split('\t').collect() } else { line.split_whitespace().collect() };
+    let cells: Vec<&str> = if line.contains('\t') {
+        line.split('\t').take(cells::MOST_CELLS).collect()
+    } else {
+        line.split_whitespace().take(cells::MOST_CELLS).collect()
+    };
     let has_head = cells.get(6).is_some_and(|head| *head == "_" || cells::integer(head).is_some());
     let is_row = cells::id(cells.first()?).is_some() && (line.contains('\t') || has_head);
     is_row.then(|| cells.into_iter().map(str::to_owned).collect())
 }
 
-/// A reply's rows, with an empty one after each block. A Markdown table's are put in CoNLL-U's order.
-fn rows(reply: &str) -> Vec<Vec<String>> {
-    let conllu = STANDARDS[0].fields();
-    let mut places = Vec::new();
-    let mut rows = Vec::new();
-    for (_, line) in markdown::lines(reply) {
-        match line {
-            Line::Header(names) => {
-                let place = |field: &Field| names.iter().position(|name| Field::named(name) == Some(*field));
-                places = conllu.iter().map(place).collect();
-            }
-            Line::Row(cells) if places[Field::Head as usize].is_some() => {
-                rows.push(
-                    places
-                        .iter()
-                        .map(|&place| place.and_then(|at| cells.get(at)).map_or("_", String::as_str).to_owned())
-                        .collect(),
-                );
-            }
-            Line::Other(line) if !line.starts_with('#') => rows.push(row(line).unwrap_or_default()),
-            _ => {}
-        }
-    }
-    rows
+enum Part {
+    Row(Vec<String>),
+    Blank,
+    Prose,
 }
 
-fn collect<'a>(value: &'a Value, key: &'a str, found: &mut Vec<(&'a str, &'a str)>) {
-    match value {
-        Value::String(text) if found.len() < 2 => {
-            // A model may draft a parse while it thinks aloud.
-            let text = text.rsplit("</think>").next().unwrap_or(text);
-            let is_new = found.iter().all(|(_, earlier)| *earlier != text);
-            if is_new && rows(text).iter().any(|row| !row.is_empty()) {
-                found.push((key, text));
+/// A Markdown table's rows are put in CoNLL-U's order.
+fn parts(reply: &str) -> impl Iterator<Item = Part> {
+    let conllu = STANDARDS[0].fields();
+    let mut places = Vec::new();
+    markdown::lines(reply).filter_map(move |(_, line)| match line {
+        Line::Header(names) => {
+            let place = |field: &Field| names.iter().position(|name| Field::named(name) == Some(*field));
+            places = conllu.iter().map(place).collect();
+            None
+        }
+        Line::Row(cells) if places[Field::Head as usize].is_some() => {
+            let cell =
+                |place: &Option<usize>| place.and_then(|at| cells.get(at)).map_or("_", String::as_str).to_owned();
+            Some(Part::Row(places.iter().map(cell).collect()))
+        }
+        Line::Other(line) if line.trim().is_empty() => Some(Part::Blank),
+        Line::Other(line) if !line.starts_with('#') => Some(row(line).map_or(Part::Prose, Part::Row)),
+        _ => None,
+    })
+}
+
+/// One table of a reply.
+#[derive(Default)]
+struct Block {
+    words: DefaultHasher,
+    width: usize,
+    /// How many lines of prose stand above it.
+    prose: usize,
+}
+
+/// For each table, whether it is a step towards a later one: that has the same words, and more columns or a new heading.
+fn steps(reply: &str) -> Vec<bool> {
+    let mut is_step = Vec::new();
+    let mut latest: HashMap<u64, [usize; 3]> = HashMap::new();
+    let mut open: Option<Block> = None;
+    let mut prose = 0;
+    for part in parts(reply).chain([Part::Blank]) {
+        if let Part::Row(cells) = &part {
+            let block = open.get_or_insert_with(|| Block { prose, ..Block::default() });
+            cells.get(1).hash(&mut block.words);
+            block.width = block.width.max(cells.len());
+            continue;
+        }
+        prose += usize::from(matches!(part, Part::Prose));
+        let Some(block) = open.take() else { continue };
+        let earlier = latest.insert(block.words.finish(), [is_step.len(), block.width, block.prose]);
+        if let Some([index, earlier_width, earlier_prose]) = earlier {
+            is_step[index] =
+                block.width > earlier_width || (block.width == earlier_width && block.prose > earlier_prose);
+        }
+        is_step.push(false);
+    }
+    is_step
+}
+
+/// The parse in a reply, if it has one.
+fn parse_in(reply: &str, rules: Rules) -> Option<Transcript> {
+    let mut parse = Transcript::for_text(reply, rules);
+    let is_step = if rules.edition > 0 { steps(reply) } else { Vec::new() };
+    let mut block = 0;
+    let mut is_open = false;
+    for part in parts(reply) {
+        let was_open = std::mem::replace(&mut is_open, matches!(part, Part::Row(_)));
+        match part {
+            Part::Row(_) if is_step.get(block) == Some(&true) => {}
+            Part::Row(cells) => parse.row(1, cells),
+            Part::Blank | Part::Prose => {
+                block += usize::from(was_open);
+                parse.blank(1);
             }
         }
+    }
+    if parse.text.is_empty() && rules.edition > 0 {
+        let rules = Rules { is_lenient: true, is_in_reply: true, ..rules };
+        if json::start(reply).is_some() {
+            json::transcribe("", reply, rules, &mut parse).ok()?;
+        } else if reply.lines().any(typed::is_arc) {
+            typed::transcribe("", reply, true, &mut parse).ok()?;
+        }
+    }
+    (!parse.text.is_empty()).then_some(parse)
+}
+
+struct Reply {
+    key: String,
+    text: String,
+    parse: Transcript,
+}
+
+fn collect(value: &RawValue, key: &str, depth: usize, rules: Rules, found: &mut Vec<Reply>) {
+    if depth > DEEPEST || found.len() > 1 {
+        return;
+    }
+    let is_structured = rules.edition > 0 && json::is_list_of_words(value);
+    let role = |turn: &RawValue| Some(values::string(Object::of(turn)?.raw("role")?).unwrap_or_default());
+    if let Some(text) = values::string(value).or_else(|| is_structured.then(|| value.get().to_owned())) {
+        // A model may draft a parse while it thinks aloud.
+        let text = text.rsplit("</think>").next().unwrap_or_default();
+        if found.iter().all(|earlier| earlier.text != text)
+            && let Some(parse) = parse_in(text, rules)
+        {
+            found.push(Reply { key: key.to_owned(), text: text.to_owned(), parse });
+        }
+    } else if let Some(record) = Object::of(value) {
+        for (key, value) in record.0 {
+            if !NOT_REPLIES.iter().any(|other| key.to_lowercase().contains(other)) {
+                collect(value, &key, depth + 1, rules, found);
+            }
+        }
+    } else if values::items(value).any(|turn| role(turn).is_some()) {
         // Of a conversation, only the last turn is the answer. Those before it may be examples.
-        Value::Array(turns) if turns.iter().any(|turn| turn.get("role").is_some()) => {
-            if let Some(last) = turns.last().filter(|turn| turn["role"] != "user" && turn["role"] != "system") {
-                collect(last, key, found);
-            }
+        let last = values::items(value).last();
+        if let Some(last) = last.filter(|&turn| !matches!(role(turn).as_deref(), Some("user" | "system"))) {
+            collect(last, key, depth + 1, rules, found);
         }
-        Value::Array(items) => items.iter().for_each(|item| collect(item, key, found)),
-        Value::Object(fields) => {
-            for (key, value) in fields {
-                if !NOT_REPLIES.iter().any(|other| key.to_lowercase().contains(other)) {
-                    collect(value, key, found);
-                }
-            }
-        }
-        _ => {}
+    } else {
+        values::items(value).for_each(|item| collect(item, key, depth + 1, rules, found));
     }
 }
 
 /// Writes the trees in a record's reply, and says whether it has any. Two replies are an error, which names their keys.
-pub fn transcribe(record: &Value, line: usize, transcript: &mut Transcript) -> Result<bool, [String; 2]> {
+pub fn transcribe(
+    record: &RawValue,
+    line: usize,
+    rules: Rules,
+    transcript: &mut Transcript,
+) -> Result<bool, [String; 2]> {
     let mut found = Vec::new();
-    collect(record, "", &mut found);
-    let reply = match *found {
+    if !rules.is_in_reply {
+        collect(record, "", 0, rules, &mut found);
+    }
+    let reply = match found.as_slice() {
         [] => return Ok(false),
-        [(_, reply)] => reply,
-        [(one, _), (other, _), ..] => return Err([one, other].map(str::to_owned)),
+        [reply] => reply,
+        [one, other, ..] => return Err([one.key.clone(), other.key.clone()]),
     };
-    let given = ["sent_id", "custom_id", "id"].into_iter().find_map(|key| record.get(key));
-    let given = given.map(|id| format!("# sent_id = {}", id.as_str().map_or(id.to_string(), str::to_owned)));
-    if let Some(comment) = given.as_deref().or(reply.lines().find(|line| line.starts_with("# sent_id"))) {
+    let fields = Object::of(record);
+    let given = ["sent_id", "custom_id", "id"].into_iter().find_map(|key| fields.as_ref()?.raw(key));
+    let given = given.map(|id| format!("# sent_id = {}", values::string(id).unwrap_or_else(|| id.get().to_owned())));
+    if let Some(comment) = given.as_deref().or(reply.text.lines().find(|line| line.starts_with("# sent_id"))) {
         transcript.row(line, [comment]);
     }
-    for row in rows(reply).into_iter().skip_while(Vec::is_empty) {
-        if row.is_empty() { transcript.blank(line) } else { transcript.row(line, row) }
-    }
+    reply.parse.text.split_terminator('\n').for_each(|row| transcript.row(line, row.split('\t')));
+    transcript.is_full |= reply.parse.is_full;
     transcript.blank(line);
     Ok(true)
 }

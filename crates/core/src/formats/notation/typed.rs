@@ -48,7 +48,7 @@ pub fn transcribe(
         } else if text.starts_with("Dependency Parse (enhanced") {
             return Err(refuse(line, "these are enhanced dependencies, which are graphs and not trees".to_owned()));
         } else if !text.trim().is_empty() && !text.starts_with('#') {
-            transcript.skipped.push(line);
+            transcript.skip(line);
         }
         arcs.sort_by_key(|arc| arc.id);
         for (expected, arc) in (1..).zip(arcs.drain(..)) {

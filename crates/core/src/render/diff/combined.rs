@@ -30,6 +30,11 @@ impl Line<'_> {
     }
 }
 
+/// Whether `written` ends in the first part of `word`.
+fn is_begun_in(word: &str, written: &str) -> bool {
+    word.char_indices().skip(1).take(40).any(|(at, _)| written.ends_with(&word[..at]))
+}
+
 fn remark(tree: &TreeView, gold: &WordView) -> Option<Remark> {
     let words = tree.at(gold.id);
     let parts = match words {
@@ -45,7 +50,17 @@ fn remark(tree: &TreeView, gold: &WordView) -> Option<Remark> {
             let label = word.label_right.map(|is_right| (crate::corpus::excerpt(&word.label), !is_right));
             [(crate::corpus::excerpt(head), !word.head_right)].into_iter().chain(label).collect()
         }
-        [] | [_] => vec![("joined".to_owned(), true)],
+        [] | [_] => {
+            let written = tree.covering(gold.id).map(|word| &tree.words[word].form);
+            let is_joined = written.is_some_and(|form| form.len() > gold.form.len() && form.contains(&gold.form));
+            let said = match words {
+                _ if is_joined => "joined".to_owned(),
+                [word] => format!("“{}”", crate::corpus::excerpt(&word.form)),
+                _ if written.is_some_and(|form| is_begun_in(&gold.form, form)) => "joined".to_owned(),
+                _ => "missing".to_owned(),
+            };
+            vec![(said, true)]
+        }
         _ => vec![("split".to_owned(), true)],
     };
     let described: Vec<String> = words.iter().map(|word| describe(tree, word)).collect();

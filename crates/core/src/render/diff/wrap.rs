@@ -5,7 +5,7 @@ use std::ops::Range;
 use roxmltree::{Document, Node};
 
 use super::Diff;
-use crate::render::pdf::points_per_pixel;
+use crate::render::pdf::{page_height, points_per_pixel};
 use crate::render::svg::{Drawing, put, text_width};
 
 /// Each line repeats the arcs that cross it, so the cost is bounded by this.
@@ -93,6 +93,27 @@ impl Diff<'_> {
             Some(start.min(end)..start.max(end))
         };
         cuts.windows(2).map(stretch).collect()
+    }
+
+    /// The figure for paper: `whole` if it can be read on one page, and otherwise its trees on as many as they need.
+    pub fn pages(&self, whole: Drawing) -> Vec<Drawing> {
+        // Words are then of about five points.
+        const SMALLEST_SCALE: f64 = 0.33;
+        if points_per_pixel(whole.width, whole.height) >= SMALLEST_SCALE {
+            return vec![whole];
+        }
+        let panels = self.panels(&[], self.lines_needed());
+        let width = panels.iter().map(|panel| panel.width).fold(0.0, f64::max);
+        let legend = self.legend(width);
+        let mut pages: Vec<Drawing> = Vec::new();
+        for panel in &panels {
+            if pages.last().is_none_or(|page| page.height + panel.height + legend.height > page_height(width)) {
+                pages.push(Drawing { label: whole.label.clone(), ..Drawing::default() });
+            }
+            pages.last_mut().into_iter().for_each(|page| page.append(panel, 0.0));
+        }
+        pages.iter_mut().for_each(|page| page.append(&legend, 0.0));
+        pages
     }
 
     /// The whole figure, on as many lines as give it the largest type on one page.

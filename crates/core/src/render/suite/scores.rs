@@ -1,5 +1,7 @@
 //! A suite's tables of scores.
 
+use rayon::prelude::*;
+
 use super::{SuiteView, spread_cell};
 use crate::corpus::{Choice, counted};
 use crate::eval::Measure;
@@ -36,6 +38,8 @@ impl SuiteView<'_> {
         let mean = |system: usize| means[system].map(|spread| spread.mean);
         let best = self.ranked.iter().copied().reduce(|best, next| if mean(next) > mean(best) { next } else { best });
         let reference = self.baseline.or(best);
+        let tests: Vec<_> =
+            tests.into_iter().filter(|test| reference == Some(test.first) || reference == Some(test.second)).collect();
         let cell = |&system: &usize| {
             let gap = mean(system)
                 .zip(reference.and_then(mean))
@@ -115,13 +119,14 @@ impl SuiteView<'_> {
         for &system in &self.ranked {
             columns.extend(["sd", "missing"].map(|name| for_csv(self.name(system), name)));
         }
-        let rows = all.iter().map(|&treebank| averaged(self.treebank_cell(treebank, None), &[treebank]));
+        let rows = all.par_iter().map(|&treebank| averaged(self.treebank_cell(treebank, None), &[treebank]));
         let mut table = Table::new(title, note.trim(), columns, rows.collect());
         table.order(self.order);
         let treebanks = table.rows.len();
-        for (name, members) in &suite.groups {
-            table.rows.push(averaged(Cell::text(format!("{name} ({})", members.len())), members));
-        }
+        let groups = suite.groups.par_iter();
+        table.rows.par_extend(
+            groups.map(|(name, members)| averaged(Cell::text(format!("{name} ({})", members.len())), members)),
+        );
         if all.len() > 1 {
             table.rows.push(
                 self.main_row(Cell::text("Micro-average"), &all, &[], |system| {
