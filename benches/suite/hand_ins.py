@@ -34,7 +34,7 @@ def run(bench: Bench) -> None:
         gold = multipart([("gold", files.gold.name, files.gold.read_bytes())])
         comparison = json.loads(service.client.expect("POST", API, gold).body)
         owner = {"Authorization": f"Bearer {comparison['edit_token']}"}
-        rules = [b'{"settings": "preset=ud"}']
+        rules = [b'{"settings": "preset=ud", "feedback": "totals"}']
         as_json = {**owner, "Content-Type": "application/json"}
         task = json.loads(service.client.expect("POST", f"{API}/{comparison['id']}/tasks", rules, as_json).body)["id"]
         together = threading.Barrier(PARTICIPANTS)

@@ -17,9 +17,12 @@ pub struct EntryRecord {
     pub tries: u32,
     pub handed_in_at: i64,
     pub score: f64,
+    pub part_score: Option<f64>,
     pub correct: u32,
     pub total: u32,
     pub is_chosen: bool,
+    /// Its place among the task's first tries, which removing another does not change.
+    pub number: u32,
     /// Its name among the comparison's systems, if it is one.
     pub system: Option<String>,
     unpacked: i64,
@@ -40,6 +43,7 @@ pub struct NewEntry {
     pub token_hash: String,
     pub handed_in_at: i64,
     pub score: f64,
+    pub part_score: Option<f64>,
     pub correct: usize,
     pub total: usize,
     pub unpacked: usize,
@@ -83,6 +87,7 @@ struct EarlierTry {
     id: i64,
     token_hash: String,
     tries: u32,
+    handed_in_at: i64,
     has_copy: bool,
 }
 
@@ -119,7 +124,7 @@ impl FreeRoom {
 
 async fn ranked(connection: &mut SqliteConnection, task: &str) -> Result<Vec<EntryRecord>> {
     let select = sqlx::query_as(
-        "SELECT id, name, tries, handed_in_at, score, correct, total, is_chosen, unpacked, new_labels,
+        "SELECT id, name, tries, handed_in_at, score, part_score, number, correct, total, is_chosen, unpacked, new_labels,
          (SELECT name FROM files WHERE files.id = entries.file) AS system
          FROM entries WHERE task = ? ORDER BY score DESC, handed_in_at, id",
     );
@@ -217,7 +222,7 @@ impl Store {
         );
         let count: Option<i64> = count.bind(&task.id).bind(&task.rules).fetch_optional(&mut *transaction).await?;
         let earlier = sqlx::query_as(
-            "SELECT id, token_hash, tries, file IS NOT NULL AS has_copy FROM entries WHERE task = ? AND name_key = ?",
+            "SELECT id, token_hash, tries, handed_in_at, file IS NOT NULL AS has_copy FROM entries WHERE task = ? AND name_key = ?",
         );
         let earlier: Option<EarlierTry> =
             earlier.bind(&task.id).bind(&entry.name_key).fetch_optional(&mut *transaction).await?;
@@ -229,15 +234,31 @@ impl Store {
             if most_tries.is_some_and(|most| earlier.tries >= most) {
                 return Ok(HandedIn::NoTriesLeft);
             }
+            if earlier.handed_in_at > entry.handed_in_at {
+                // A later try was marked sooner, and stays the latest.
+                sqlx::query("UPDATE entries SET tries = tries + 1 WHERE id = ?")
+                    .bind(earlier.id)
+                    .execute(&mut *transaction)
+                    .await?;
+                transaction.commit().await?;
+                return Ok(HandedIn::Stored);
+            }
             remove_copy(&mut transaction, earlier.id).await?;
         } else if count as usize >= room.entries {
             return Ok(HandedIn::Full);
+        } else {
+            sqlx::query("UPDATE tasks SET last_number = last_number + 1 WHERE id = ?")
+                .bind(&task.id)
+                .execute(&mut *transaction)
+                .await?;
         }
         let upsert = sqlx::query(
             "INSERT INTO entries (task, name, name_key, token_hash, tries,
-                 handed_in_at, score, correct, total, unpacked, new_labels, warnings, work, wrong, file_name, layout, size, bytes)
-             VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)
-             ON CONFLICT (task, name_key) DO UPDATE SET tries = tries + 1,
+                 handed_in_at, score, correct, total, unpacked, new_labels, warnings, work, wrong, file_name, layout, size, bytes,
+                 part_score, number)
+             VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,
+                 ?18, (SELECT last_number FROM tasks WHERE id = ?1))
+             ON CONFLICT (task, name_key) DO UPDATE SET tries = tries + 1, part_score = ?18,
                  (handed_in_at, score, correct, total, unpacked, new_labels, warnings, work, wrong, file_name, layout, size, bytes)
                  = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
         );
@@ -260,6 +281,7 @@ impl Store {
             .bind(&file.layout)
             .bind(file.size)
             .bind(&file.compressed)
+            .bind(entry.part_score)
             .execute(&mut *transaction)
             .await?;
         sync_systems(&mut transaction, task, room, earlier.is_some_and(|earlier| earlier.has_copy)).await?;
@@ -279,7 +301,7 @@ impl Store {
         token_hash: Option<&str>,
     ) -> Result<Option<(EntryRecord, EntryDetails)>> {
         let select = sqlx::query_as(
-            "SELECT id, name, tries, handed_in_at, score, correct, total, is_chosen, unpacked, new_labels, NULL AS system,
+            "SELECT id, name, tries, handed_in_at, score, part_score, number, correct, total, is_chosen, unpacked, new_labels, NULL AS system,
              warnings, work, file_name, layout, size
              FROM entries WHERE id IN (SELECT id FROM entries WHERE task = ?1 AND name_key = ?2
                                        UNION SELECT id FROM entries WHERE task = ?1 AND token_hash = ?3)",

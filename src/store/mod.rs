@@ -51,6 +51,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("aids", include_str!("../../migrations/0012_aids.sql")),
     ("rulings", include_str!("../../migrations/0013_rulings.sql")),
     ("missing outputs and unfinished suites", include_str!("../../migrations/0014_suite_missing.sql")),
+    ("part scores and entries' numbers", include_str!("../../migrations/0015_part_scores.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]

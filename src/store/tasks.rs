@@ -27,7 +27,9 @@ impl Store {
         starts: &str,
     ) -> Result<bool> {
         let mut transaction = self.begin().await?;
-        let insert = sqlx::query("INSERT INTO tasks SELECT ?, id, ?, ?, ? FROM comparisons WHERE id = ?");
+        let insert = sqlx::query(
+            "INSERT INTO tasks (id, comparison, created_at, rules, starts) SELECT ?, id, ?, ?, ? FROM comparisons WHERE id = ?",
+        );
         let insert = insert.bind(id).bind(created_at).bind(rules).bind(starts).bind(comparison);
         let added = insert.execute(&mut *transaction).await?.rows_affected();
         self.commit_within_quota(transaction).await?;
@@ -68,7 +70,7 @@ impl Store {
             "SELECT t.id, t.comparison, t.rules, t.created_at, (SELECT count(*) FROM entries WHERE task = t.id) AS entries,
              c.name AS comparison_name, c.created_at AS comparison_created_at
              FROM tasks t JOIN comparisons c ON c.id = t.comparison
-             WHERE (?1 IS NULL OR c.id = ?1) AND (?2 IS NULL OR c.id IN (SELECT comparison FROM owners WHERE browser_hash = ?2))
+             WHERE (?1 IS NULL OR t.comparison = ?1) AND (?2 IS NULL OR c.id IN (SELECT comparison FROM owners WHERE browser_hash = ?2))
              ORDER BY t.created_at DESC, t.rowid DESC LIMIT ?3 OFFSET ?4",
         );
         let limit = capped(limit);

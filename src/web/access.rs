@@ -116,6 +116,14 @@ pub async fn check(
     request: Request,
     next: Next,
 ) -> Reply<Response> {
+    let is_way_in =
+        ["/key", "/unlock"].iter().any(|end| request.uri().path().ends_with(end)) && path.iter().count() == 1;
+    let comparison = path.iter().find(|&(name, _)| name == "id").filter(|_| site.options.is_hosted && !is_way_in);
+    // The address of a comparison would lead a participant to its gold.
+    let access = match comparison {
+        Some((_, id)) if access == Access::Anyone && site.app.hides_gold(id).await? => Access::Owner,
+        _ => access,
+    };
     match access {
         Access::Personal if site.options.is_hosted && request.uri().path().ends_with("/encoder") => {
             Err(Problem::new(StatusCode::FORBIDDEN, "a hosted server downloads nothing for its visitors")

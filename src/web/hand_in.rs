@@ -21,18 +21,28 @@ pub struct Form {
     pub choices: FileChoices,
     /// From the parts `tree-N`, which only the page sends.
     pub work: Work,
+    /// How long its bytes took to come.
+    sending: jiff::SignedDuration,
 }
 
 impl Form {
     pub fn finish(self, token: Option<String>, Arrival(arrived_at): Arrival) -> Reply<HandIn> {
         let file =
             self.file.ok_or_else(|| Problem::invalid("there is no file; give your output as the part system"))?;
-        Ok(HandIn { name: self.name, token, arrived_at, file, choices: self.choices, work: self.work })
+        Ok(HandIn {
+            name: self.name,
+            token,
+            arrived_at: arrived_at + self.sending,
+            file,
+            choices: self.choices,
+            work: self.work,
+        })
     }
 }
 
 pub async fn read(mut multipart: Multipart, task: &BlindTask, limits: &Limits) -> Reply<Form> {
     let mut form = Form::default();
+    let started = jiff::Timestamp::now();
     let limits = task.blind.input.limits(limits);
     let mut total = 0;
     let mut parts = 0;
@@ -66,5 +76,6 @@ pub async fn read(mut multipart: Multipart, task: &BlindTask, limits: &Limits) -
             }
         }
     }
+    form.sending = jiff::Timestamp::now().duration_since(started);
     Ok(form)
 }

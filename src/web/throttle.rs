@@ -32,7 +32,7 @@ const WAITING_HAND_INS: usize = 1024;
 /// A task's pages may be asked for this many times as often as others, since the editor draws each edit.
 const TASK_RATE: u32 = 10;
 
-/// When a try reached the server, which is what a deadline goes by however long it then waits.
+/// When a try reached the server. A deadline goes by that and the time to send it, however long it waits.
 #[derive(Clone, Copy)]
 pub struct Arrival(pub jiff::Timestamp);
 

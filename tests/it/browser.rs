@@ -289,6 +289,24 @@ async fn drop_a_zip_read_the_suites_table_and_click_down_to_a_tree() {
     browser.click("button.primary").await;
     browser.shows("h1", "hit-scir leads with macro-averaged LAS").await;
     browser.shows(".block.main tbody tr:last-child", "69.04").await;
+    let page = browser.client.current_url().await.unwrap();
+    let late = browser.app.folder.path().join("late.conllu");
+    std::fs::copy(
+        crate::support::data("suite/baseline")
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .find(|path| path.to_string_lossy().contains("fo_oft"))
+            .unwrap(),
+        &late,
+    )
+    .unwrap();
+    browser.click_text("Add a system, a run").await;
+    browser.drop_files(&[late]).await;
+    browser.until("document.querySelector('.grid thead input')?.value === 'armparser'").await;
+    browser.click("form.suite button.primary").await;
+    browser.until("!document.querySelector('.block.main').textContent.includes('missing')").await;
+    assert_eq!(browser.client.current_url().await.unwrap(), page);
     browser.click(".block.main tbody td a").await;
     browser.shows(".answer", "Scored 10,065 words").await;
     browser.click(".tabs a[href*='/sentences']").await;

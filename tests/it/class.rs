@@ -64,6 +64,7 @@ async fn a_teacher_and_three_students() {
     teacher.click_text("Make a task to hand in").await;
     teacher.click_text("Make a task of them").await;
     teacher.type_in("[name=title]", "Week 3").await;
+    teacher.choose("feedback", "totals").await;
     teacher.click("form.card button.primary").await;
     let link = teacher.value("input.query[readonly]").await;
     let results = teacher.client.current_url().await.unwrap();
@@ -142,9 +143,11 @@ async fn a_teacher_and_three_students() {
     teacher.click_text("Change the rules").await;
     teacher.script("document.querySelector('[name=deadline]').value = '2020-01-01T12:00'").await;
     teacher.click_text("Save").await;
-    teacher.shows(".answer", "The deadline has passed").await;
+    refused(&teacher, "has passed already", "422").await;
+    teacher.click_text("Close it").await;
+    teacher.shows(".answer", "This task is closed").await;
     first.click(".hand-in button").await;
-    refused(&first, "deadline has passed", "403").await;
+    refused(&first, "task is closed", "403").await;
     teacher.click_text("Open the whole comparison").await;
     teacher.shows("h1", "Student 1 leads with UAS 100.00").await;
 
@@ -174,6 +177,7 @@ async fn two_teams_on_a_leaderboard() {
     organiser.click_text("Go on to the rules").await;
     organiser.type_in("[name=tries]", "1").await;
     organiser.choose("input", "text").await;
+    organiser.choose("feedback", "totals").await;
     organiser.click("form.card button.primary").await;
     let link = organiser.value("input.query[readonly]").await;
 

@@ -172,3 +172,21 @@ fn a_blank_word_stays_in_its_reordered_sentence() {
     let forms = [0, 1, 2].map(|index| sentence_view(&evaluation, index, false).unwrap().trees[1].forms().concat());
     assert_eq!(forms, ["a\u{a0}", "b", "c"]);
 }
+
+#[test]
+fn a_stacked_pdf_of_many_long_trees_takes_several_pages() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let mut paths = Vec::new();
+    for step in 1..10_usize {
+        let word = |id: usize| format!("word{id}/{}/dep", id.saturating_sub(step).max(usize::from(id > 1)));
+        let file = crate::support::conllu("trees", &(1..=50).map(word).collect::<Vec<_>>().join(" "));
+        paths.push(folder.path().join(format!("system{step}.conllu")));
+        std::fs::write(&paths[step - 1], file.bytes).unwrap();
+    }
+    let output = folder.path().join("trees.pdf");
+    let mut arguments = vec!["diff", "--sentence", "1", "--view", "stacked", "--output", crate::support::text(&output)];
+    arguments.extend(paths.iter().map(|path| crate::support::text(path)));
+    let drawn = crate::support::run(&arguments);
+    assert_eq!(drawn.status, 0, "{}", drawn.err);
+    assert!(String::from_utf8_lossy(&std::fs::read(output).unwrap()).matches("/MediaBox").count() > 3);
+}

@@ -117,3 +117,89 @@ fn a_draft_in_a_models_thoughts_is_not_its_answer() {
     let system = InputFile::new("replies.jsonl", json!({"reply": reply}).to_string());
     assert_eq!(report(&evaluate(&[conllu("gold", GOLD), system]), &[])["systems"][0]["scores"]["las"]["correct"], 3);
 }
+
+fn las_correct(text: &str) -> serde_json::Value {
+    let evaluation = evaluate(&[conllu("gold", GOLD), InputFile::new("system", text)]);
+    report(&evaluation, &[])["systems"][0]["scores"]["las"]["correct"].clone()
+}
+
+#[test]
+fn documents_and_replies_in_other_notations_are_read() {
+    let words = json!([
+        {"form": "We", "head": 2, "deprel": "obj"},
+        {"form": "left", "head": 0, "deprel": "root"},
+        {"form": ".", "head": 2, "deprel": "punct"}
+    ]);
+    let steps = "Tags\n1\tWe\tPRON\n2\tleft\tVERB\n3\t.\tPUNCT\n\n1\tWe\tPRON\t2\tobj\n2\tleft\tVERB\t0\troot\n3\t.\tPUNCT\t2\tpunct";
+    let labels = ["obj", "root", "punct"];
+    for record in [
+        json!({"tok": [["We", "left", "."]], "dep": [[[2, "obj"], [0, "root"], [2, "punct"]]]}),
+        json!({"tok/fine": ["We", "left", "."], "dep": [[2, "obj"], [0, "root"], [2, "punct"]]}),
+        json!({"cws": [["We", "left", "."]], "dep": [{"head": [2, 0, 2], "label": labels}]}),
+        json!({"seg": [["We", "left", "."]], "dep": [[[1, 2, "obj"], [2, 0, "root"], [3, 2, "punct"]]]}),
+        json!({"words": ["We", "left", "."], "parser_heads": [2, 0, 2], "pred_rels": labels, "gold_rels": ["nsubj", "root", "punct"]}),
+        json!({"response": format!("Here:\n```json\n{words}\n```")}),
+        json!({"response": words}),
+        json!({"response": "obj(left-2, We-1)\nroot(ROOT-0, left-2)\npunct(left-2, .-3)"}),
+        json!({"response": steps}),
+    ] {
+        assert_eq!(las_correct(&record.to_string()), 2, "{record}");
+    }
+}
+
+#[test]
+fn two_candidates_for_a_column_are_refused_whatever_their_keys() {
+    let arrays = |key: &str| json!({"words": ["a", "b", "c", "d"], "heads": [2, 0, 2, 2], "labels": ["nsubj", "root", "obj", "punct"], key: ["obl", "root", "obj", "punct"]});
+    let word = json!([{"form": "Go", "head": 0, "deprel": "root", "modelRel": "dep"}]);
+    for (record, key) in [(arrays("pred_rels"), "pred_rels"), (arrays("y_hat"), "y_hat"), (word, "modelRel")] {
+        let refused = run_with_input(&["convert"], record.to_string().as_bytes());
+        assert!(refused.status == 1 && refused.err.contains(key), "{}", refused.err);
+    }
+}
+
+#[test]
+fn convert_keeps_graphs_and_tokens_and_writes_what_ud_asks_for() {
+    let stanza = json!([[
+        {"id": [1, 2], "text": "Its", "feats": "Typo=Yes"},
+        {"id": 1, "text": "It", "head": 3, "deprel": "nsubj", "deps": "3:nsubj"},
+        {"id": 2, "text": "s", "head": 3, "deprel": "cop", "deps": "3:cop"},
+        {"id": [2, 1], "text": "so", "deps": "3:advmod"},
+        {"id": 3, "text": "cold", "head": 0, "deprel": "root", "deps": "0:root", "misc": "SpaceAfter=No"},
+        {"id": 4, "text": "!", "head": 3, "deprel": "punct", "deps": "3:punct"}
+    ]]);
+    let converted = run_with_input(&["convert"], stanza.to_string().as_bytes());
+    let start = "# sent_id = 1\n# text = Its cold!\n1-2\tIts\t_\t_\t_\tTypo=Yes\t";
+    assert!(converted.out.starts_with(start), "{}{}", converted.out, converted.err);
+    assert!(converted.out.contains("\tcop\t3:cop\t_\n2.1\tso\t"), "{}", converted.out);
+    let odd_head = converted.out.replace("2.1\tso\t_\t_\t_\t_\t_", "2.1\tso\t_\t_\t_\t_\t3|4");
+    assert_ne!(odd_head, converted.out);
+    assert_eq!(run_with_input(&["convert"], odd_head.as_bytes()).out, converted.out);
+}
+
+#[test]
+fn a_line_that_is_cut_anywhere_costs_only_itself() {
+    let record = r#"{"words": ["We", "left", "."], "heads": [2, 0, 2]}"#;
+    for end in 10..record.len() {
+        let text = format!("{record}\n{}\n{record}\n{record}\n", &record[..end]);
+        let lenient = run_with_input(&["convert", "--on-mismatch", "align"], text.as_bytes());
+        assert_eq!(lenient.out.matches("# text").count(), 3, "{text}{}", lenient.err);
+        assert!(run_with_input(&["convert"], text.as_bytes()).err.contains(":2: this is not valid JSON"), "{text}");
+    }
+}
+
+#[test]
+fn a_reply_of_empty_rows_is_refused_before_it_grows() {
+    let reply = json!({"response": format!("|ID|Form|Head|\n|-|-|-|\n{}", "|\n".repeat(100_000))});
+    assert!(run_with_input(&["convert"], reply.to_string().as_bytes()).err.contains("nearly all empty"));
+}
+
+#[test]
+fn propbanks_release_has_its_words_and_senses() {
+    let text = "doc 0 0 Gulls NNS (TOP(S(NP*) - - (ARG0*)\ndoc 0 1 fed VBD (VP*))) feed feed.02 (V*)\n\ndoc 1 0 Hello UH (TOP*) - -\n";
+    let read =
+        parselens_core::formats::read_roles(&InputFile::new("roles", text), &parselens_core::formats::Limits::DEFAULT);
+    let sentences = read.unwrap().sentences;
+    assert_eq!([sentences[0].words.join(" "), sentences[1].words.join(" ")], ["Gulls fed", "Hello"]);
+    let fed = &sentences[0].propositions[0];
+    assert_eq!((fed.lemma.as_str(), fed.sense.as_deref(), fed.arguments.len()), ("feed", Some("02"), 2));
+}

@@ -142,3 +142,41 @@ fn a_system_called_ensemble_keeps_its_name() {
         evaluate(&[conllu("gold", right), conllu("ensemble", right), conllu("a", wrong), conllu("b", wrong)]);
     assert_eq!(find(&evaluation, "right(ensemble) and wrong(ensemble-vote)").unwrap(), [false, true]);
 }
+
+#[test]
+fn the_texts_own_tokens_are_found_under_either_apostrophe() {
+    let rows = ["1-2 do _", "1 de 3", "2 o 3", "3 mar 0", "4 did 3", "5 n’t 4"];
+    let row = |row: &str| {
+        let [id, form, head] = row.split(' ').collect::<Vec<_>>()[..] else { panic!("{row}") };
+        format!("{id}\t{form}\t_\t_\t_\t_\t{head}\t{}\t_\t_\n", if head == "0" { "root" } else { "dep" })
+    };
+    let file = parselens_core::formats::InputFile::new("trees", rows.map(row).concat() + "\n");
+    let evaluation = evaluate(&[file.clone(), file]);
+    assert_eq!(find(&evaluation, "do mar").unwrap(), [true, true, true, false, false]);
+    assert_eq!(find(&evaluation, "didn't").unwrap(), [false, false, false, true, true]);
+}
+
+#[tokio::test]
+async fn the_box_takes_plain_text_as_words_and_the_form_uses_all_that_it_is_given() {
+    let app = crate::support::TestApp::new().await;
+    let trees = |name: &str, labels: [&str; 2]| {
+        conllu(name, &format!("bad/2/{} root/0/root | more/2/{} less/0/root", labels[0], labels[1]))
+    };
+    let (page, _) = app
+        .create(&[trees("gold", ["nsubj", "obj"]), trees("a", ["nsubj", "nsubj"]), trees("b", ["obj", "obj"])])
+        .await;
+    let shown = async |query: &str| app.get(&format!("{page}/sentences?{query}")).await;
+    for (query, sentences, is_offered) in
+        [("not+bad", 0, true), ("more+or+less", 0, true), ("root", 1, true), ("length", 0, false), ("(root)", 2, false)]
+    {
+        let reply = shown(&format!("q={query}")).await.expect(200);
+        assert!(reply.text().contains(&format!("data-sentences=\"{sentences}\"")), "{query}");
+        assert_eq!(reply.text().contains("Read it as a query"), is_offered, "{query}");
+    }
+    for (fields, sentences) in
+        [("b-says=nsubj&b-verdict=wrong", 1), ("b-within=less&b-label=root", 1), ("b-below=40", 0)]
+    {
+        let built = app.get(shown(&format!("build=true&{fields}")).await.header("location")).await.expect(200);
+        assert!(built.text().contains(&format!("data-sentences=\"{sentences}\"")), "{fields}");
+    }
+}

@@ -147,3 +147,11 @@ fn a_gpu_agrees_with_the_cpu() {
     let found = run(&["doctor", "--device", "cuda", "--data-dir", text(folder.path())]);
     assert!(found.status == 0 && found.out.contains("a step's loss"), "{}{}", found.out, found.err);
 }
+
+#[tokio::test]
+async fn two_servers_that_start_together_both_open_the_database() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let opened =
+        futures_util::future::join_all((0..4).map(|_| parselens::store::Store::open(folder.path(), None))).await;
+    assert!(opened.iter().all(Result::is_ok), "{opened:?}");
+}

@@ -174,3 +174,69 @@ async fn the_shared_suite_has_the_official_counts() {
     let created = app.multipart(SUITES, &parts, &[]).await.expect(201);
     assert_official(&app.json(&format!("{}/report?preset=ud", created.header("location"))).await);
 }
+
+#[tokio::test]
+async fn loose_files_are_one_run_a_late_one_fills_its_gap_and_runs_can_be_removed() {
+    let app = TestApp::new().await;
+    let created = upload(&app, &seeded_runs()).await.expect(201);
+    let api = created.header("location");
+    let add = async |files: &[InputFile], name: &str| {
+        let parts: Vec<_> = files.iter().map(|file| ("system", file)).collect();
+        app.multipart(&format!("{api}/systems"), &parts, &[("name", name)]).await
+    };
+    let mean = async |name: &str| {
+        let report = app.json(&format!("{api}/report")).await;
+        let system = crate::support::named(&report["systems"], "name", name);
+        json!([system["runs"], system["macro"]["las"]["mean"]])
+    };
+    let loose = [output("en_ewt.conllu", 10), output("fo_oft.conllu", 20)];
+    add(&loose, "").await.expect(422);
+    add(&loose, "loose").await.expect(201);
+    assert_eq!(mean("loose").await, json!([1, 85.0]));
+    add(&loose[..1], "late").await.expect(201);
+    assert_eq!(mean("late").await, json!([1, 45.0]));
+    let grid = app.multipart(&format!("{api}/grids"), &[("file", &loose[1])], &[]).await.expect(200).json();
+    assert_eq!(grid["runs"][0]["system"], "late");
+    app.multipart(&format!("{api}/systems"), &[("file", &loose[1])], &[("grid", &grid.to_string())]).await.expect(201);
+    assert_eq!(mean("late").await, json!([1, 85.0]));
+
+    let remove = async |path: &str| app.send("DELETE", &format!("{api}/systems/{path}"), &[], "").await.status;
+    assert_eq!([remove("full/runs/4").await, remove("full/runs/1").await], [404, 204]);
+    add(&loose, "full").await.expect(201);
+    assert_eq!(mean("full").await, json!([3, 88.0]));
+    let mut statuses = Vec::new();
+    for system in ["full", "late", "loose", "base"] {
+        statuses.push(remove(system).await);
+    }
+    assert_eq!(statuses, [204, 204, 204, 422]);
+    assert_eq!(mean("base").await, json!([1, 65.0]));
+}
+
+#[tokio::test]
+async fn a_further_run_goes_by_the_stored_names_policy_and_limits() {
+    let files = [
+        output("gold/en_ewt-ud-test.conllu", 0),
+        output("gold/fo.conllu", 0),
+        output("a/en_ewt.conllu", 1),
+        output("a/fo.conllu", 1),
+    ];
+    let size = files[0].bytes.len();
+    let app = TestApp::with("", Limits { comparison_bytes: 7 * size / 2, ..Limits::DEFAULT }).await;
+    let parts: Vec<_> = files.iter().map(|file| ("file", file)).collect();
+    let mut grid = app.multipart(&format!("{SUITES}/grids"), &parts, &[]).await.json();
+    grid["treebanks"][0]["name"] = json!("English");
+    let fields = [("grid", &*grid.to_string()), ("on-mismatch", "align"), ("settings", "missing=common")];
+    let created = app.multipart(SUITES, &parts, &fields).await.expect(201);
+    let api = created.header("location");
+    let altered = InputFile::new("en_ewt.conllu", String::from_utf8_lossy(&files[0].bytes).replace("go7", "went"));
+    let add =
+        async |name: &str| app.multipart(&format!("{api}/systems"), &[("system", &altered)], &[("name", name)]).await;
+    add("b").await.expect(201);
+    let report = app.json(&format!("{api}/report")).await;
+    assert_eq!(json!([report["treebanks"][0]["name"], items(&report["treebanks"]).len()]), json!(["English", 1]));
+    assert!(report["systems"][1]["macro"]["las"]["mean"].as_f64().unwrap() > 95.0);
+    add("c").await.expect(413);
+    // The other treebank has no output of b's, so nothing there can be picked by it.
+    app.send_json("PATCH", api, json!({"settings": "only=wrong(b)"})).await.expect(422);
+    app.get(created.json()["url"].as_str().unwrap()).await.expect(200);
+}

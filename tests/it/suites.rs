@@ -253,3 +253,35 @@ fn the_main_table_fits_a_page_for_five_treebanks_and_for_eighty_two() {
         assert!(!log.contains("Overfull") && !log.contains("Float too large"), "{log}");
     }
 }
+
+#[test]
+fn a_pattern_finds_seeds_and_is_suggested() {
+    let mut files = vec![output("gold/en_ewt-ud-test.conllu", 0), output("gold/fo_oft-ud-test.conllu", 0)];
+    for (system, seed, wrong) in [("base", 2, 30), ("base", 10, 20), ("full", 2, 4), ("full", 10, 6)] {
+        files.extend(["en_ewt", "fo_oft"].map(|name| output(&format!("out/{system}/{name}/seed{seed}.conllu"), wrong)));
+    }
+    let folder = Folder::of(&files);
+    let report = folder.suite("@gold @out/{system}/{treebank}/seed{run}.conllu --format json").json();
+    let base = named(&report["systems"], "name", "base");
+    assert_eq!(json!([base["runs"], base["macro"]["las"]["mean"]]), json!([2, 75.0]));
+    assert_eq!(base["treebanks"]["fo_oft"]["las"]["runs"][0]["correct"], 70);
+    assert!(folder.suite("@gold @out/full").err.contains("out/full/{treebank}/seed{run}.conllu'"));
+    assert!(folder.suite("@gold @out/{team}").err.contains("{team} stands for nothing"));
+}
+
+#[test]
+fn an_output_is_told_from_gold_and_from_a_report_and_is_found_by_its_text() {
+    let cats = |name: &str, label: &str| support::conllu(name, &format!("Cats/2/nsubj chase/0/root mice/2/{label}"));
+    let mut files = vec![output("gold/aa.conllu", 0), cats("gold/bb.conllu", "obj")];
+    files.extend([
+        output("run/aa/test.conllu", 0),
+        output("run/aa/test-pred.txt", 10),
+        cats("run/second.conllu", "obl"),
+    ]);
+    files.push(InputFile::new("run/aa/test.conllu.txt", "Metric | F1\nLAS | 90\n"));
+    files.push(InputFile::new("groups.csv", "note,group,treebank\nnew,\"North, cold\",aa\n"));
+    let report = Folder::of(&files).suite("@gold @run --groups @groups.csv --format json").json();
+    let scores = ["aa", "bb"].map(|name| report["systems"][0]["treebanks"][name]["las"]["mean"].clone());
+    assert_eq!(scores, [90.0, 66.67]);
+    assert_eq!(report["treebanks"][0]["groups"], json!(["North, cold"]));
+}

@@ -35,7 +35,9 @@ async fn task(app: &TestApp, files: &[InputFile], rules: Value) -> (String, Stri
 #[tokio::test]
 async fn what_is_told_is_the_mark_and_the_comparisons_score() {
     let app = TestApp::new().await;
-    let (api, id) = task(&app, &[conllu("gold", GOLD)], json!({"settings": "labels=universal", "tries": 2})).await;
+    let (api, id) =
+        task(&app, &[conllu("gold", GOLD)], json!({"settings": "labels=universal", "tries": 2, "feedback": "totals"}))
+            .await;
     let bare = GOLD.replace(":pass", "");
     let worse = conllu("out", &GOLD.replace("mice/2", "mice/1"));
     let first = hand_in(&app, &id, "=Team 1", &worse, None).await.expect(201).json();
@@ -43,6 +45,7 @@ async fn what_is_told_is_the_mark_and_the_comparisons_score() {
     let other = hand_in(&app, &id, "Team 2", &worse, None).await.expect(201).json();
     for token in [None, Some(&other["token"])] {
         hand_in(&app, &id, "=team  1", &worse, token).await.expect(403);
+        hand_in(&app, &id, "=Te\u{200b}am 1", &worse, token).await.expect(403);
     }
     hand_in(&app, &id, "Taem 2", &worse, Some(&other["token"])).await.expect(403);
 
@@ -83,12 +86,16 @@ async fn the_rules_decide_what_is_taken_and_told() {
     let change = async |changes: Value| app.send_json("PATCH", &path, changes).await.expect(200).json();
     let told = hand_in(&app, &id, "Team 1", &file, None).await.expect(201).json();
     assert!(told.get("score").is_none() && items(&app.json(&path).await["leaderboard"]).is_empty());
+    assert_eq!(change(json!({"leaderboard": "anonymous"})).await["leaderboard"], json!([]));
     assert_eq!(
-        change(json!({"leaderboard": "anonymous"})).await["leaderboard"],
+        change(json!({"state": "closed"})).await["leaderboard"],
         json!([{"name": "Participant 1", "score": 80.0}])
     );
+    let soon = jiff::Timestamp::now() + jiff::SignedDuration::from_secs(3);
+    change(json!({"state": "open", "deadline": soon.to_string()})).await;
+    tokio::time::sleep(std::time::Duration::from_millis(3100)).await;
     for (changes, status) in [
-        (json!({"deadline": "2001-01-01T00:00:00+01:00"}), 403),
+        (json!({}), 403),
         (json!({"deadline": null, "state": "closed"}), 403),
         (json!({"state": "open", "feedback": "diff"}), 201),
     ] {
@@ -103,6 +110,8 @@ async fn the_rules_decide_what_is_taken_and_told() {
     for rules in [
         json!({"tries": 0}),
         json!({"deadline": "tomorrow"}),
+        json!({"deadline": "2001-01-01T00:00:00+01:00"}),
+        json!({"feedback": "part"}),
         json!({"answer": "attach", "metric": "las"}),
         json!({"answer": "label", "input": "text"}),
         json!({"answer": "find-error"}),
@@ -126,7 +135,7 @@ async fn anonymous_numbers_follow_the_first_hand_in_and_not_the_rank_or_the_name
     let (_, earlier) = task(&app, &gold, json!({})).await;
     hand_in(&app, &earlier, "Elsewhere", &conllu("out", GOLD), None).await.expect(201);
 
-    let (_, id) = task(&app, &gold, json!({"leaderboard": "anonymous"})).await;
+    let (_, id) = task(&app, &gold, json!({"leaderboard": "anonymous", "feedback": "totals"})).await;
     let path = format!("/api/v1/tasks/{id}");
     let first = hand_in(&app, &id, "Zebras", &conllu("out", &two_wrong), None).await.expect(201).json();
     hand_in(&app, &id, "Moles", &conllu("out", &one_wrong), None).await.expect(201);
@@ -149,6 +158,7 @@ async fn anonymous_numbers_follow_the_first_hand_in_and_not_the_rank_or_the_name
             {"name": "Participant 3", "score": 40.0}
         ])
     );
+    app.send("DELETE", &format!("{path}/entries/Moles"), &[], "").await.expect(204);
     let page = app.get(&format!("/t/{id}")).await.expect(200);
     assert!(page.text().contains("Participant 3"));
     for name in ["Zebras", "Moles", "Adders"] {
@@ -180,7 +190,7 @@ async fn every_arc_that_needs_a_label_asks_for_one() {
 async fn the_built_in_parser_reads_a_tasks_input() {
     let app = TestApp::new().await;
     let folder = tempfile::TempDir::new().unwrap();
-    let (_, id) = task(&app, &crate::support::demo()[..1], json!({})).await;
+    let (_, id) = task(&app, &crate::support::demo()[..1], json!({"feedback": "totals"})).await;
     let input = folder.path().join("input.conllu");
     std::fs::write(&input, app.get(&format!("/api/v1/tasks/{id}/input")).await.bytes).unwrap();
     let parsed = crate::support::run(&["parse", crate::support::text(&input), "--from", "words"]);
@@ -198,7 +208,7 @@ async fn the_editors_answers_are_marked_even_if_untouched() {
         ("label", "l1=nsubj&l2=root&h1=0", "LAS <span class=\"score\">0.00", "40.00"),
         ("find-error", "h3=2", "LAS <span class=\"score\">80.00", "100.00"),
     ] {
-        let page = format!("/t/{}", task(&app, &files, json!({"answer": answer})).await.1);
+        let page = format!("/t/{}", task(&app, &files, json!({"answer": answer, "feedback": "totals"})).await.1);
         for (name, state, told) in [("Student 1", "", untouched), ("Student 2", work, worked)] {
             let sent = app.multipart(&page, &[], &[("name", name), ("tree-2", state)]).await.expect(303);
             let cookie = [("cookie", sent.header("set-cookie").split(';').next().unwrap())];
@@ -232,7 +242,8 @@ async fn none_is_lost_of_many_at_once_and_the_comparison_shows_a_few() {
 
     let entries = app.send("GET", &format!("/api/v1/tasks/{id}/entries"), &owner, "").await.expect(200).json();
     assert!(entries["total"] == 500 && items(&entries["items"]).iter().all(|entry| entry["tries"] == 1));
-    let report = app.json(&format!("{api}/report")).await;
+    app.get(&format!("{api}/report")).await.expect(401);
+    let report = app.send("GET", &format!("{api}/report"), &owner, "").await.json();
     assert!(
         items(&report["systems"]).len() == 8
             && named(&report["systems"], "name", "Team 499")["scores"]["las"]["percent"] == 100.0
@@ -242,7 +253,7 @@ async fn none_is_lost_of_many_at_once_and_the_comparison_shows_a_few() {
     assert!(["500 teams have", ">497<", "show 8 of the 500"].iter().all(|part| results.text().contains(part)));
     assert!(!["McNemar", "oracle", "parser"].iter().any(|word| results.text().contains(word)));
     app.send("POST", &format!("{page}/shown"), &owner, "entry=3&entry=40").await.expect(303);
-    assert_eq!(items(&app.json(api).await["systems"]).len(), 2);
+    assert_eq!(items(&app.send("GET", api, &owner, "").await.json()["systems"]).len(), 2);
 }
 
 /// Everything that a task's link reaches, as text, with the ids and times that differ between two tasks left out.
@@ -315,8 +326,7 @@ async fn no_route_gives_gold_away_to_a_tasks_link() {
         (json!({"answer": "label"}), "We/2/e left/0/f | Cats/2/g chase/0/b mice/2/h"),
         (json!({"input": "text"}), "We/0/a le+/1/b ft/1/b Cats/1/c | chase/0/b mice/1/d"),
     ] {
-        let mut rules =
-            json!({"feedback": "none", "leaderboard": "hidden", "settings": "only=label!=MARKEDx&map=x=MARKEDa"});
+        let mut rules = json!({"settings": "only=label!=MARKEDx&map=x=MARKEDa"});
         rules.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         let seen = [walk(&marked(gold), &rules, &tries).await, walk(&marked(other), &rules, &tries).await];
         assert!(seen[0].contains("chose") && seen[0].contains("Cats"));
@@ -339,5 +349,32 @@ async fn a_private_link_restores_the_right_until_it_is_replaced() {
         app.get(&link).await.expect(403);
         replace(&first).await.expect(403);
         app.get(new.header("location")).await.expect(200);
+    }
+}
+
+#[tokio::test]
+async fn a_part_is_told_and_the_rest_gives_the_mark() {
+    let app = TestApp::new().await;
+    let trees = |is_wrong: &dyn Fn(usize) -> bool| {
+        let sentence = |index| format!("go{index}/0/root home/1/{}", if is_wrong(index) { "obj" } else { "obl" });
+        conllu("trees", &(0..10).map(sentence).collect::<Vec<_>>().join(" | "))
+    };
+    let (_, id) = task(&app, &[trees(&|_| false)], json!({"feedback": "part"})).await;
+    let path = format!("/api/v1/tasks/{id}");
+    let mut is_told = Vec::new();
+    for number in 0..10 {
+        let receipt = hand_in(&app, &id, &number.to_string(), &trees(&|index| index == number), None).await.json();
+        assert!(receipt["score"] == 100.0 || receipt["score"] == 83.33, "{receipt}");
+        is_told.push(receipt["score"] != 100.0);
+    }
+    assert_eq!(is_told.iter().filter(|&&is_told| is_told).count(), 3);
+    hand_in(&app, &id, "perfect", &trees(&|_| false), None).await.expect(201);
+    // It has the best mark, and yet comes last of those with its part score.
+    assert_eq!(app.json(&path).await["leaderboard"][7]["name"], "perfect");
+
+    let closed = app.send_json("PATCH", &path, json!({"state": "closed"})).await.json();
+    for (number, is_told) in is_told.into_iter().enumerate() {
+        let mark = &named(&closed["leaderboard"], "name", &number.to_string())["score"];
+        assert_eq!(*mark, if is_told { 100.0 } else { 92.86 });
     }
 }

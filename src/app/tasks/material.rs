@@ -6,6 +6,7 @@ use moka::future::Cache;
 
 use super::Task;
 use super::rules::{AnswerKind, InputKind, Rules};
+use super::{Feedback, part};
 use crate::app::files::reread;
 use crate::app::lesson::{Arcs, Copied, arcs};
 use crate::app::links::MOST_WORDS;
@@ -118,6 +119,11 @@ fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Lim
         return invalid(format!(
             "the editor takes up to {most} sentences of up to {MOST_WORDS} words; choose some under Sentences"
         ));
+    }
+    if rules.feedback == Feedback::Part
+        && (count < part::FEWEST_SENTENCES || !part::told_sentences(&gold.treebank).contains(&true))
+    {
+        return invalid(format!("a score on part of the sentences needs {} different ones", part::FEWEST_SENTENCES));
     }
     let perfect = judge(gold, gold.clone(), rules, limits)?;
     let has_score = |metric: Measure| perfect.score(&perfect.systems[0], metric).is_some();

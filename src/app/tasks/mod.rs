@@ -4,6 +4,7 @@
 //! the blind input and totals, and neither gold nor the comparison's id.
 
 mod material;
+mod part;
 mod participant;
 mod results;
 mod rules;
@@ -62,7 +63,7 @@ impl App {
         };
         changes.settings = Some(self.settings_query(comparison, settings).await?);
         let id = secret()?;
-        let rules = Rules::default().changed(changes)?;
+        let rules = Rules { tells_at_close: true, ..Rules::default() }.changed(changes)?;
         let starts = self.checked_starts(comparison, &rules).await?;
         let json = serde_json::to_string(&rules).map_err(Error::internal)?;
         if !self.store.add_task(&id, comparison, jiff::Timestamp::now().as_second(), &json, &starts).await? {
@@ -85,7 +86,7 @@ impl App {
         let starts = if rules.marks_like(&before)? {
             None
         } else if record.entries > 0 {
-            let why = "marks have been given, so the answer, input, settings and metric cannot change; make a new task, or remove the entries";
+            let why = "marks have been given, so the answer, input, settings, metric and marked sentences cannot change; make a new task, or remove the entries";
             return Err(Error::Invalid(why.to_owned()));
         } else {
             Some(self.checked_starts(&record.comparison, &rules).await?)
@@ -99,6 +100,12 @@ impl App {
         }
         self.tasks.forget(id).await;
         self.task(id).await
+    }
+
+    /// Whether a comparison has a marked task whose answers are not revealed.
+    pub async fn hides_gold(&self, comparison: &str) -> Result<bool> {
+        let tasks = self.list_tasks(Some(comparison), None, [0, usize::MAX]).await?;
+        Ok(tasks.iter().any(|task| task.rules.is_marked() && task.rules.state != TaskState::Revealed))
     }
 
     pub async fn task(&self, id: &str) -> Result<Task> {

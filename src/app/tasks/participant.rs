@@ -9,6 +9,7 @@ use unicode_normalization::UnicodeNormalization;
 use utoipa::ToSchema;
 
 use super::material::{Blind, Material, judge};
+use super::part;
 use super::rules::{Feedback, InputKind, Leaderboard, Rules, TaskState};
 use crate::app::access::{hash, secret};
 use crate::app::files::{for_storing, reread};
@@ -17,6 +18,7 @@ use crate::app::{App, Error, Result};
 use crate::pipeline::assembly::source;
 use crate::pipeline::{Accepted, FileChoices, names, query_limits};
 use crate::store::{EntryDetails, EntryRecord, HandedIn, NewEntry};
+use parselens_core::corpus::spelling::is_invisible;
 use parselens_core::corpus::{DependencyTree, Kind, Refusal, Warning, counted, excerpt};
 use parselens_core::eval::{Analysed, Comparison, Options};
 use parselens_core::formats::{InputFile, Limits};
@@ -92,9 +94,14 @@ fn shows_answers(rules: &Rules, has_entry: bool) -> bool {
     rules.state == TaskState::Revealed || (rules.feedback == Feedback::Diff && has_entry)
 }
 
-/// Names that differ only in case or in extra spaces are one.
-pub(super) fn name_key(name: &str) -> String {
+/// Names that differ only in case, in extra spaces or in invisible characters are one.
+fn folded(name: &str) -> String {
     name.split_whitespace().collect::<Vec<_>>().join(" ").nfkc().collect::<String>().to_lowercase()
+}
+
+/// Names that differ only in case, in extra spaces or in invisible characters are one.
+fn name_key(name: &str) -> String {
+    folded(&name.replace(is_invisible, ""))
 }
 
 /// Someone who has an entry keeps its name, so that a slip in typing does not make a second participant of them.
@@ -106,7 +113,7 @@ fn name_to_use(given: &str, entry: Option<&EntryRecord>) -> Result<String> {
             excerpt(&entry.name),
             excerpt(given)
         ))),
-        None => names::checked_system_name(&names::checked("name", given)?).map_err(|_| {
+        None => names::checked_system_name(&names::checked("name", &given.replace(is_invisible, ""))?).map_err(|_| {
             Error::Invalid(format!("'{}' is a reserved name, or has a slash; choose another", excerpt(given)))
         }),
     }
@@ -145,14 +152,17 @@ fn mark(material: &Material, rules: &Rules, hand_in: HandIn, token: &str, limits
     }
     let accepted =
         Accepted { name: &hand_in.name, kind: Kind::Dependencies, file: &answer.file, settled: answer.settled };
+    let [told, marked] = [true, false]
+        .map(|is_told| (rules.feedback == Feedback::Part).then(|| part::score(&evaluation, rules.metric, is_told)));
     Ok(NewEntry {
         file: for_storing(accepted).map_err(Error::internal)?,
-        name_key: name_key(&hand_in.name),
+        name_key: folded(&hand_in.name),
         token_hash: hash(token),
         handed_in_at: hand_in.arrived_at.as_second(),
-        score: score.percent.unwrap_or(0.0),
-        correct: score.correct,
-        total: score.gold,
+        score: marked.as_ref().map_or(score.percent.unwrap_or(0.0), part::PartScore::percent),
+        part_score: told.map(|told| told.percent()),
+        correct: marked.as_ref().map_or(score.correct, |marked| marked.correct),
+        total: marked.as_ref().map_or(score.gold, part::PartScore::total),
         unpacked,
         new_labels,
         warnings: serde_json::to_string(&answer.warnings).map_err(Error::internal)?,
@@ -177,14 +187,22 @@ impl App {
         Ok(self.store.entry_with_token(task, &hash(token)).await?)
     }
 
+    /// An entry that was stored with an invisible character in its key is found by its exact name.
+    pub(super) async fn entry_named(&self, task: &str, name: &str) -> Result<Option<(EntryRecord, EntryDetails)>> {
+        match self.store.entry_named(task, &folded(name)).await? {
+            None => Ok(self.store.entry_named(task, &name_key(name)).await?),
+            found => Ok(found),
+        }
+    }
+
     /// `None` unless the token is that of an entry.
     pub async fn standing(&self, task: &BlindTask, token: Option<&str>) -> Result<Option<Standing>> {
         let Some((entry, details)) = self.entry_with_token(&task.id, token).await? else { return Ok(None) };
-        let is_told = task.rules.tells_score();
+        let is_told = task.rules.tells_mark();
         Ok(Some(Standing {
             tries_left: task.rules.tries.map(|most| most.saturating_sub(entry.tries)),
             handed_in_at: Timestamp::from_second(entry.handed_in_at).unwrap_or_default(),
-            score: is_told.then_some(entry.score),
+            score: task.rules.told(&entry),
             counts: (is_told && task.rules.input == InputKind::Words).then_some((entry.correct, entry.total)),
             warnings: serde_json::from_str(&details.warnings).map_err(Error::internal)?,
             work: serde_json::from_str(&details.work).map_err(Error::internal)?,
@@ -194,25 +212,28 @@ impl App {
         }))
     }
 
-    /// Best first. It is empty where it is hidden.
+    /// Best first, by what may be told. It is empty where that is nothing, or where it is hidden.
     pub async fn leaderboard(&self, task: &BlindTask, standing: Option<&Standing>) -> Result<Vec<Rank>> {
         let entries = if task.rules.leaderboard == Leaderboard::Hidden {
             Vec::new()
         } else {
             self.store.entries(&task.id).await?
         };
-        let mut ids: Vec<i64> = entries.iter().map(|entry| entry.id).collect();
-        ids.sort_unstable();
-        let rank = |entry: EntryRecord| Rank {
+
+        let mut told: Vec<(f64, EntryRecord)> =
+            entries.into_iter().filter_map(|entry| Some((task.rules.told(&entry)?, entry))).collect();
+        // The store's order is that of the marks, which must not show.
+        told.sort_by_key(|(_, entry)| (entry.handed_in_at, entry.id));
+        told.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        let rank = |(score, entry): (f64, EntryRecord)| Rank {
             name: match task.rules.leaderboard {
                 Leaderboard::Names => entry.name,
-                _ => format!("Participant {}", ids.partition_point(|&id| id <= entry.id)),
+                _ => format!("Participant {}", entry.number),
             },
-            score: entry.score,
-            // Marking it would tell a score that the owner keeps back.
-            is_own: task.rules.tells_score() && standing.is_some_and(|standing| standing.id == entry.id),
+            score,
+            is_own: standing.is_some_and(|standing| standing.id == entry.id),
         };
-        Ok(entries.into_iter().map(rank).collect())
+        Ok(told.into_iter().map(rank).collect())
     }
 
     /// Marks and stores a try, or else changes nothing. Returns the entry's token.
@@ -230,7 +251,7 @@ impl App {
         check_open(&task.rules)?;
         // The store checks these again. Here they save marking what cannot be taken.
         let earlier_id = earlier.map(|entry| entry.id);
-        let token = match (self.store.entry_named(id, &name_key(&name)).await?, hand_in.token.take()) {
+        let token = match (self.entry_named(id, &name).await?, hand_in.token.take()) {
             (None, _) => secret()?,
             (Some((entry, _)), _) if Some(entry.id) != earlier_id => return Err(name_taken(&name)),
             (Some((entry, _)), _) if task.rules.tries.is_some_and(|most| entry.tries >= most) => {

@@ -1,7 +1,6 @@
 //! What the owner of a task sees of its entries, and does with them.
 
 use super::Task;
-use super::participant::name_key;
 use crate::app::files::restore;
 use crate::app::{App, EntryRecord, Error, Result};
 use crate::store::EntryDetails;
@@ -36,7 +35,7 @@ impl App {
     }
 
     async fn entry(&self, task: &Task, name: &str) -> Result<(EntryRecord, EntryDetails)> {
-        self.store.entry_named(&task.record.id, &name_key(name)).await?.ok_or(Error::NotFound("entry"))
+        self.entry_named(&task.record.id, name).await?.ok_or(Error::NotFound("entry"))
     }
 
     /// The latest try, exactly as it was handed in.

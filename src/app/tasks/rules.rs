@@ -10,6 +10,7 @@ use crate::app::lesson::Purpose;
 use crate::app::settings_query::SettingsQuery;
 use crate::app::{Error, Result};
 use crate::pipeline::names;
+use crate::store::EntryRecord;
 use parselens_core::corpus::{Choice, choice, excerpt};
 use parselens_core::eval::{Measure, Options};
 
@@ -52,12 +53,15 @@ choice! {
 }
 
 choice! {
-    /// What a participant is told after handing in.
+    /// What a participant is told while the task is open.
     pub enum Feedback {
-        /// The score.
-        Totals = "totals",
+        /// That the try was accepted.
         None = "none",
-        /// The score, and gold's trees beside their own.
+        /// The score on 30% of the sentences. The mark is the score on the others.
+        Part = "part",
+        /// The score. It is for practice, since many scores give gold away.
+        Totals = "totals",
+        /// The score, and gold's trees beside their own. It is for practice.
         Diff = "diff",
     }
 }
@@ -95,6 +99,9 @@ pub struct Rules {
     pub feedback: Feedback,
     pub leaderboard: Leaderboard,
     pub state: TaskState,
+    /// Tasks that were stored without it tell kept marks only once they are revealed.
+    #[serde(default)]
+    pub tells_at_close: bool,
 }
 
 /// What is left out takes its default in a new task, and otherwise stays as it is. `null` clears the first four.
@@ -164,7 +171,14 @@ impl Rules {
             feedback: changes.feedback.unwrap_or(self.feedback),
             leaderboard: changes.leaderboard.unwrap_or(self.leaderboard),
             state: changes.state.unwrap_or(self.state),
+            tells_at_close: self.tells_at_close,
         };
+        // The form gives whole minutes.
+        let [minute, minute_before] =
+            [rules.deadline, self.deadline].map(|deadline| deadline.map(|second| second / 60));
+        if minute != minute_before && rules.is_past_deadline(Timestamp::now()) {
+            return Err(Error::Invalid("that deadline has passed already; to end the task now, close it".to_owned()));
+        }
         if let Some(why) = rules.fault() {
             return Err(Error::Invalid(why));
         }
@@ -202,7 +216,15 @@ impl Rules {
 
     /// Whether both give an entry the same mark.
     pub(super) fn marks_like(&self, other: &Self) -> Result<bool> {
-        let basis = |rules: &Self| Ok::<_, Error>((rules.answer, rules.input, rules.metric, rules.options()?));
+        let basis = |rules: &Self| {
+            Ok::<_, Error>((
+                rules.answer,
+                rules.input,
+                rules.metric,
+                rules.feedback == Feedback::Part,
+                rules.options()?,
+            ))
+        };
         Ok(basis(self)? == basis(other)?)
     }
 
@@ -228,7 +250,19 @@ impl Rules {
         }
     }
 
-    pub fn tells_score(&self) -> bool {
-        self.feedback != Feedback::None || self.state == TaskState::Revealed
+    /// Whether its marks are meant to be trusted. Any other task is for practice.
+    pub fn is_marked(&self) -> bool {
+        matches!(self.feedback, Feedback::None | Feedback::Part)
+    }
+
+    pub fn tells_mark(&self) -> bool {
+        !self.is_marked()
+            || self.state == TaskState::Revealed
+            || (self.state == TaskState::Closed && self.tells_at_close)
+    }
+
+    /// The score of an entry that participants may know now.
+    pub(super) fn told(&self, entry: &EntryRecord) -> Option<f64> {
+        if self.tells_mark() { Some(entry.score) } else { entry.part_score }
     }
 }

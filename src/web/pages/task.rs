@@ -70,10 +70,16 @@ impl TaskPage<'_> {
         };
         let told = match self.task.rules.feedback {
             Feedback::None => "You will not be told your score",
+            Feedback::Part => "Your mark is on 70% of the sentences. You will be told your score on the others",
             Feedback::Totals => "You will be told your score",
             Feedback::Diff => "You will be shown your score and the right trees",
         };
-        format!("{tries} {told} when you hand in.")
+        let later = if self.task.rules.is_marked() && self.task.rules.tells_at_close {
+            " Marks are told when the task is closed."
+        } else {
+            ""
+        };
+        format!("{tries} {told} when you hand in.{later}")
     }
 
     fn input(&self) -> String {

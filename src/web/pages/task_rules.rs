@@ -80,7 +80,12 @@ impl RulesForm {
             self.select::<Feedback>(
                 "feedback",
                 "After handing in, they are told",
-                &["Their score", "Nothing", "Their score and the right trees"],
+                &[
+                    "That it was accepted",
+                    "Their score on 30% of the sentences",
+                    "Practice: their score",
+                    "Practice: their score and the right trees",
+                ],
             ),
             self.select::<Leaderboard>(
                 "leaderboard",
