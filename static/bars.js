@@ -1,6 +1,19 @@
-// Keeps the label of a wide role bar in sight, by moving it to the middle of the part that shows.
+// Keeps what explains a role bar in sight: the words above it, and its label.
 
-/** @param {HTMLElement} diff The box that scrolls. */
+/**
+ * @param {HTMLElement} strip It holds the words, with arcs above and below them.
+ * @returns {number} Its sticky `top`, at which the words are all that stays of what is above.
+ */
+export function topForWords(strip) {
+  const MARGIN = 30;
+  const word = strip.querySelector(".word")?.getBoundingClientRect().top ?? 0;
+  return Math.min(strip.getBoundingClientRect().top - word + MARGIN, 0);
+}
+
+/**
+ * Moves each wide bar's label to the middle of the part that shows.
+ * @param {HTMLElement} diff The box that scrolls.
+ */
 export function keepLabelsInSight(diff) {
   const place = () => {
     const frame = diff.getBoundingClientRect();

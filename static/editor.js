@@ -137,7 +137,9 @@ function attach(word, head) {
   if (!field) return;
   field.value = String(head);
   if (label && (head === 0 || label.value === "root")) label.value = head === 0 ? "root" : "";
-  update(`${quoted(word)} is now ${head ? `attached to ${quoted(head)}` : "the root"}.`);
+  const updated = update(`${quoted(word)} is now ${head ? `attached to ${quoted(head)}` : "the root"}.`);
+  // The word that is being judged needs its label next.
+  if (head && String(word) === form.dataset.chosen) updated.then(() => beginLabel(word));
 }
 
 /** @param {number} word */
@@ -288,6 +290,13 @@ form.addEventListener("click", async (event) => {
   edits.load(new URL(link.href).searchParams);
   await update(`${quoted(Number(link.dataset.choice))} has the parser's other choice.`);
   form.querySelector(`a[data-choice="${link.dataset.choice}"]`)?.closest("a")?.focus({ preventScroll: true });
+});
+// The address holds every sentence's edits, so Back must not lead to an older one.
+form.addEventListener("click", (event) => {
+  const link = event.target instanceof Element ? event.target.closest("[data-playground] #sentences a") : null;
+  if (!(link instanceof HTMLAnchorElement) || event.ctrlKey || event.metaKey || event.defaultPrevented) return;
+  event.preventDefault();
+  location.replace(link.href);
 });
 window.addEventListener("resize", () => fitDrawing(idOf(document.activeElement)));
 

@@ -1,6 +1,6 @@
 // Presentation mode: the trees as large as fit, and the systems revealed one at a time.
 
-import { keepLabelsInSight } from "./bars.js";
+import { keepLabelsInSight, topForWords } from "./bars.js";
 import { find } from "./dom.js";
 
 /** Below this a slide is panned, and not shrunk. */
@@ -29,7 +29,7 @@ function fit() {
   if (overflows()) resize(PANNED);
   // The words stay while their roles are panned to.
   const words = diff.querySelector(".strip.first");
-  if (words instanceof HTMLElement) words.style.top = `${Math.min(diff.clientHeight / 3 - words.offsetHeight, 0)}px`;
+  if (words instanceof HTMLElement) words.style.top = `${topForWords(words)}px`;
   find(document, ".pan", HTMLElement).hidden = !overflows();
 }
 

@@ -8,6 +8,8 @@ import { send } from "./send.js";
 const ARCHIVE = /\.(zip|tar|tgz|tar\.gz)$/i;
 /** Enough to tell which text a file has. */
 const START_BYTES = 8192;
+const GZIP_MARK = 0x1f;
+const MOST_SENT_WHOLE = 100;
 const form = find(document, "form.suite", HTMLFormElement);
 const drop = find(form, ".drop", HTMLElement);
 const understood = find(form, ".understood", HTMLElement);
@@ -45,6 +47,8 @@ function counted(count, noun) {
 async function start(path, file) {
   if (ARCHIVE.test(path)) return file;
   const bytes = new Uint8Array(await file.slice(0, START_BYTES).arrayBuffer().catch(() => new ArrayBuffer(0)));
+  // A compressed file cannot be cut. Among many, its name must do.
+  if (bytes[0] === GZIP_MARK && files.size <= MOST_SENT_WHOLE) return file;
   return new Blob([bytes.subarray(0, bytes.lastIndexOf(10) + 1)]);
 }
 

@@ -25,8 +25,8 @@ function factor() {
 function pin() {
   const first = find(diff, ".first", HTMLElement);
   const rows = find(diff, ".rows", HTMLElement);
-  diff.classList.toggle("pinning", rows.offsetHeight > innerHeight);
-  first.style.top = `${Math.min(innerHeight / (roles ? 4 : 2) - first.offsetHeight, 0)}px`;
+  diff.classList.toggle("pinning", rows.offsetHeight > innerHeight && !roles);
+  first.style.top = `${Math.min(innerHeight / 2 - first.offsetHeight, 0)}px`;
 }
 
 function applyZoom() {
@@ -84,13 +84,12 @@ if (wanted && (wanted.right > frame.right || wanted.left < frame.left)) {
   diff.scrollBy({ left: wanted.left - frame.left - frame.width / 2 });
 }
 
-// Roles that were asked for are under every system's line, and would be off the first screen.
-const ROLES_SHOWN = 200;
-if (roles && scrollY === 0 && !location.hash && roles.getBoundingClientRect().top > innerHeight - ROLES_SHOWN / 2) {
-  diff.scrollIntoView();
-  diff.scrollBy({ top: roles.getBoundingClientRect().top - innerHeight + ROLES_SHOWN });
-  scrollBy({ top: Math.max(roles.getBoundingClientRect().top - innerHeight + ROLES_SHOWN, 0) });
-}
+// Roles that were asked for may be under tall trees. This comes after the reader's place has been restored.
+const ROLES_SHOWN = 260;
+window.addEventListener("load", () => setTimeout(() => {
+  const hidden = (roles?.getBoundingClientRect().top ?? 0) + Math.min(ROLES_SHOWN, roles?.clientHeight ?? 0) - innerHeight;
+  if (hidden > 0 && scrollY === 0 && !location.hash) scrollBy({ top: hidden });
+}));
 keepLabelsInSight(diff);
 
 document.addEventListener("keydown", (event) => {

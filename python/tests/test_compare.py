@@ -226,3 +226,14 @@ def test_show_serves_what_was_compared_under_its_settings(demo, swap, tmp_path, 
     assert opened == [address] and address.startswith("http://127.0.0.1:")
     with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(address) as page:
         assert result.headline in page.read().decode()
+
+
+
+def test_a_pairs_kinds_of_error_add_up_to_its_lead(result):
+    report = result.report(include=["error-kinds"])
+    lead = report["error_kinds"]["lead"]
+    scores = {system["name"]: system["scores"]["las"] for system in report["systems"]}
+    words = scores[lead["first"]]["correct"] - scores[lead["second"]]["correct"]
+    assert words != 0
+    assert sum(row["words"] for row in lead["rows"]) == words
+    assert len(result.table("breakdown", by="construction")) > 1

@@ -98,7 +98,8 @@ impl Arguments {
         let chosen: Vec<TableKind> = if self.table.is_empty() {
             usual.into_iter().chain(self.sections().into_iter().flat_map(kinds).copied()).collect()
         } else {
-            self.table.clone()
+            let lacks_breakdown = !self.by.is_empty() && !self.table.contains(&TableKind::Breakdown);
+            self.table.iter().copied().chain(lacks_breakdown.then_some(TableKind::Breakdown)).collect()
         };
         let facets = if self.by.is_empty() { Facet::USUAL } else { &self.by };
         chosen

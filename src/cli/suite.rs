@@ -141,6 +141,8 @@ impl Arguments {
         let mut kinds = self.table.clone();
         if kinds.is_empty() {
             kinds.extend(usual.iter().copied().chain(self.include.as_ref().map(|_| SuiteTable::ErrorKinds)));
+        }
+        if !kinds.contains(&SuiteTable::Breakdown) {
             kinds.push(SuiteTable::Breakdown);
         }
         let tables = || kinds.iter().flat_map(|&kind| view.tables(kind).into_iter().map(move |table| (kind, table)));

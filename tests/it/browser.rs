@@ -45,7 +45,7 @@ async fn upload_change_a_setting_filter_and_open_a_tree() {
             .await
             .unwrap()
             .as_str()
-            .ends_with("?preset=ud&words=no-upos-punct&max-score=75&min-length=30")
+            .ends_with("?words=no-upos-punct&max-score=75&min-length=30")
     );
     browser.click("table.sentences tbody a").await;
     browser.find(".tree .arc.wrong-head").await;
@@ -79,9 +79,9 @@ async fn from_a_confusion_cell_to_a_tree_to_an_export() {
     browser.click("table.sentences tbody a").await;
     let word = browser.find(".word.marked text").await.text().await.unwrap();
     browser.click(".toolbar a[href*='view=stacked']").await;
-    browser.find("body:has(.row) .downloads a[href$='tikz&wrap=true']").await;
+    browser.find("body:has(.row) .downloads a[href$='tikz']").await;
     browser.click_text("How it will fit a paper").await;
-    browser.click(".downloads a[href$='tikz']").await;
+    browser.click(".downloads a[href$='tikz&wrap=false']").await;
     let tikz = browser.download("tex").await;
     assert!(tikz.contains(&format!("{{{word}}}")) && tikz.contains(r"\begin{dependency}"));
 
@@ -305,7 +305,7 @@ async fn drop_a_zip_read_the_suites_table_and_click_down_to_a_tree() {
     browser.drop_files(&[late]).await;
     browser.until("document.querySelector('.grid thead input')?.value === 'armparser'").await;
     browser.click("form.suite button.primary").await;
-    browser.until("!document.querySelector('.block.main').textContent.includes('missing')").await;
+    browser.until("!document.querySelector('.grid tbody tr') && !!document.querySelector('.block.main tbody') && !document.querySelector('.block.main tbody').textContent.includes('missing')").await;
     assert_eq!(browser.client.current_url().await.unwrap(), page);
     browser.click(".block.main tbody td a").await;
     browser.shows(".answer", "Scored 10,065 words").await;

@@ -57,7 +57,10 @@ fn standard_input_and_named_columns() {
     let piped = run_with_input(&["eval", "demo/gold.conllu", "-", "--format", "json"], &gzip(&demo()[2].bytes));
     assert_eq!(piped.json()["systems"][0]["scores"]["las"]["correct"], 408);
     let converted = run_with_input(&["convert", "--columns", "deprel,_,head,form"], b"subj;x;2;We\ntop;y;0;left\n");
-    assert_eq!(converted.out, "1\tWe\t_\t_\t_\t_\t2\tsubj\t_\t_\n2\tleft\t_\t_\t_\t_\t0\ttop\t_\t_\n\n");
+    assert_eq!(
+        converted.out,
+        "# sent_id = 1\n# text = We left\n1\tWe\t_\t_\t_\t_\t2\tsubj\t_\t_\n2\tleft\t_\t_\t_\t_\t0\ttop\t_\t_\n\n"
+    );
 }
 
 #[test]

@@ -159,8 +159,12 @@ async fn on_real_parsers_the_tabs_f1_is_that_of_srl_eval() {
     let report = app.json(&format!("{api}/roles")).await;
     assert_eq!(report["sentences"], status["sentences"].as_u64().unwrap() - 35);
     for (name, path) in [("udpipe-swap", &paths[1]), ("spacy-sm", &paths[2])] {
+        // A comparison's roles are those of the converted trees.
+        let trees = app.folder.path().join("trees.conllu");
+        assert_eq!(run(&["convert", text(path), "--scheme", "auto", "--output", text(&trees)]).status, 0);
         let alone =
-            run(&["srl", "eval", text(&corpus), "--trees", text(path), "--trust", "doubt", "--format", "json"]).json();
+            run(&["srl", "eval", text(&corpus), "--trees", text(&trees), "--trust", "doubt", "--format", "json"])
+                .json();
         let system = named(&report["systems"], "name", name);
         assert_eq!(
             json!([system["overall"], system["corrections"][6]["score"]["f1"]]),

@@ -101,7 +101,8 @@ async fn exports(app: &TestApp, api: &str, sentences: &[usize]) -> Vec<String> {
         .map(|chart| format!("charts/{chart}&format=tikz"));
     let roles = "view=combined&roles=true".to_owned();
     let trees = sentences.iter().flat_map(|number| {
-        ["", &roles, "view=combined&wrap=true"].map(|view| format!("sentences/{number}/drawing?format=tikz&{view}"))
+        ["", "view=stacked&wrap=false", &roles, "view=combined&wrap=true"]
+            .map(|view| format!("sentences/{number}/drawing?format=tikz&{view}"))
     });
     let mut exports = Vec::new();
     for path in tables.chain(charts).chain(trees) {

@@ -86,7 +86,10 @@ fn heads_that_make_trees_in_two_ways_are_refused_until_the_user_chooses() {
 #[test]
 fn conllu_with_unfamiliar_labels_and_many_nouns_is_conllu() {
     let text = "1\tStone\t_\tNN\tNN\t_\t2\tAtr\t_\t_\n2\twall\t_\tNN\tNN\t_\t3\tAtr\t_\t_\n3\tgate\t_\tNN\tNN\t_\t0\tExD\t_\t_\n\n";
-    assert_eq!(run_with_input(&["convert"], text.as_bytes()).out, text);
+    assert_eq!(
+        run_with_input(&["convert"], text.as_bytes()).out,
+        format!("# sent_id = 1\n# text = Stone wall gate\n{text}")
+    );
 }
 
 #[test]

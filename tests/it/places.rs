@@ -95,15 +95,15 @@ async fn what_is_typed_and_not_yet_sent_outlasts_other_choices() {
     assert_eq!(browser.value("[name=category]").await, "");
 
     browser.go(&format!("{page}/sentences")).await;
-    browser.type_in("input.query", "bank").await;
+    browser.type_in("input.query", "however").await;
     browser.choose("metric", "uas").await;
-    browser.until(&format!("location.search.includes('uas') && {}", holds("q", "bank"))).await;
+    browser.until(&format!("location.search.includes('uas') && {}", holds("q", "however"))).await;
     browser.type_in("[name=min-length][type=number]", "2").await;
     browser.click_text("Build a search").await;
     browser.type_in("[name=b-form]", "however").await;
     browser.click("[name=build]").await;
     browser.shows("h1", "16 sentences").await;
-    browser.until("location.search.includes('min-length=2')").await;
+    browser.until("location.search.includes('min-length=2') && location.search.includes('b-within=however')").await;
     browser.stop().await;
 }
 
@@ -170,6 +170,7 @@ async fn a_search_needs_no_language() {
             .await;
     }
     browser.click_text("Build a search").await;
+    browser.click("[name=b-within]").await;
     browser.choose("b-low", "baseline").await;
     browser.choose("b-high", "/any").await;
     browser.click("[name=build]").await;

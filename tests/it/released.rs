@@ -139,7 +139,10 @@ async fn the_api_describes_all_that_a_release_did() {
     for version in RELEASES {
         let mut old = record(version)["openapi"].take();
         // What a reply always has may only grow, but what a request must have may only shrink.
-        for name in ["Upload", "Systems"] {
+        for name in ["Upload", "Systems", "SuiteSystems"]
+            .into_iter()
+            .filter(|&name| name != "SuiteSystems" || version != "0.1.0")
+        {
             let before = old["components"]["schemas"][name]["required"].take();
             let mut now = today["components"]["schemas"][name]["required"].as_array().into_iter().flatten();
             assert!(now.all(|part| items(&before).contains(part)), "{name} requires more");

@@ -17,7 +17,7 @@ for words in lines:
     for head, form in enumerate(words):
         print(head + 1, form, "_", "_", "_", "_", head, "dep" if head else "root", "_", "_", sep="\t")
     print()
-time.sleep(max(0, 0.6 + sum(map(len, lines)) / 200 - (time.monotonic() - start)))
+time.sleep(max(0, 2.5 + sum(map(len, lines)) / 200 - (time.monotonic() - start)))
 "#;
 const CHAIN: &str = r#"cmd:awk '{ for (i = 1; i <= NF; i++) print i "\t" $i "\t_\t_\t_\t_\t" i - 1 "\t" (i > 1 ? "dep" : "root") "\t_\t_"; print "" }'"#;
 
@@ -46,7 +46,7 @@ fn a_parsers_own_load_time_rate_and_memory_are_measured() {
     let output = output.join("steady.conllu");
     let report = run(&["eval", text(&output), text(&output), "--format", "json"]).json();
     let timing = &report["systems"][0]["timing"];
-    for (name, expected) in [("load_seconds", 0.6), ("words_per_second", 200.0), ("peak_mib", 150.0)] {
+    for (name, expected) in [("load_seconds", 2.5), ("words_per_second", 200.0), ("peak_mib", 150.0)] {
         assert!((timing[name].as_f64().unwrap() / expected - 1.0).abs() < 0.15, "{name}: {timing}");
     }
 }

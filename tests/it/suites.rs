@@ -117,7 +117,8 @@ fn a_missing_output_scores_nothing_unless_told_otherwise() {
     assert_eq!(json!([two["missing"], two["macro"]["las"]["mean"]]), json!([["bb"], 48.0]));
     assert!(codes(&report).contains(&"missing-output"));
     assert!(report["signature"].as_str().unwrap().contains("|missing:zero|"));
-    assert!(folder.suite("@gold @one @two --format latex").out.contains(r"\dagger"));
+    let latex = folder.suite("@gold @one @two --format latex").out;
+    assert!(latex.contains(r"\dagger") && latex.matches(r"\\").count() == 3, "{latex}");
 
     let common = folder.suite("@gold @one @two --format json --missing common").json();
     assert_eq!(

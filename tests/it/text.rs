@@ -250,3 +250,9 @@ fn on_pud_few_inflected_words_get_a_wrong_lemma() {
     println!("{wrong} of {}", inflected.len());
     assert!(100 * wrong < 3 * inflected.len(), "{wrong} of {}", inflected.len());
 }
+
+#[test]
+fn a_table_is_not_taken_for_tokens() {
+    let refused = crate::support::run_with_input(&["parse", "-", "--from", "tokens"], b"The\tDT\ndog\tNN\n");
+    assert!(refused.status == 1 && refused.err.contains(":1: this line has a tab"), "{}", refused.err);
+}

@@ -40,7 +40,15 @@ impl App {
             if second.model.lexicon.inventory() == roles.inventory {
                 align(&mut options, &roles.predicates, &second.model, sentence);
             }
-            roles.beside = Some(Box::new(self.roles_by_model(&second, evaluation, sentence, &options).await?));
+            let mut beside = self.roles_by_model(&second, evaluation, sentence, &options).await?;
+            if beside.inventory == roles.inventory {
+                // The senses that the first model handed on are no choice of the user's.
+                for predicate in &mut beside.predicates {
+                    predicate.is_chosen =
+                        roles.predicates.iter().any(|first| first.id == predicate.id && first.is_chosen);
+                }
+            }
+            roles.beside = Some(Box::new(beside));
         }
         Ok(roles)
     }

@@ -149,6 +149,11 @@ impl Parsing {
     ) -> Result<Self> {
         if from == ParseFrom::Tokens {
             let text = read_text_as(&file, choices.for_file(&file.name, true).encoding.as_deref(), limits)?;
+            if let Some(index) = text.lines().position(|line| line.trim().contains('\t')) {
+                let cause = "this line has a tab between two columns, so the file is a table and not a list of words";
+                let advice = "Give the words alone, or use --from words for a treebank.";
+                return Err(Refusal::new(&file.name, index + 1, cause, advice).quoting(&text).into());
+            }
             let mut treebank = Treebank::default();
             for (line, forms) in token_lines(&text) {
                 forms.into_iter().for_each(|form| treebank.push_word(&Word { line, ..Word::bare(form) }));

@@ -7,6 +7,9 @@ use parselens_core::corpus::spelling::sentence_key;
 use parselens_core::formats::listing::ListedFile;
 use parselens_core::formats::{self, Choices, Field, Limits, Settled, Side};
 
+/// One of a file's first few words has a head below this.
+const FIRST_HEADS: usize = 50;
+
 /// How a file of trees begins.
 struct Opening {
     /// Its first few words, without spaces.
@@ -20,8 +23,13 @@ impl Opening {
         let file = entry.open(limits).ok()?;
         let preview = formats::preview(&file, &Choices::default(), Side::System { gold: None }, limits).ok()?;
         let Settled::Trees(layout) = preview.settled.ok()? else { return None };
-        let column = layout.columns.iter().position(|&field| field == Field::Form)?;
-        let text = sentence_key(preview.rows.iter().filter_map(|row| row.get(column)).map(String::as_str));
+        let cells = |wanted: Field| {
+            let column = layout.columns.iter().position(|&field| field == wanted);
+            preview.rows.iter().filter_map(move |row| Some(row.get(column?)?.as_str()))
+        };
+        // A scorer's report can look like a table too.
+        cells(Field::Head).find(|head| head.parse::<usize>().is_ok_and(|head| head < FIRST_HEADS))?;
+        let text = sentence_key(cells(Field::Form));
         Some(Self { text, checksum: blake3::hash(&file.bytes) })
     }
 

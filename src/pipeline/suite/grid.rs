@@ -236,7 +236,11 @@ impl Grid {
         let named = treebanks.iter().map(|gold| GridTreebank { name: gold.treebank.clone(), gold: Vec::new() });
         let mut grid = Self { paths: paths_of(entries), treebanks: named.collect(), ..Self::default() };
         grid.add_runs(&top, &pairer, treebanks.len(), limits)?;
-        for run in grid.runs.iter_mut().filter(|run| run.folder.is_empty()) {
+        for run in grid
+            .runs
+            .iter_mut()
+            .filter(|run| run.folder.is_empty() && run.outputs.iter().any(|files| !files.is_empty()))
+        {
             let filled = run_with_gaps(earlier.iter(), treebanks, |treebank| !run.outputs[treebank].is_empty());
             let rest = || run.outputs.iter().flatten().next().map(|path| pairer.names.rest_of(path));
             run.system = filled.map(|run| run.system.clone()).or_else(rest).unwrap_or_default();

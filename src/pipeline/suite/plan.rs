@@ -161,7 +161,7 @@ let advice = match pattern.filter(|_| listing.entries[files[0]].is_on_disk()) {
     pairing.outputs.iter().flatten().for_each(|&file| is_used[file] = true);
     let unused: Vec<usize> = (0..is_used.len()).filter(|&file| !is_used[file]).collect();
     let message = format!(
-        "left out, as named for no treebank of gold's, or for one that another file fits better: {}",
+        "left out, as of no treebank of gold's, as a copy of gold, or because another file fits better: {}",
         names(&unused)
     );
     Ok((chosen, (!unused.is_empty()).then(|| Warning::new(Code::SkippedFile, &listing.name, 1, message))))

@@ -75,7 +75,9 @@ pub fn build(evaluation: &Evaluation, params: &Params, metric: Metric) -> String
         name => format!("{}.{metric}>={from}", quote_system(name)),
     });
     let word = |field: &str, name: &str| params.get(name).map(|value| in_any_case(field, value.trim()));
-    let form = word("form", "b-form");
+    // A token such as "didn't" may be several words.
+    let token = params.get("b-form").filter(|form| form.trim().contains(['\'', '’']));
+    let form = token.map(|token| quote(token.trim())).or_else(|| word("form", "b-form"));
     let head = word("head.form", "b-head");
     let gold = [form, equals("tag", "b-tag"), equals("label", "b-label"), head, equals("head.tag", "b-head-tag")];
     let within = params.get("b-within").map(|query| typed::as_part(evaluation, &typed::read(evaluation, query).query));

@@ -33,6 +33,7 @@ struct Results<'a> {
     answer: Option<Answer>,
     outcome: Outcome,
     blocks: Vec<Block>,
+    has_suspects: bool,
     /// All the rulings, disputed or not.
     count: usize,
     faulty: Vec<Anchor>,
@@ -81,6 +82,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             views: views(&frame, None),
             answer,
             outcome,
+            has_suspects: params.focus(evaluation)?.table(TableKind::Suspects).is_some(),
             blocks,
             count: rulings.0.len(),
             faulty: faulty.iter().take(MOST_LISTED).map(mend).collect(),

@@ -54,11 +54,14 @@ pub fn reason<'a>(leader: &str, parts: impl IntoIterator<Item = (&'a str, f64)>)
     let (most, most_points) = topics[0];
     let next = topics.get(1).filter(|(_, points)| is_shown(*points));
     let (worst, worst_points) = topics[topics.len() - 1];
-    if most_points + next.map_or(0.0, |(_, points)| *points) > lead && is_shown(-worst_points) {
+    let gained = most_points + next.map_or(0.0, |(_, points)| *points);
+    if gained > lead && is_shown(-worst_points) {
+        let rest = lead - gained - worst_points;
         let next = next.map(|(topic, points)| format!(" and {points:.decimals$} on {topic}")).unwrap_or_default();
         let lost = -worst_points;
+        let rest = if is_shown(rest) { format!(" The other kinds add {rest:.decimals$}.") } else { String::new() };
         return format!(
-            "For its lead of {lead:.decimals$} points, {leader} gains {most_points:.decimals$} on {most}{next}, and loses {lost:.decimals$} on {worst}."
+            "For its lead, {leader} gains {most_points:.decimals$} on {most}{next}, and loses {lost:.decimals$} on {worst}.{rest}"
         );
     }
     let next = next.map(|(topic, points)| format!(" and {points:.decimals$} from {topic}")).unwrap_or_default();

@@ -39,7 +39,7 @@ impl ErrorClass {
             Self::FunctionWord => "Function word misattached",
             Self::Punctuation => "Punctuation misattached",
             Self::OtherHead => "Other wrong head",
-            Self::CoreLabel => "Right head, wrong subject or object label",
+            Self::CoreLabel => "Wrong subject or object label",
             Self::OtherLabel => "Right head, other wrong label",
             Self::Subtype => "Only the subtype wrong",
         }

@@ -6,7 +6,7 @@ use regex::Regex;
 use serde_json::value::RawValue;
 
 use super::values::{self, Object};
-use super::{Rules, Transcript, first_lines, keys, replies};
+use super::{Rules, Transcript, first_lines, keys};
 use crate::corpus::{Refusal, excerpt};
 
 /// No tool puts its sentences deeper.
@@ -32,6 +32,10 @@ pub fn is_list_of_words(array: &RawValue) -> bool {
     values::items(array).take(2).filter_map(Object::of).any(is_word)
 }
 
+/// Writes the trees that a record of no known shape holds on a line, and says whether it has any. Two parses are an
+/// error, which names their keys.
+pub type Fallback = fn(&RawValue, usize, Rules, &mut Transcript) -> Result<bool, [String; 2]>;
+
 pub struct Walker<'a> {
     pub file: &'a str,
     text: &'a str,
@@ -39,6 +43,7 @@ pub struct Walker<'a> {
     known_offset: usize,
     known_line: usize,
     pub rules: Rules,
+    fallback: Fallback,
     pub transcript: &'a mut Transcript,
     /// That of the first trees found.
     pub format: Option<&'static str>,
@@ -48,7 +53,13 @@ pub struct Walker<'a> {
     is_damaged: bool,
 }
 
-pub fn transcribe(file: &str, text: &str, rules: Rules, transcript: &mut Transcript) -> Result<&'static str, Refusal> {
+pub fn transcribe(
+    file: &str,
+    text: &str,
+    rules: Rules,
+    fallback: Fallback,
+    transcript: &mut Transcript,
+) -> Result<&'static str, Refusal> {
     let mut at = start(text).unwrap_or(0);
     let log = (1..).zip(text[..at].lines()).filter(|(_, line)| !line.trim().is_empty());
     log.for_each(|(number, _)| transcript.skip(number));
@@ -58,6 +69,7 @@ pub fn transcribe(file: &str, text: &str, rules: Rules, transcript: &mut Transcr
         known_offset: 0,
         known_line: 1,
         rules,
+        fallback,
         transcript,
         format: None,
         is_by_line: false,
@@ -134,7 +146,7 @@ impl<'a> Walker<'a> {
         } else if self.record(&record, line)? {
             return Ok(());
         }
-        match replies::transcribe(value, line, self.rules, self.transcript) {
+        match (self.fallback)(value, line, self.rules, self.transcript) {
             Ok(true) => self.format = self.format.or(Some("JSON with a parse in its replies")),
             Ok(false) => self.transcript.skip(line),
             Err([one, other]) => return Err(self.two_parses(line, &one, &other)),
@@ -144,6 +156,11 @@ impl<'a> Walker<'a> {
 
     pub fn two_parses(&self, line: usize, one: &str, other: &str) -> Refusal {
         let cause = format!("this record holds two parses, in '{}' and in '{}'", excerpt(one), excerpt(other));
-        Refusal::new(self.file, line, cause, "Give a file with one of them, or put gold in the other key's name.")
+        Refusal::new(
+            self.file,
+            line,
+            cause,
+            "Give a file with one of them. If one is gold's, begin its key with gold_.",
+        )
     }
 }

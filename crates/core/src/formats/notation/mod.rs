@@ -27,7 +27,6 @@ struct Rules {
     edition: u8,
     /// Whether damage is passed over.
     is_lenient: bool,
-    is_in_reply: bool,
 }
 
 /// A table with tabs between its cells, whose lines each stand for a line of the file.
@@ -105,12 +104,12 @@ pub fn transcribe(
 ) -> Result<Option<Decoded<'static>>, Refusal> {
     let text = &*decoded.text;
     let is_lenient = on_mismatch != OnMismatch::Refuse;
-    let rules = Rules { edition, is_lenient, is_in_reply: false };
+    let rules = Rules { edition, is_lenient };
     let mut transcript = Transcript::for_text(text, rules);
     let format = match notation {
         Notation::Table => return Ok(None),
         Notation::Markdown => markdown::transcribe(text, &mut transcript),
-        Notation::Json => json::transcribe(file, text, rules, &mut transcript)?,
+        Notation::Json => json::transcribe(file, text, rules, replies::transcribe, &mut transcript)?,
         Notation::TypedDependencies => typed::transcribe(file, text, is_lenient, &mut transcript)?,
     };
     if transcript.is_full {
@@ -129,10 +128,10 @@ pub fn transcribe(
 
 /// Whether a JSON or Markdown file is a parser's output, and not a configuration or notes that quote one.
 pub fn holds_trees(text: &str) -> bool {
-    let rules = Rules { edition: EDITION, is_lenient: true, is_in_reply: false };
+    let rules = Rules { edition: EDITION, is_lenient: true };
     let mut transcript = Transcript::for_text(text, rules);
     match recognise(text) {
-        Notation::Json => json::transcribe("", text, rules, &mut transcript).is_ok(),
+        Notation::Json => json::transcribe("", text, rules, replies::transcribe, &mut transcript).is_ok(),
         Notation::Markdown => {
             markdown::transcribe(text, &mut transcript);
             markdown::names_trees(&transcript) && transcript.skipped.len() < transcript.lines.len() / 2

@@ -84,7 +84,7 @@ struct Block {
 /// For each table, whether it is a step towards a later one: that has the same words, and more columns or a new heading.
 fn steps(reply: &str) -> Vec<bool> {
     let mut is_step = Vec::new();
-    let mut latest: HashMap<u64, [usize; 3]> = HashMap::new();
+    let mut latest: HashMap<u64, (usize, Block)> = HashMap::new();
     let mut open: Option<Block> = None;
     let mut prose = 0;
     for part in parts(reply).chain([Part::Blank]) {
@@ -96,11 +96,12 @@ fn steps(reply: &str) -> Vec<bool> {
         }
         prose += usize::from(matches!(part, Part::Prose));
         let Some(block) = open.take() else { continue };
-        let earlier = latest.insert(block.words.finish(), [is_step.len(), block.width, block.prose]);
-        if let Some([index, earlier_width, earlier_prose]) = earlier {
-            is_step[index] =
-                block.width > earlier_width || (block.width == earlier_width && block.prose > earlier_prose);
+        let words = block.words.finish();
+        if let Some((index, earlier)) = latest.get(&words) {
+            is_step[*index] =
+                block.width > earlier.width || (block.width == earlier.width && block.prose > earlier.prose);
         }
+        latest.insert(words, (is_step.len(), block));
         is_step.push(false);
     }
     is_step
@@ -124,9 +125,9 @@ fn parse_in(reply: &str, rules: Rules) -> Option<Transcript> {
         }
     }
     if parse.text.is_empty() && rules.edition > 0 {
-        let rules = Rules { is_lenient: true, is_in_reply: true, ..rules };
+        let rules = Rules { is_lenient: true, ..rules };
         if json::start(reply).is_some() {
-            json::transcribe("", reply, rules, &mut parse).ok()?;
+            json::transcribe("", reply, rules, |_, _, _, _| Ok(false), &mut parse).ok()?;
         } else if reply.lines().any(typed::is_arc) {
             typed::transcribe("", reply, true, &mut parse).ok()?;
         }
@@ -171,7 +172,7 @@ fn collect(value: &RawValue, key: &str, depth: usize, rules: Rules, found: &mut 
     }
 }
 
-/// Writes the trees in a record's reply, and says whether it has any. Two replies are an error, which names their keys.
+/// A [`json::Fallback`] that looks for a reply.
 pub fn transcribe(
     record: &RawValue,
     line: usize,
@@ -179,9 +180,7 @@ pub fn transcribe(
     transcript: &mut Transcript,
 ) -> Result<bool, [String; 2]> {
     let mut found = Vec::new();
-    if !rules.is_in_reply {
-        collect(record, "", 0, rules, &mut found);
-    }
+    collect(record, "", 0, rules, &mut found);
     let reply = match found.as_slice() {
         [] => return Ok(false),
         [reply] => reply,

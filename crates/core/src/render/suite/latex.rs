@@ -41,7 +41,7 @@ fn turned(table: &Table, signature: &str) -> String {
 
 /// The main table: with a row for each system if there are few treebanks, and otherwise with a row for each treebank.
 pub fn main_table(table: &Table, signature: &str) -> String {
-    let mut table = table.clone();
+    let mut table = table.shown();
     // Papers give the macro-average, and call it the average.
     if let [.., micro, average] = table.rows.as_mut_slice()
         && table.summary_rows >= 2
