@@ -15,7 +15,10 @@ for (const form of document.forms) {
   if (form.method !== "get") continue;
   // Blank fields would only clutter the address.
   form.addEventListener("formdata", ({ formData }) => {
-    for (const [name, value] of [...formData]) if (value === "") formData.delete(name);
+    const fields = [...formData];
+    // Several fields may share a name, and deleting takes them all.
+    for (const [name] of fields) formData.delete(name);
+    for (const [name, value] of fields) if (value !== "") formData.append(name, value);
   });
 }
 

@@ -80,10 +80,13 @@ async fn from_a_confusion_cell_to_a_tree_to_an_export() {
     let word = browser.find(".word.marked text").await.text().await.unwrap();
     browser.click(".toolbar a[href*='view=stacked']").await;
     browser.find("body:has(.row) .downloads a[href$='tikz']").await;
-    browser.click_text("How it will fit a paper").await;
-    browser.click(".downloads a[href$='tikz&wrap=false']").await;
+    browser.click(".downloads a[href$='tikz']").await;
     let tikz = browser.download("tex").await;
     assert!(tikz.contains(&format!("{{{word}}}")) && tikz.contains(r"\begin{dependency}"));
+
+    browser.go("/c/demo/sentences/16?view=stacked").await;
+    browser.click_text("How it will fit a paper").await;
+    browser.find(".downloads a[href$='tikz&wrap=false']").await;
 
     browser.go("/api/docs").await;
     browser.click("#operations-comparisons-create_comparison .opblock-summary-control").await;

@@ -131,7 +131,7 @@ pub struct SuiteUpload {
 #[schema(rename_all = "kebab-case")]
 pub struct SuiteSystems {
     /// An archive for each run, or loose files that are named for their treebanks.
-    #[schema(required = false)]
+    #[schema(required = false, min_items = 1)]
     system: Vec<File>,
     /// In place of those, with `grid`.
     #[schema(required = false)]

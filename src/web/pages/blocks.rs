@@ -94,7 +94,8 @@ impl Block {
         let block = Self::of(frame, kind.name(), focus.table(kind)?);
         let plotted = match kind {
             TableKind::Breakdown if !focus.facet.is_ordered() => {
-                return Some(Self { chart_name: Some(ChartKind::Breakdown.name()), ..block });
+                let has_words = focus.evaluation.breakdown(focus.facet).bins.iter().any(|bin| bin.gold > 0);
+                return Some(Self { chart_name: has_words.then_some(ChartKind::Breakdown.name()), ..block });
             }
             TableKind::Breakdown => ChartKind::Breakdown,
             TableKind::Intervals => ChartKind::Intervals,
