@@ -3,7 +3,7 @@
 >>> import parselens
 >>> demo = parselens.demo()
 >>> parselens.compare(demo.gold, demo.systems).headline
-'udpipe-swap leads with LAS 90.07, 2.87 points ahead of udpipe-link2.'
+'udpipe-swap leads with LAS 90.07, 2.87 points ahead of udpipe-projective.'
 """
 
 from ._comparison import Comparison, Search, compare

@@ -68,7 +68,7 @@ def test_every_kind_of_input_scores_as_its_file(demo, swap, as_dicts):
         assert las(parselens.compare(demo.gold, {"mine": system})) == expected
     for alone in [text, dicts, iter(dicts), conllu.parse(text), iter([swap])]:
         assert las(parselens.compare(demo.gold, alone)) == expected
-    assert las(parselens.compare(as_dicts(demo.gold), swap)) == expected
+    assert las(parselens.compare(as_dicts(demo.gold), swap, preset="ud")) == expected
 
 
 def test_a_stanza_document_keeps_its_multiword_tokens():
@@ -117,7 +117,7 @@ def test_a_refusal_names_every_input_with_its_line(demo, swap, as_dicts):
 @pytest.mark.parametrize(
     ("arguments", "kind", "told"),
     [
-        ({"preset": "UD2"}, ValueError, "preset: 'UD2' is not one of ud"),
+        ({"preset": "UD2"}, ValueError, "preset: 'UD2' is not one of auto, ud"),
         ({"presets": "ud"}, TypeError, "unexpected keyword 'presets'"),
         ({"only": "label="}, ValueError, "."),
         ({"words": 3}, TypeError, "words must be a str"),
