@@ -7,7 +7,7 @@ use std::sync::Arc;
 use parselens_core::corpus::{Head, MultiwordToken, Treebank, Word};
 use parselens_core::eval::view::sentence::sentence_view;
 use parselens_core::eval::{
-    Analysed, Comparison, Metric, Options, Preset, QueryLimits, Report, Section, Source, System,
+    Analysed, Comparison, Metric, Options, Preset, PresetChoice, QueryLimits, Report, Section, Source, System,
 };
 
 const PIECES: [&str; 8] = ["a", "b", "A", "é", "e\u{301}", " ", "\"", "-LRB-"];
@@ -94,9 +94,9 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     else {
         return;
     };
-    let settings = Options { preset: Some(Preset::Ud), ..Options::default() }.resolve();
+    let options = Options::under(PresetChoice::Scorer(Preset::Ud));
     let limits = QueryLimits::default();
-    let evaluation = Analysed::new(Arc::new(Comparison::new(gold, true, systems, Vec::new())), settings, limits)
+    let evaluation = Analysed::new(Arc::new(Comparison::new(gold, true, systems, Vec::new())), options, limits)
         .expect("there is no query");
     Report::new(&evaluation, &[Section::Ensemble, Section::Confusion], Metric::Las.into());
     let total = evaluation.systems[0].total;
