@@ -81,9 +81,11 @@ impl Replacement {
             let place = |word: usize| self.places[offset + word]?.checked_sub(start).filter(|&place| place < length);
             let given = copied.start(Purpose::Playground);
             for (word, (&head, label)) in edited.heads.iter().zip(&edited.labels).enumerate() {
-                let is_users = copied.gold.is_some() || head != given.heads[word] || *label != given.labels[word];
+                let is_set_by_user = copied.gold.is_some() || head != given.heads[word] || *label != given.labels[word];
                 let new_head = head.word().map_or(Some(head), |head| place(head).map(|head| Head::from_id(head + 1)));
-                if let (true, Some(new_word), Some(new_head)) = (is_users, place(word), new_head)
+                if is_set_by_user
+                    && let Some(new_word) = place(word)
+                    && let Some(new_head) = new_head
                     && new_head.word() != Some(new_word)
                 {
                     *tree = tree.reattached(new_word, new_head, label);

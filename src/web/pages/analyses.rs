@@ -158,7 +158,7 @@ pub async fn breakdowns(site: State, Path(id): Path<String>, params: Params) -> 
         if !is_tagging && focus.evaluation.systems.len() > 2 {
             selects.extend(pair_selects(focus));
         }
-        let own = Anchor::new("Your own…", format!("{}#breakdowns", frame.tab("/files")));
+        let further_breakdowns = Anchor::new("Your own…", format!("{}#breakdowns", frame.tab("/files")));
         let frequency = frame.comparison().aids.frequencies.as_ref().map(|_| &Facet::Frequency);
         Content {
             title: "Where do they fail?".to_owned(),
@@ -168,7 +168,7 @@ pub async fn breakdowns(site: State, Path(id): Path<String>, params: Params) -> 
                 .chain([&Facet::Construction])
                 .chain(frequency)
                 .map(view)
-                .chain([tagging, own])
+                .chain([tagging, further_breakdowns])
                 .collect(),
             blocks: Block::several(
                 Some(frame),

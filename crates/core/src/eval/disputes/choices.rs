@@ -147,9 +147,9 @@ impl<'a> Disputes<'a> {
     fn arc_choices(&self, word: usize, is_wanted: impl Fn(&Judged) -> bool) -> Vec<Amendment> {
         let mut seen = IndexSet::new();
         let choice = |judged: &&Judged| {
-            let own = judged.system.alignment.system_word(word)?;
-            let head = self.head_id(judged.system.alignment.target(own))?;
-            let label = self.evaluation.settings.map.apply(judged.system.treebank().word(own).label);
+            let system_word = judged.system.alignment.system_word(word)?;
+            let head = self.head_id(judged.system.alignment.target(system_word))?;
+            let label = self.evaluation.settings.map.apply(judged.system.treebank().word(system_word).label);
             (is_wanted(judged) && seen.insert(judged.arc(word, self.metric)))
                 .then(|| Amendment::arc(head, fold_root(label)))
         };

@@ -118,7 +118,8 @@ fn is_comparable(evaluation: &Evaluation, systems: &[&Judged], word: usize) -> b
         let sentence =
             |word: usize| Some(judged.system.treebank().sentence_of(judged.system.alignment.system_word(word)?));
         judged.system.alignment.is_identical
-            || sentence(word).is_some_and(|own| heads.clone().all(|head| sentence(head) == Some(own)))
+            || sentence(word)
+                .is_some_and(|words_sentence| heads.clone().all(|head| sentence(head) == Some(words_sentence)))
     };
     systems.iter().all(has_them) && heads.clone().all(|head| facts.sentence_of(head) == facts.sentence_of(word))
 }
