@@ -177,6 +177,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let mut logged = Instant::now();
     for file in &files {
         let mut parsing = arguments.open(file, Arc::clone(&parser), &bar)?.allowing(arguments.language.allowed());
+        if matches!(arguments.format, Format::Conllu | Format::Csv) {
+            parsing = parsing.without_phrases();
+        }
         if are_documents {
             parsing = parsing.as_document(sentences);
         }

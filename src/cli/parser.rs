@@ -15,6 +15,7 @@ use parselens_models::nn::Host;
 use parselens_models::nn::hub::Hub;
 use parselens_models::parser::train::{Recipe, SentenceCounts, Stage, Trainer};
 use parselens_models::parser::{Figures, Parser};
+use parselens_models::teaching::School;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -80,7 +81,14 @@ fn train(arguments: &training::Arguments) -> Result<()> {
     let places = arguments.places(&recipe.base)?;
     let has_roles = recipe.roles.is_some();
     let companion = joint::companion(&recipe, ROLE_MODELS, &host)?;
-    let mut trainer = Trainer::new(recipe, companion, &host)?;
+    let school = School {
+        parsers: Parser::shipped(),
+        role_models: ROLE_MODELS,
+        host: &host.with_bits(recipe.training.bits),
+        progress: &training::teacher_progress(),
+    };
+    let taught = recipe.teaching.as_ref().map(|teaching| school.trees(teaching, &recipe.base)).transpose()?;
+    let mut trainer = Trainer::new(recipe, taught.unwrap_or_default(), companion, &host)?;
     warn(&trainer.warnings);
     let SentenceCounts { all, short_enough, with_phrases } = trainer.sentence_counts;
     tell(&format!("The treebank has {}, {} with a phrase tree", counted(all, "sentence"), grouped(with_phrases)));

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::tell;
 use crate::cli::settings::named;
+use parselens_core::corpus::{counted, grouped};
 use parselens_models::nn::folder::MANIFEST_FILE;
 use parselens_models::nn::train::Event;
 use parselens_models::nn::{Device, DeviceChoice};
@@ -96,4 +97,14 @@ pub fn progress<Scores>(
         }
         ControlFlow::Continue(())
     })
+}
+
+/// Says how far a teacher has read, at each hundredth of its text.
+pub fn teacher_progress() -> impl Fn(usize, usize) {
+    let told = std::cell::Cell::new(0);
+    move |done, total| {
+        if told.replace(100 * done / total) != 100 * done / total {
+            tell(&format!("The teacher has read {} of {}", grouped(done), counted(total, "word")));
+        }
+    }
 }

@@ -7,21 +7,22 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use super::models::Loadable;
+use super::parse::card::usual_model;
 use super::parse::{ParseFrom, Parsing};
-use super::roles::DEFAULT_MODEL;
 use super::roles::file::{check_lengths, label, sentences_of, with_predicates};
 use super::shipped::DEFAULT_PARSER;
 use crate::pipeline::language::Languages;
 use parselens_core::corpus::{RoleSentence, Treebank, Trust};
 use parselens_core::formats::Limits;
 use parselens_models::nn::Host;
-use parselens_models::parser::Parser;
+use parselens_models::nn::encoder::recent;
+use parselens_models::nn::train::TRIAL_STEPS;
+use parselens_models::parser::{self, Parser, TaughtSentence};
 use parselens_models::srl::{Manifest, Model, Tree, trial};
 
 /// Sums round differently on each device, which can tip a near tie. Percentages, but for the confidence.
 const MOST_OTHER_ARGUMENTS: f64 = 0.2;
 const MOST_CONFIDENCE_GAP: f64 = 0.01;
-/// A CPU parses with integer products, which keep about three digits.
 const MOST_OTHER_WORDS: f64 = 0.5;
 const MOST_LOSS_GAP: f64 = 0.5;
 
@@ -30,7 +31,8 @@ const MOST_LOSS_GAP: f64 = 0.5;
 pub struct Times {
     pub labelling: Duration,
     pub parsing: Duration,
-    pub training_step: Duration,
+    /// A step of the role model's training, and one of the parser's. Only the default models are trained.
+    pub training_steps: Option<[Duration; 2]>,
 }
 
 /// What must be equal for two devices to have found the same argument.
@@ -49,6 +51,7 @@ pub struct Outcome {
     sentences: Vec<RoleSentence>,
     /// Each parsed word with its tags and arc, by where it is in the text.
     words: BTreeMap<(Option<usize>, usize), String>,
+    parses: Vec<TaughtSentence>,
     losses: Vec<f32>,
 }
 
@@ -68,16 +71,24 @@ impl Gap {
 /// The second run's result and time. The first loads a GPU's kernels.
 fn timed<T>(mut work: impl FnMut() -> Result<T>) -> Result<(T, Duration)> {
     work()?;
+    recent::clear();
     let start = Instant::now();
     Ok((work()?, start.elapsed()))
 }
 
-/// The training steps learn the roles of `first`, if another device has been tried, so that both learn the same.
-pub fn try_device(host: &Host, file: &str, treebank: &Treebank, first: Option<&Outcome>) -> Result<Outcome> {
+/// Tries a shipped parser with its usual role model. Training learns the roles and trees of `first`, if another device has
+/// been tried, so that both learn the same.
+pub fn try_device(
+    host: &Host,
+    parser_name: &str,
+    file: &str,
+    treebank: &Treebank,
+    first: Option<&Outcome>,
+) -> Result<Outcome> {
     let device = &host.device;
-    let folder = Model::find(DEFAULT_MODEL)?;
+    let folder = Model::find(usual_model(parser_name))?;
     let model = Model::load(&folder, host, None)?;
-    let manifest = Manifest::read(&folder)?;
+
     check_lengths(file, &sentences_of(treebank), Limits::DEFAULT.role_words)?;
     let all = Vec::from_iter(0..treebank.sentence_count());
     let mut sentences = with_predicates(&model, treebank, &all)?;
@@ -88,13 +99,17 @@ pub fn try_device(host: &Host, file: &str, treebank: &Treebank, first: Option<&O
     );
     let ((), labelling) = timed(|| label(&model, &mut sentences, trees.clone(), Trust::Follow))?;
 
-    let parser = Arc::new(Parser::load(&Parser::find(DEFAULT_PARSER)?, host)?);
+    let parser_folder = Parser::find(parser_name)?;
+    let parser = Arc::new(Parser::load(&parser_folder, host)?);
+    let mut parses = Vec::new();
     let (words, parsing) = timed(|| {
         let mut parsing =
             Parsing::of_treebank(Arc::clone(&parser), file, treebank, ParseFrom::Text)?.allowing(Languages::Any);
         let mut words = BTreeMap::new();
+        parses.clear();
         while let Some(batch) = parsing.next_batch(device.batch(8_000))? {
             for sentence in &batch.sentences {
+                parses.push(TaughtSentence::of(sentence.parse.clone()));
                 let start = sentence.split.tokens[0].characters.as_ref().map(|range| range.start);
                 for (position, word) in sentence.parse.words.iter().enumerate() {
                     let arc = &word.attachment;
@@ -105,10 +120,17 @@ pub fn try_device(host: &Host, file: &str, treebank: &Treebank, first: Option<&O
         Ok(words)
     })?;
 
-    let learnt = first.map_or(&sentences, |first| &first.sentences);
-    let (losses, training) = timed(|| trial::losses(&model, &manifest, device, learnt, &trees))?;
-    let times = Times { labelling, parsing, training_step: training / trial::STEPS as u32 };
-    Ok(Outcome { times, sentences, words, losses })
+    let times = Times { labelling, parsing, training_steps: None };
+    let mut outcome = Outcome { times, sentences, words, parses, losses: Vec::new() };
+    if parser_name == DEFAULT_PARSER {
+        let learnt = first.unwrap_or(&outcome);
+        let manifest = Manifest::read(&folder)?;
+        let (of_roles, for_roles) = timed(|| trial::losses(&model, &manifest, device, &learnt.sentences, &trees))?;
+        let (of_trees, for_trees) = timed(|| parser::train::trial::losses(&parser_folder, host, &learnt.parses))?;
+        outcome.losses = [of_roles, of_trees].concat();
+        outcome.times.training_steps = Some([for_roles, for_trees].map(|time| time / TRIAL_STEPS as u32));
+    }
+    Ok(outcome)
 }
 
 /// The larger, where a NaN is the largest of all.
@@ -179,10 +201,18 @@ mod tests {
     fn each_kind_of_difference_is_caught() {
         let file = InputFile::new("gold", include_str!("../../demo/gold.conllu"));
         let gold = read_treebank(&file, &Default::default(), Side::Gold, &Limits::DEFAULT).unwrap().treebank;
-        let right =
-            try_device(&Host::from_environment(parselens_models::nn::Device::CPU), "gold", &gold.select(0..3), None)
-                .unwrap();
-        assert!(right.losses.is_sorted_by(|before, after| after < &(before * 0.99)), "{:?}", right.losses);
+        let right = try_device(
+            &Host::from_environment(parselens_models::nn::Device::CPU),
+            DEFAULT_PARSER,
+            "gold",
+            &gold.select(0..3),
+            None,
+        )
+        .unwrap();
+        assert_eq!(right.losses.len(), 2 * TRIAL_STEPS);
+        for losses in right.losses.chunks(TRIAL_STEPS) {
+            assert!(losses.is_sorted_by(|before, after| after < &(before * 0.99)), "{losses:?}");
+        }
         let faults: [fn(&mut Outcome); 4] = [
             |outcome| outcome.sentences[0].propositions[0].arguments[0].role.push('x'),
             |outcome| outcome.sentences[0].propositions[0].arguments[0].confidence = Some(f32::NAN),

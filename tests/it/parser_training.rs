@@ -15,7 +15,7 @@ use crate::support::{TestApp, project, run, run_with_input, text};
 use parselens::pipeline::shipped::PARSERS;
 use parselens_models::nn::Host;
 
-const RECIPE: &str = r#"
+pub const RECIPE: &str = r#"
 description = "A <b>made-up</b> language"
 encoder = "encoder"
 train = { treebank = "treebank.conllu" }
@@ -84,7 +84,7 @@ fn treebank() -> String {
     treebank.replace(' ', "\t").replace("#\t", "# ")
 }
 
-fn folder(recipe: &str) -> (TempDir, PathBuf) {
+pub fn folder(recipe: &str) -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     write_encoder(&folder.path().join("encoder"));
     std::fs::write(folder.path().join("treebank.conllu"), treebank()).unwrap();
@@ -93,7 +93,7 @@ fn folder(recipe: &str) -> (TempDir, PathBuf) {
     (folder, path)
 }
 
-fn assert_parses_the_language(parser: &Path) {
+pub fn assert_parses_the_language(parser: &Path) {
     let done = run_with_input(&["parse", "-", "--parser", text(parser)], b"Mitu zum gor venak. Mitu zum gor tolak.");
     let columns = |conllu: &str| -> Vec<String> {
         conllu
@@ -165,8 +165,13 @@ fn a_resumed_run_equals_an_unbroken_one() {
             .replace("dropout = 0.0", "dropout = 0.1"),
     );
     let train = |name: &str, stop: usize| {
-        let mut trainer =
-            Trainer::new(Recipe::load(&recipe, PARSERS).unwrap(), None, &Host::from_environment(Device::CPU)).unwrap();
+        let mut trainer = Trainer::new(
+            Recipe::load(&recipe, PARSERS).unwrap(),
+            Vec::new(),
+            None,
+            &Host::from_environment(Device::CPU),
+        )
+        .unwrap();
         let output = folder.path().join(name);
         let mut watch = |event| match event {
             Event::Batch { done, .. } if done == stop => ControlFlow::Break(()),

@@ -14,7 +14,7 @@ use crate::support::{TestApp, demo, items, named, project, run, text};
 use parselens::pipeline::shipped::{PARSERS, ROLE_MODELS};
 use parselens_models::nn::Host;
 
-const RECIPE: &str = r#"
+pub const RECIPE: &str = r#"
 vectors = "compact"
 network = { syntax = "span-gcn", width = 24, lower_layers = 2, upper_layers = 1, flag_width = 8, predicate_width = 8, argument_width = 12 }
 train = { corpus = "corpus.conll", trees = [{ from = "phrases", share = 3 }, { from = "none", trust = "doubt" }] }
@@ -50,7 +50,7 @@ pub fn corpus() -> String {
     clauses.map(sentence).collect()
 }
 
-fn folder(recipe: &str) -> (TempDir, PathBuf) {
+pub fn folder(recipe: &str) -> (TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("recipe.toml");
     std::fs::write(folder.path().join("corpus.conll"), corpus()).unwrap();
@@ -98,10 +98,15 @@ fn a_resumed_run_equals_an_unbroken_one() {
             Event::Batch { done, .. } if *first.get_or_insert(done) <= stop && done == stop => ControlFlow::Break(()),
             _ => ControlFlow::Continue(()),
         };
-        Trainer::new(Recipe::load(&recipe, ROLE_MODELS).unwrap(), &Host::from_environment(Device::CPU), &|_, _| {})
-            .unwrap()
-            .run(&checkpoint, &mut watch)
-            .map(|()| Trained { first_batch: first, checkpoint: std::fs::read(checkpoint).unwrap() })
+        Trainer::new(
+            Recipe::load(&recipe, ROLE_MODELS).unwrap(),
+            Vec::new(),
+            &Host::from_environment(Device::CPU),
+            &|_, _| {},
+        )
+        .unwrap()
+        .run(&checkpoint, &mut watch)
+        .map(|()| Trained { first_batch: first, checkpoint: std::fs::read(checkpoint).unwrap() })
     };
     let unbroken = train("unbroken", 0).unwrap();
     assert!(train("broken", 4).unwrap().checkpoint != unbroken.checkpoint);

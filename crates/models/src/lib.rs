@@ -6,3 +6,4 @@ pub mod joint;
 pub mod nn;
 pub mod parser;
 pub mod srl;
+pub mod teaching;

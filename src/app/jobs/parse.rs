@@ -71,9 +71,11 @@ impl Adding {
         let conllu = comparison.sources().next().map(|_| String::new());
         let brackets = gets_phrases(&comparison, &parser, from).then(String::new);
         let parsing = app
-            .compute(
-                move || Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?.allowing(Languages::Any)),
-            )
+            .compute(move || {
+                Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?
+                    .allowing(Languages::Any)
+                    .without_phrases())
+            })
             .await?;
         self.status.warnings.clear();
         Ok(Output { parsing: Some(parsing), conllu, brackets, words: 0, spent: Duration::ZERO })

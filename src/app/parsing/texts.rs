@@ -6,9 +6,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::app::activity::Purpose;
 use crate::app::catalogue::Named;
 use crate::app::gate::Client;
-use crate::app::lesson::{Copied, Purpose};
+use crate::app::lesson::Copied;
 use crate::app::links::{LinkContent, MOST_SENTENCES, check_playable};
 use crate::app::workers::{READING_DEADLINES, within};
 use crate::app::{App, Error, Result};
@@ -183,7 +184,7 @@ impl App {
             conllu.push_str(&batch.conllu());
             Ok(ControlFlow::Continue(()))
         };
-        let parsing = self.parsing(parser, text, ParseFrom::Text).await?.allowing(languages);
+        let parsing = self.parsing(parser, text, ParseFrom::Text).await?.allowing(languages).without_phrases();
         let deadline = Client::current().deadline.map(|usual| usual * READING_DEADLINES);
         let finished = within(deadline, self.parse_queue.parse(parsing, String::new(), add)).await??;
         Ok(InputFile::new(&name, finished.gathered))

@@ -60,7 +60,7 @@ impl App {
 
     /// Only a model that runs an encoder for this is slow enough to need a worker.
     async fn survey(&self, model: &Arc<Model>, sentence: &SentenceView) -> Result<Survey> {
-        if !model.predicts_senses() {
+        if !model.surveys_with_encoder() {
             return plan::survey(model, &sentence.trees[0].words).map_err(Error::internal);
         }
         let model = Arc::clone(model);

@@ -7,11 +7,13 @@ use anyhow::{Result, anyhow};
 use super::Findings;
 use crate::app::demo_upload;
 use crate::cli::settings::named;
-use crate::pipeline::devices::try_device;
+use crate::pipeline::devices::{Outcome, Times, try_device};
 use crate::pipeline::models::Loadable;
-use parselens_core::corpus::counted;
+use crate::pipeline::parse::card::usual_model;
+use parselens_core::corpus::{Treebank, counted};
 use parselens_core::formats::{self, InputFile, Limits, Side};
-use parselens_models::nn::{Device, DeviceChoice, Host};
+use parselens_models::nn::hub::Hub;
+use parselens_models::nn::{Bits, Device, DeviceChoice, Host};
 use parselens_models::parser::Parser;
 use parselens_models::srl::Model;
 
@@ -56,28 +58,48 @@ pub fn check(arguments: &Arguments, findings: &mut Findings) -> Result<()> {
         _ => Ok("cpu, so there is no other device to hold against it".to_owned()),
     };
     findings.say("Device", device)?;
-    let mut outcomes = Vec::new();
-    for device in [Device::CPU].into_iter().chain(gpu.and_then(Result::ok)) {
-        let topic = format!("On the {}, with {}", device.name(), counted(treebank.word_count(), "word"));
-        match try_device(&Host::from_environment(device), &file.name, &treebank, outcomes.first()) {
-            Ok(outcome) => {
-                let times = format!(
-                    "labelling {} ms, parsing {} ms, a training step {} ms",
-                    outcome.times.labelling.as_millis(),
-                    outcome.times.parsing.as_millis(),
-                    outcome.times.training_step.as_millis()
-                );
-                findings.say(&topic, Ok(times))?;
-                outcomes.push(outcome);
-            }
-            Err(fault) => findings.say(&topic, Err(fault))?,
+    let gpu = gpu.and_then(Result::ok);
+    for shipped in Parser::shipped() {
+        let manifest = Parser::manifest(&Parser::find(shipped.name)?)?;
+        if Parser::why_unusable(&manifest, &Hub::from_environment()).is_none() {
+            try_models(&Trial { parser: shipped.name, file: &file.name, treebank: &treebank }, gpu.clone(), findings)?;
         }
     }
-    if let [on_cpu, on_gpu] = outcomes.as_slice() {
-        for gap in on_cpu.gaps(on_gpu) {
-            let text = format!("{:.3}, where {} is allowed", gap.size, gap.tolerance);
-            findings.say(gap.what, if gap.is_tolerable() { Ok(text) } else { Err(anyhow!(text)) })?;
+    Ok(())
+}
+
+/// A parser with its usual role model, and what they read.
+struct Trial<'a> {
+    parser: &'a str,
+    file: &'a str,
+    treebank: &'a Treebank,
+}
+
+fn in_words(times: &Times) -> String {
+    let training = times.training_steps.map_or(String::new(), |[roles, trees]| {
+        format!(", a training step {} ms for roles and {} ms for trees", roles.as_millis(), trees.as_millis())
+    });
+    format!("labelling {} ms, parsing {} ms{training}", times.labelling.as_millis(), times.parsing.as_millis())
+}
+
+fn try_models(trial: &Trial<'_>, gpu: Option<Device>, findings: &mut Findings) -> Result<()> {
+    let mut run = |host: Host, place: &str, first: Option<&Outcome>| -> Result<Option<Outcome>> {
+        let size = counted(trial.treebank.word_count(), "word");
+        let topic = format!("On the {place}, with {size}, {} and {}", trial.parser, usual_model(trial.parser));
+        match try_device(&host, trial.parser, trial.file, trial.treebank, first) {
+            Ok(outcome) => findings.say(&topic, Ok(in_words(&outcome.times))).map(|()| Some(outcome)),
+            Err(fault) => findings.say(&topic, Err(fault)).map(|()| None),
         }
+    };
+    let cpu = Host::from_environment(Device::CPU);
+    run(cpu.clone(), "cpu", None)?;
+    let Some(gpu) = gpu else { return Ok(()) };
+    // A GPU multiplies floats, so it is held against a CPU that does.
+    let on_cpu = run(cpu.with_bits(Some(Bits::ThirtyTwo)), "cpu in floats", None)?;
+    let on_gpu = run(Host::from_environment(gpu), "cuda", on_cpu.as_ref())?;
+    for gap in on_cpu.zip(on_gpu).into_iter().flat_map(|(on_cpu, on_gpu)| on_cpu.gaps(&on_gpu)) {
+        let text = format!("{:.3}, where {} is allowed", gap.size, gap.tolerance);
+        findings.say(gap.what, if gap.is_tolerable() { Ok(text) } else { Err(anyhow!(text)) })?;
     }
     Ok(())
 }

@@ -3,11 +3,12 @@
 use anyhow::Result;
 
 use crate::cli::tell;
-use crate::cli::training::{Arguments, progress};
-use crate::pipeline::shipped::ROLE_MODELS;
+use crate::cli::training::{Arguments, progress, teacher_progress};
+use crate::pipeline::shipped::{PARSERS, ROLE_MODELS};
 use parselens_core::corpus::{Choice, DevScore};
 use parselens_models::nn::Host;
 use parselens_models::srl::train::{Recipe, Trainer};
+use parselens_models::teaching::School;
 
 fn describe(scores: &[DevScore]) -> String {
     let scores: Vec<String> =
@@ -26,7 +27,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
     };
     let places = arguments.places(&recipe.base)?;
-    let mut trainer = Trainer::new(recipe, &host, &encoding)?;
+    let school = School {
+        parsers: PARSERS,
+        role_models: ROLE_MODELS,
+        host: &host.with_bits(recipe.training.bits),
+        progress: &teacher_progress(),
+    };
+    let teach = |teaching| school.roles(teaching, &recipe.base, recipe.inventory());
+    let taught = recipe.teaching.as_ref().map(teach).transpose()?;
+    let mut trainer = Trainer::new(recipe, taught.unwrap_or_default(), &host, &encoding)?;
     places.begin(&host.device)?;
     trainer.run(&places.checkpoint, &mut progress(|scores: &Vec<DevScore>| describe(scores))?)?;
     trainer.export(&places.output)?;

@@ -16,7 +16,7 @@ use parselens_core::formats::read_text_as;
 use parselens_core::formats::text::token_lines;
 use parselens_core::formats::text::{Bytes, Stretch, TextReader};
 use parselens_core::formats::{Content, InputFile, Limits, Side};
-use parselens_models::parser::Parser;
+use parselens_models::parser::{Parser, Trees};
 
 /// In characters. No word or address is longer, so what is must be something other than text.
 const LONGEST_TOKEN: usize = 4_000;
@@ -43,6 +43,7 @@ pub struct Parsing {
     /// Where the file is one document of several, the sentences of those before it.
     earlier: Option<usize>,
     languages: Languages,
+    trees: Trees,
 }
 
 /// The end of a paragraph, from the start of one of its sentences.
@@ -87,11 +88,17 @@ impl Parsing {
             parsed: 0,
             earlier: None,
             languages: Languages::default(),
+            trees: Trees::WithPhrases,
         }
     }
 
     pub fn allowing(self, languages: Languages) -> Self {
         Self { languages, ..self }
+    }
+
+    /// For output that has no phrase trees, which is then quicker.
+    pub fn without_phrases(self) -> Self {
+        Self { trees: Trees::Dependencies, ..self }
     }
 
     /// As one document of several, after `earlier` sentences of the others.
@@ -244,7 +251,7 @@ impl Parsing {
             (0, _) => Ok(None),
             (count, before) => {
                 self.parsed += count;
-                let parsed = self.parser.parse(sentences).map_err(Error::Internal)?;
+                let parsed = self.parser.parse(sentences, self.trees).map_err(Error::Internal)?;
                 let place = Place {
                     before: self.earlier.unwrap_or(0) + before,
                     starts_document: self.earlier.is_some() && before == 0,

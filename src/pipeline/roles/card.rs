@@ -19,6 +19,8 @@ pub struct ModelCard {
     pub encoder: Option<String>,
     /// Whether it reads each predicate's sense from the sentence. Otherwise it takes the commonest.
     pub predicts_senses: bool,
+    #[serde(skip)]
+    pub has_adapters: bool,
     /// Why it cannot be used as things are; `null` if it can.
     #[serde(rename = "lack")]
     pub why_unusable: Option<String>,
@@ -47,6 +49,7 @@ impl ModelCard {
             shipped: matches!(folder, Folder::Shipped(_)),
             encoder: manifest.encoder().map(str::to_owned),
             predicts_senses: manifest.predicts_senses(),
+            has_adapters: manifest.has_adapters(),
             why_unusable,
             scores: manifest.scores.clone(),
         }

@@ -40,7 +40,8 @@ pub fn companion(
         "{}:1: this model reads the parser's encoder, so leave out vectors, encoder and layers",
         recipe.file
     );
-    let lessons = Lessons::new(recipe, true, host)?;
+    ensure!(recipe.teaching.is_none(), "{}:1: a model that learns with a parser cannot have teaching", recipe.file);
+    let lessons = Lessons::new(recipe, Vec::new(), true, host)?;
     let scaling = lessons.start.as_ref().and_then(|start| start.scaling()).unwrap_or_else(Scaling::none);
     Ok(Some(Arc::new(Roles { fingerprint: lessons.fingerprint(&[])?, lessons, scaling, host: host.clone() })))
 }
@@ -100,7 +101,7 @@ impl CompanionNetwork for RolesNetwork {
         let Roles { lessons, scaling, .. } = &*self.roles;
         let mut items = Vec::new();
         for placed in sentences {
-            items.extend(lessons.train.items(placed.sentence, true).map(|item| (item, placed.first_row)));
+            items.extend(lessons.items(placed.sentence, true).map(|item| (item, placed.first_row)));
         }
         items.sort_by_key(|(item, _)| Reverse(lessons.train.sentences[item.sentence].words.len()));
         lessons.loss(&self.network, &items, &scaling.apply_to_tensor(vectors)?, random)

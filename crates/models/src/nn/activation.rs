@@ -16,6 +16,17 @@ fn normal_below(value: f32) -> f32 {
     if value > 0.0 { 1.0 - tail } else { tail }
 }
 
+pub(super) fn gelu_in_place(values: &mut [f32]) {
+    vectorised(
+        #[inline(always)]
+        || {
+            for value in values {
+                *value *= normal_below(*value);
+            }
+        },
+    );
+}
+
 pub fn gelu(input: &Tensor, backend: Backend) -> Result<Tensor> {
     /// The standard normal density at 0.
     const PEAK: f32 = 0.398_942_3;
@@ -23,14 +34,7 @@ pub fn gelu(input: &Tensor, backend: Backend) -> Result<Tensor> {
         return input.gelu_erf();
     }
     let mut output = with_values(input, <[f32]>::to_vec)?;
-    vectorised(
-        #[inline(always)]
-        || {
-            for value in &mut output {
-                *value *= normal_below(*value);
-            }
-        },
-    );
+    gelu_in_place(&mut output);
     let saved = input.detach();
     let backward = move |gradient: &[f32]| {
         let mut for_input = gradient.to_vec();

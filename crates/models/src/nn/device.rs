@@ -1,9 +1,12 @@
 //! Chooses the processor that a network runs on.
 
-use anyhow::{Context, Result, ensure};
+use std::sync::{Mutex, PoisonError};
+
+use anyhow::{Result, ensure};
 use candle_core::Tensor;
 
 use super::hub::Hub;
+use super::{Backend, Bits};
 use parselens_core::corpus::choice;
 
 choice! {
@@ -23,11 +26,21 @@ pub struct Device(pub(crate) candle_core::Device);
 pub struct Host {
     pub device: Device,
     pub hub: Hub,
+    /// Overrides the precision in which each model usually runs.
+    pub bits: Option<Bits>,
 }
 
 impl Host {
     pub fn from_environment(device: Device) -> Self {
-        Self { device, hub: Hub::from_environment() }
+        Self { device, hub: Hub::from_environment(), bits: None }
+    }
+
+    pub fn with_bits(&self, bits: Option<Bits>) -> Self {
+        Self { bits, ..self.clone() }
+    }
+
+    pub(crate) fn backend(&self, usual: Bits) -> Backend {
+        Backend::with_bits(self.bits.unwrap_or(usual), &self.device.0)
     }
 
     pub fn open(choice: DeviceChoice) -> Result<Self> {
@@ -41,6 +54,38 @@ fn try_product(device: &candle_core::Device) -> Result<()> {
     let sum = matrix.matmul(&matrix)?.relu()?.sum_all()?.to_scalar::<f32>()?;
     ensure!(sum == 25.0, "a small product came out wrong");
     Ok(())
+}
+
+/// What to do about the driver's error.
+fn advice(error: &anyhow::Error) -> &'static str {
+    let error = format!("{error:#}");
+    let mentions = |codes: &[&str]| codes.iter().any(|code| error.contains(code));
+    if mentions(&["UNSUPPORTED_PTX_VERSION", "INSUFFICIENT_DRIVER", "CALL_REQUIRES_NEWER_DRIVER"]) {
+        "the NVIDIA driver is older than the CUDA toolkit of this build; update the driver, or build with an older toolkit"
+    } else if mentions(&["NO_BINARY_FOR_GPU", "INVALID_PTX"]) {
+        "the GPU is older than this build allows; build with the GPU's own CUDA_COMPUTE_CAP"
+    } else {
+        "no usable NVIDIA GPU was found"
+    }
+}
+
+fn open_gpu() -> Result<candle_core::Device> {
+    let open = || -> Result<candle_core::Device> {
+        // `new_cuda` gives each thread its own stream, and training hands tensors from one thread to another.
+        let device = candle_core::Device::new_cuda_with_stream(0)?;
+        // Tracking costs two events for each allocation, to order the work of several streams.
+        // SAFETY: the GPU is opened once, so all its tensors are made, used and freed on this one stream.
+        #[cfg(feature = "cuda")]
+        unsafe {
+            device.as_cuda_device()?.disable_event_tracking();
+        }
+        try_product(&device)?;
+        Ok(device)
+    };
+    open().map_err(|error| {
+        let advice = advice(&error);
+        error.context(advice)
+    })
 }
 
 impl Device {
@@ -63,10 +108,11 @@ impl Device {
             cfg!(feature = "cuda"),
             "this build has no CUDA support; build with --features cuda, or use --device cpu"
         );
-        // `new_cuda` gives each thread its own stream, and training hands tensors from one thread to another.
-        let device = candle_core::Device::new_cuda_with_stream(0).context("no usable NVIDIA GPU was found")?;
-        try_product(&device).context("the GPU cannot run this build; build it for the GPU's CUDA_COMPUTE_CAP")?;
-        Ok(Self(device))
+        // candle tells devices apart by each opening, so models that opened their own could share nothing.
+        static OPENED: Mutex<Option<candle_core::Device>> = Mutex::new(None);
+        let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+        let device = opened.clone().map_or_else(open_gpu, Ok)?;
+        Ok(Self(opened.insert(device).clone()))
     }
 
     pub fn is_gpu(&self) -> bool {
@@ -86,6 +132,14 @@ impl Device {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn an_old_driver_is_told_from_an_old_gpu() {
+        let advice = |code: &str| super::advice(&anyhow::anyhow!("DriverError(CUDA_ERROR_{code}, \"...\")"));
+        assert!(advice("UNSUPPORTED_PTX_VERSION").contains("update the driver"));
+        assert!(advice("INVALID_PTX").contains("CUDA_COMPUTE_CAP"));
+        assert!(!advice("OUT_OF_MEMORY").contains("build"));
+    }
+
     #[test]
     fn a_sound_device_passes_the_first_product() {
         super::try_product(&candle_core::Device::Cpu).unwrap();

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use candle_core::{Result, Tensor};
 
-use super::fused::{Computed, dot, vectorised, with_values};
+use super::fused::{Computed, dot, sum, vectorised, with_values};
 use super::product::{Packed, View, transposed_product};
 use super::{Backend, Init, Parameters};
 
@@ -88,13 +88,30 @@ impl Linear {
 
     /// A fused backend's result, row after row.
     pub fn values(&self, input: &Tensor, backend: Backend) -> Result<Vec<f32>> {
-        let (rows, inputs) = input.dims2()?;
-        let packed = self.weight.packed(backend)?;
-        let mut output = with_values(&self.bias, |bias| bias.repeat(rows))?;
-        with_values(input, |values| {
-            packed.add_product(View::new(values, inputs), &mut output, self.bias.elem_count())
-        })?;
+        let inputs = input.dim(1)?;
+        let mut output = Vec::new();
+        with_values(input, |values| self.write(View::new(values, inputs), &mut output, backend))??;
         Ok(output)
+    }
+
+    /// Replaces `output` with a fused backend's result.
+    pub(super) fn write(&self, input: View<'_>, output: &mut Vec<f32>, backend: Backend) -> Result<()> {
+        output.clear();
+        output.reserve(input.rows * self.bias.elem_count());
+        with_values(&self.bias, |bias| (0..input.rows).for_each(|_| output.extend_from_slice(bias)))?;
+        self.weight.packed(backend)?.add_product(input, output, self.bias.elem_count());
+        Ok(())
+    }
+
+    /// Adds a fused backend's result to `output`.
+    pub(super) fn add(&self, input: View<'_>, output: &mut [f32], backend: Backend) -> Result<()> {
+        with_values(&self.bias, |bias| {
+            for row in output.chunks_exact_mut(bias.len()) {
+                row.iter_mut().zip(bias).for_each(|(value, bias)| *value += bias);
+            }
+        })?;
+        self.weight.packed(backend)?.add_product(input, output, self.bias.elem_count());
+        Ok(())
     }
 
     pub fn apply(&self, input: &Tensor, backend: Backend) -> Result<Tensor> {
@@ -135,6 +152,34 @@ impl LayerNorm {
         Self { epsilon, ..self }
     }
 
+    /// Gives a row the mean 0 and the spread 1, and returns the spread that it had.
+    #[inline(always)]
+    fn standardise(&self, row: &mut [f32]) -> f32 {
+        let mean = sum(row) / row.len() as f32;
+        row.iter_mut().for_each(|value| *value -= mean);
+        let spread = (dot(row, row) / row.len() as f32 + self.epsilon).sqrt();
+        let factor = spread.recip();
+        row.iter_mut().for_each(|value| *value *= factor);
+        spread
+    }
+
+    pub(super) fn apply_in_place(&self, values: &mut [f32]) -> Result<()> {
+        let scale = self.scale.to_vec1::<f32>()?;
+        let shift = self.shift.to_vec1::<f32>()?;
+        vectorised(
+            #[inline(always)]
+            || {
+                for row in values.chunks_exact_mut(scale.len()) {
+                    self.standardise(row);
+                    for ((value, scale), shift) in row.iter_mut().zip(&scale).zip(&shift) {
+                        *value = *value * scale + shift;
+                    }
+                }
+            },
+        );
+        Ok(())
+    }
+
     pub fn apply(&self, input: &Tensor, backend: Backend) -> Result<Tensor> {
         if !backend.is_fused() {
             // candle's quicker `layer_norm` passes no gradient.
@@ -143,7 +188,7 @@ impl LayerNorm {
         let (rows, width) = input.dims2()?;
         let scale = self.scale.to_vec1::<f32>()?;
         let shift = self.shift.to_vec1::<f32>()?;
-        let averaging = vec![1.0 / width as f32; width];
+
         let mut normal = with_values(input, <[f32]>::to_vec)?;
         let mut spreads = Vec::with_capacity(rows);
         let mut output = Vec::with_capacity(normal.len());
@@ -151,10 +196,7 @@ impl LayerNorm {
             #[inline(always)]
             || {
                 for row in normal.chunks_exact_mut(width) {
-                    let mean = dot(row, &averaging);
-                    row.iter_mut().for_each(|value| *value -= mean);
-                    let spread = (dot(row, row) / width as f32 + self.epsilon).sqrt();
-                    row.iter_mut().for_each(|value| *value /= spread);
+                    let spread = self.standardise(row);
                     output.extend(
                         row.iter().zip(&scale).zip(&shift).map(|((value, scale), shift)| value * scale + shift),
                     );
@@ -170,13 +212,13 @@ impl LayerNorm {
                 #[inline(always)]
                 || {
                     for ((row, normal), spread) in rows {
-                        for (((value, normal), scale), sum) in
+                        for (((value, normal), scale), total) in
                             row.iter_mut().zip(normal).zip(&scale).zip(&mut for_scale)
                         {
-                            *sum += *value * normal;
+                            *total += *value * normal;
                             *value *= scale;
                         }
-                        let mean = dot(row, &averaging);
+                        let mean = sum(row) / width as f32;
                         let along = dot(row, normal) / width as f32;
                         for (value, normal) in row.iter_mut().zip(normal) {
                             *value = (*value - mean - normal * along) / spread;

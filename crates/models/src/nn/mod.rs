@@ -28,7 +28,7 @@ pub mod vectors;
 use candle_core::{Result, Tensor};
 
 pub use self::activation::gelu;
-pub use self::backend::Backend;
+pub use self::backend::{Backend, Bits};
 pub use self::device::{Device, DeviceChoice, Host};
 pub use self::init::Init;
 pub use self::layers::{LayerNorm, Linear};

@@ -16,6 +16,13 @@ use crate::nn::fused::softmax;
 use crate::nn::{Linear, Pass};
 use parselens_core::corpus::{Attachment, Parse, ParsedWord, Phrase, PhraseTree};
 
+/// The trees that are wanted. Phrases take about a tenth of the time.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Trees {
+    Dependencies,
+    WithPhrases,
+}
+
 pub struct Annotator {
     pub(super) encoder: Arc<TunedEncoder>,
     pub(super) vocabulary: Arc<Vocabulary>,
@@ -58,12 +65,16 @@ struct Candidate {
 
 impl Annotator {
     /// A parse for each sentence. None may be empty.
-    pub fn annotate(&self, sentences: &[Vec<&str>]) -> Result<Vec<Parse>> {
-        let parses = self.encoder.read(sentences, |batch| self.annotate_batch(batch))?;
+    pub fn annotate(&self, sentences: &[Vec<&str>], trees: Trees) -> Result<Vec<Parse>> {
+        let parses = self.encoder.read(sentences, |batch| self.annotate_batch(batch, trees))?;
         Ok(parses.into_iter().map(pieces::join).collect())
     }
 
-    fn annotate_batch(&self, Encoded { pieces, rows: sentences, vectors }: &Encoded<'_>) -> Result<Vec<Parse>> {
+    fn annotate_batch(
+        &self,
+        Encoded { pieces, rows: sentences, vectors }: &Encoded<'_>,
+        trees: Trees,
+    ) -> Result<Vec<Parse>> {
         let network = &self.network;
         let backend = self.encoder.backend;
         let pass = &mut Pass::inference(backend);
@@ -73,8 +84,8 @@ impl Annotator {
         let rules = scores(&network.lemma_rules)?;
         let mut attachments = self.attachments(vectors, sentences, pass)?.into_iter();
         let phrase_trees = match &network.phrases {
-            Some(scorer) => self.phrase_trees(scorer, vectors, sentences, pass)?,
-            None => Vec::new(),
+            Some(scorer) if trees == Trees::WithPhrases => self.phrase_trees(scorer, vectors, sentences, pass)?,
+            _ => Vec::new(),
         };
         let mut phrase_trees = phrase_trees.into_iter();
 

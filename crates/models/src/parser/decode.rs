@@ -24,7 +24,8 @@ impl Square<'_> {
 
 /// Of several choices, the first with the highest score.
 pub fn best<T: Copy>(choices: impl IntoIterator<Item = T>, score: impl Fn(T) -> f32) -> Option<T> {
-    choices.into_iter().reduce(|best, choice| if score(choice) > score(best) { choice } else { best })
+    let scored = choices.into_iter().map(|choice| (choice, score(choice)));
+    scored.reduce(|best, other| if other.1 > best.1 { other } else { best }).map(|(choice, _)| choice)
 }
 
 /// Each word's head in the tree with one root whose arcs score most. A word's scores are its row.

@@ -9,7 +9,7 @@ pub const LEARNT_FILE: &str = "learnt.bin";
 const FEWEST_LETTERS: usize = 25;
 
 /// A hash of each sentence's letters, in order.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Learnt(Vec<u32>);
 
 /// It leaves out all but letters and digits, so that it does not depend on how the text was split into words.
@@ -24,8 +24,8 @@ fn hash<'a>(tokens: impl Iterator<Item = &'a str>) -> Option<u32> {
 }
 
 impl Learnt {
-    pub fn of<'a>(sentences: impl Iterator<Item = impl Iterator<Item = &'a str>>) -> Self {
-        let mut hashes: Vec<u32> = sentences.filter_map(hash).collect();
+    pub fn with<'a>(self, sentences: impl Iterator<Item = impl Iterator<Item = &'a str>>) -> Self {
+        let mut hashes: Vec<u32> = sentences.filter_map(hash).chain(self.0).collect();
         hashes.sort_unstable();
         hashes.dedup();
         Self(hashes)

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
+use super::decode::best;
 use super::lexicon::Lexicon;
 use crate::nn::encoder::tuned::input::Shape;
 use parselens_core::corpus::spelling::typewritten;
@@ -103,6 +104,16 @@ fn with_capitals_of(form: &str, lemma: String) -> String {
     }
 }
 
+/// The lemma and score of the best rule that fits. That rule and all better ones are removed.
+fn take_best_fitting(rules: &mut Vec<(&LemmaRule, f32)>, form: &str) -> Option<(String, f32)> {
+    loop {
+        let (rule, score) = rules.swap_remove(best(0..rules.len(), |place| rules[place].1)?);
+        if let Some(lemma) = rule.apply(form) {
+            return Some((lemma, score));
+        }
+    }
+}
+
 /// Chooses a word's lemma by the network's scores for the rules.
 #[derive(Default)]
 pub struct Lemmatiser {
@@ -114,20 +125,19 @@ impl Lemmatiser {
     pub fn lemma<'a>(&self, word: &Tagged<'_>, scored: impl Iterator<Item = (&'a LemmaRule, f32)>) -> String {
         let form = if self.is_english { typewritten(word.form) } else { Cow::Borrowed(word.form) };
         let mut rules: Vec<(&LemmaRule, f32)> = scored.collect();
-        rules.sort_unstable_by(|first, second| second.1.total_cmp(&first.1));
-        let mut fitting = rules.iter().filter_map(|&(rule, score)| Some((rule.apply(&form)?, score)));
-        let Some((best, best_score)) = fitting.next() else { return form.into_owned() };
+        let Some((best, best_score)) = take_best_fitting(&mut rules, &form) else { return form.into_owned() };
+        let near = || {
+            let mut near: Vec<_> = rules.iter().filter(|(_, score)| *score >= best_score - FURTHEST_BEHIND).collect();
+            near.sort_unstable_by(|first, second| second.1.total_cmp(&first.1));
+            std::iter::once(best.clone()).chain(near.into_iter().filter_map(|(rule, _)| rule.apply(&form)))
+        };
         let is_real = |lemma: &String| self.lexicon.has(word.upos, lemma);
         let is_open = matches!(word.upos, "NOUN" | "VERB" | "ADJ" | "ADV");
         let is_same_word = |lemma: &str| lemma.to_lowercase() == form.to_lowercase();
         if self.is_english && word.upos == "PROPN" {
             let is_known = |lemma: &String| is_real(lemma) || self.lexicon.has("NOUN", lemma);
             let lemma = match word.is_inflected() {
-                true if !is_known(&best) => fitting
-                    .take_while(|&(_, score)| score >= best_score - FURTHEST_BEHIND)
-                    .map(|(lemma, _)| lemma)
-                    .find(is_known)
-                    .unwrap_or(best),
+                true if !is_known(&best) => near().find(is_known).unwrap_or_else(|| best.clone()),
                 false if !is_same_word(&best) && !is_real(&best) => form.to_string(),
                 _ => best,
             };
@@ -147,13 +157,12 @@ impl Lemmatiser {
         if irregular.is_empty() && is_real(&best) {
             return best;
         }
-        let near = rules.iter().take_while(|(_, score)| *score >= best_score - FURTHEST_BEHIND);
-        let mut lemmas = near.filter_map(|(rule, _)| rule.apply(&form));
+        let mut lemmas = near();
         match irregular.first() {
             Some(first) => {
                 lemmas.find(|lemma| irregular.contains(&lemma.to_lowercase().into())).unwrap_or(first.to_string())
             }
-            None => lemmas.find(is_real).unwrap_or(best),
+            None => lemmas.find(is_real).unwrap_or_else(|| best.clone()),
         }
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 pub const LEXICON_FILE: &str = "lemmas.txt.zst";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Class {
     lemmas: HashSet<Box<str>>,
     /// By form.
@@ -14,20 +14,20 @@ struct Class {
 }
 
 /// By UPOS, and all in lower case. In its text, a line has a UPOS, a lemma and any irregular forms, with tabs between.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lexicon(HashMap<Box<str>, Class>);
 
 impl Lexicon {
-    pub fn read(file: &str, text: &str) -> Result<Self> {
-        let mut lexicon = Self::default();
+    /// Adds the lines of a file.
+    pub fn read(&mut self, file: &str, text: &str) -> Result<()> {
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.is_empty() && !line.starts_with('#')) {
             let mut cells = line.split('\t');
             let (Some(upos), Some(lemma)) = (cells.next(), cells.next()) else {
                 bail!("{file}:{number}: a line needs a UPOS, a tab and a lemma");
             };
-            lexicon.add(upos, lemma, cells);
+            self.add(upos, lemma, cells);
         }
-        Ok(lexicon)
+        Ok(())
     }
 
     pub fn add<'a>(&mut self, upos: &str, lemma: &str, irregular: impl IntoIterator<Item = &'a str>) {

@@ -5,6 +5,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::network::Architecture;
+use crate::nn::Bits;
 use crate::nn::encoder::ROBERTA;
 use crate::nn::encoder::tuned::ADAPTERS_FILE;
 use crate::nn::folder::{Checksums, Folder, MANIFEST_FILE};
@@ -29,7 +30,14 @@ pub struct Manifest {
     pub encoder: Config,
     pub network: Architecture,
     pub temperature: f32,
+    /// What it was trained in, and so runs in.
+    #[serde(default = "usual_bits")]
+    pub bits: Bits,
     pub checksums: Checksums,
+}
+
+pub fn usual_bits() -> Bits {
+    Bits::Sixteen
 }
 
 impl Manifest {

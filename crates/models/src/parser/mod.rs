@@ -2,6 +2,7 @@
 
 mod annotator;
 mod decode;
+mod files;
 mod learnt;
 mod lemmas;
 mod lexicon;
@@ -10,9 +11,12 @@ mod model;
 mod network;
 mod pieces;
 mod splitter;
+mod taught;
 pub mod train;
 mod vocabulary;
 
+pub use self::annotator::Trees;
 pub use self::manifest::{Figures, Manifest};
 pub use self::model::Parser;
 pub use self::splitter::MOST_TOKENS;
+pub use self::taught::{TaughtSentence, TaughtWord};

@@ -32,6 +32,19 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
+    /// Its classes in their places, and then those that only `other` has. Without `other`'s phrases it has none.
+    pub fn followed_by(mut self, other: Self) -> Self {
+        if other.chains.is_empty() {
+            self.chains.clear();
+        }
+        self.tags.extend(other.tags);
+        self.features.extend(other.features);
+        self.lemma_rules.extend(other.lemma_rules);
+        self.labels.extend(other.labels);
+        self.chains.extend(other.chains);
+        self
+    }
+
     /// Whether every head has something to choose.
     pub fn is_usable(&self) -> bool {
         let has_label = |is_root: bool| self.labels.iter().any(|label| label.is_root == is_root);

@@ -54,7 +54,7 @@ pub struct Labeller {
     pub(super) input: Arc<Input>,
     pub(super) backend: Backend,
     /// An argument that is less probable than this is left out.
-    pub(super) least_confidence: f32,
+    pub(crate) least_confidence: f32,
 }
 
 /// A request made ready for the network. Trees that give the same graph are labelled once.

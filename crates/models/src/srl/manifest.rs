@@ -32,6 +32,8 @@ pub struct Manifest {
     pub(super) network: Architecture,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) least_confidence: Option<f32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_sense_chooser: bool,
     #[serde(flatten)]
     pub(super) names: TagNames,
     pub(super) labels: TreeLabels,
@@ -53,6 +55,10 @@ impl Manifest {
     }
 
     pub fn predicts_senses(&self) -> bool {
+        self.has_sense_chooser || self.has_adapters()
+    }
+
+    pub fn has_adapters(&self) -> bool {
         self.context == Some(Context::TunedRobertaBase)
     }
 

@@ -10,6 +10,7 @@ mod model;
 pub(crate) mod network;
 mod predicates;
 mod projection;
+mod sense_chooser;
 mod senses;
 mod survey;
 mod tagged;

@@ -12,6 +12,7 @@ use super::lexicon::{self, Lexicon};
 use super::manifest::{Manifest, NEEDS_LAYERS};
 use super::network::{Network, Sizes};
 use super::predicates::Finder;
+use super::sense_chooser::SenseChooser;
 use super::survey::{Survey, Surveyor};
 use super::tagged::Tagged;
 use super::tagset::Tagset;
@@ -21,7 +22,7 @@ use crate::nn::folder::Folder;
 use crate::nn::precomputed::Precomputed;
 use crate::nn::storage::{Tensors, stored_parameters};
 use crate::nn::vectors::{VectorFiles, Vectors};
-use crate::nn::{Backend, Host};
+use crate::nn::{Backend, Bits, Host};
 use parselens_core::corpus::{Inventory, Refusal, RoleSentence, Sense};
 
 pub const WEIGHTS_FILE: &str = "weights.safetensors";
@@ -52,8 +53,8 @@ pub fn stored_weights(folder: &Folder, manifest: &Manifest) -> Result<Tensors> {
 }
 
 /// A tuned encoder's vectors are inexact already. The other models keep their exact products, and so their results.
-pub fn backend(is_tuned: bool, device: &candle_core::Device) -> Backend {
-    if is_tuned { Backend::quickest_for(device) } else { Backend::best_for(device) }
+pub fn backend(is_tuned: bool, host: &Host) -> Backend {
+    host.backend(if is_tuned { Bits::Sixteen } else { Bits::ThirtyTwo })
 }
 
 /// What the network reads, and the static vectors, which every model has unless its encoder is tuned.
@@ -101,7 +102,7 @@ impl Model {
         let lexicon = Lexicon::load(folder, manifest.inventory)?;
         let (input, vectors) = read_input(folder, &manifest, &tensors, layers, host)?;
         let is_english = matches!(folder, Folder::Shipped(_)) || manifest.encoder().is_some();
-        let Manifest { network, names, labels, least_confidence, .. } = manifest;
+        let Manifest { network, names, labels, least_confidence, has_sense_chooser, .. } = manifest;
         let tagset = Tagset::new(names, &lexicon)?;
         let mut stored = stored_parameters(&tensors, &host.device.0);
         let labeller = Labeller {
@@ -109,13 +110,17 @@ impl Model {
             layer: network.syntax,
             labels,
             tagset,
-            backend: backend(input.is_tuned(), &host.device.0),
+            backend: backend(input.is_tuned(), host),
             input: Arc::new(input),
             least_confidence: least_confidence.unwrap_or(0.0),
         };
         let surveyor = match (&labeller.network.predicates, vectors) {
             (Some(head), _) => Surveyor::Encoder(head.traits.to_vec2()?),
-            (None, vectors) => Surveyor::Features(Finder::restore(&tensors)?, vectors.context("it has no vectors")?),
+            (None, vectors) => Surveyor::Features {
+                finder: Finder::restore(&tensors)?,
+                chooser: has_sense_chooser.then(|| SenseChooser::restore(&tensors)).transpose()?,
+                vectors: vectors.context("it has no vectors")?,
+            },
         };
         Ok(Self { labeller, lexicon, is_english, surveyor })
     }
@@ -141,6 +146,11 @@ impl Model {
 
     /// Whether it reads a sense from the sentence. Otherwise it takes the commonest.
     pub fn predicts_senses(&self) -> bool {
+        !matches!(self.surveyor, Surveyor::Features { chooser: None, .. })
+    }
+
+    /// Whether a survey runs an encoder, and so is slow.
+    pub fn surveys_with_encoder(&self) -> bool {
         matches!(self.surveyor, Surveyor::Encoder(_))
     }
 

@@ -24,7 +24,7 @@ const PENN_TAGS: &str = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT 
 
 /// What is known of the tags. Each has weights of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Tags {
+pub(super) enum Tags {
     Penn,
     Coarse,
     None,
@@ -53,7 +53,16 @@ impl Tagged<'_> {
 }
 
 impl Tags {
-    fn of(words: &[Tagged<'_>]) -> Self {
+    /// A word's tag. Without tags, the end of its lower-cased form stands in.
+    pub(super) fn of_word<'a>(self, word: &Tagged<'a>, form: &'a str) -> &'a str {
+        match self {
+            Self::Penn => word.xpos,
+            Self::Coarse => word.class(),
+            Self::None => suffix(form, 2),
+        }
+    }
+
+    pub(super) fn of(words: &[Tagged<'_>]) -> Self {
         let is_penn = |word: &Tagged<'_>| {
             PENN_TAGS.split(' ').any(|tag| tag == word.xpos)
                 || (word.xpos != "_" && !word.form.contains(char::is_alphanumeric))
@@ -88,13 +97,7 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
     let describe = |(index, word): (usize, &Tagged<'_>)| {
         let at = |offset: isize| index.checked_add_signed(offset).filter(|&other| other < words.len());
         let form = |offset: isize| at(offset).map_or("", |other| forms[other].as_str());
-        let tag = |offset: isize| {
-            at(offset).map_or("", |other| match (tags, words[other]) {
-                (Tags::Penn, word) => word.xpos,
-                (Tags::Coarse, word) => word.class(),
-                (Tags::None, _) => suffix(&forms[other], 2),
-            })
-        };
+        let tag = |offset: isize| at(offset).map_or("", |other| tags.of_word(&words[other], &forms[other]));
         let current = form(0);
         let stem = lexicon.stem(form(0));
         let listed = if stem.is_some() { "listed" } else { "" };

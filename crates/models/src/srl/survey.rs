@@ -10,9 +10,10 @@ use super::labeller::Labeller;
 use super::lexicon::Lexicon;
 use super::network::Run;
 use super::predicates::Finder;
+use super::sense_chooser::SenseChooser;
 use super::senses::{Candidate, candidates};
 use super::tagged::Tagged;
-use crate::nn::fused::dot;
+use crate::nn::fused::{dot, softmax};
 use crate::nn::vectors::Vectors;
 use parselens_core::corpus::Sense;
 
@@ -25,8 +26,8 @@ pub struct Survey {
 }
 
 pub enum Surveyor {
-    /// Finds predicates by their features, and takes each one's commonest sense.
-    Features(Finder, Arc<Vectors>),
+    /// Reads both from the words' features. Without a chooser, it takes each predicate's commonest sense.
+    Features { finder: Finder, chooser: Option<SenseChooser>, vectors: Arc<Vectors> },
     /// Reads both from a tuned encoder. It holds the vectors of the senses' traits.
     Encoder(Vec<Vec<f32>>),
 }
@@ -57,7 +58,7 @@ fn from_encoder(labeller: &Labeller, sentences: &[Vec<Tagged<'_>>]) -> Result<Ve
 impl Surveyor {
     pub fn survey(&self, labeller: &Labeller, lexicon: &Lexicon, sentences: &[Vec<Tagged<'_>>]) -> Result<Vec<Survey>> {
         let mut surveys: Vec<Survey> = match self {
-            Self::Features(finder, vectors) => {
+            Self::Features { finder, vectors, .. } => {
                 let survey = |words: &Vec<Tagged<'_>>| Survey {
                     predicates: finder.find(words, lexicon, vectors),
                     contexts: Vec::new(),
@@ -81,15 +82,21 @@ impl Surveyor {
 
     /// The senses that the word at a position may have, likeliest first.
     pub fn senses(&self, lexicon: &Lexicon, survey: &Survey, words: &[Tagged<'_>], at: usize) -> Vec<Sense> {
-        let Self::Encoder(traits) = self else { return lexicon.senses(words, at) };
-        let context = &survey.contexts[at];
-        let scored = |candidate: Candidate| {
-            (candidate.traits.iter().map(|&row| dot(&traits[row], context)).sum(), candidate.sense)
+        let mut senses = match self {
+            Self::Features { chooser: None, .. } => return lexicon.senses(words, at),
+            Self::Features { chooser: Some(chooser), vectors, .. } => chooser.senses(words, at, lexicon, vectors),
+            Self::Encoder(traits) => {
+                let candidates = candidates(lexicon, words, at);
+                let score = |candidate: &Candidate| {
+                    candidate.traits.iter().map(|&row| dot(&traits[row], &survey.contexts[at])).sum()
+                };
+                let mut shares: Vec<f32> = candidates.iter().map(score).collect();
+                softmax(&mut shares);
+                let scored = candidates.into_iter().zip(shares);
+                scored.map(|(candidate, likelihood)| Sense { likelihood, ..candidate.sense }).collect()
+            }
         };
-        let mut senses: Vec<(f32, Sense)> = candidates(lexicon, words, at).into_iter().map(scored).collect();
-        senses.sort_by(|(a, _), (b, _)| b.total_cmp(a));
-        let best = senses.first().map_or(0.0, |&(score, _)| score);
-        let total: f32 = senses.iter().map(|(score, _)| (score - best).exp()).sum();
-        senses.into_iter().map(|(score, sense)| Sense { likelihood: (score - best).exp() / total, ..sense }).collect()
+        senses.sort_by(|one, other| other.likelihood.total_cmp(&one.likelihood));
+        senses
     }
 }

@@ -11,11 +11,10 @@ use super::model::sizes;
 use super::network::{Architecture, Example, Graph, Network, Run, crf};
 use super::tags::{self, TaggedSpan};
 use super::{Labeller, Manifest, Model};
-use crate::nn::train::{Plan, Schedule, Task, Training};
+use crate::nn::train::{Plan, Schedule, TRIAL_STEPS, Task, Training};
 use crate::nn::{Device, Parameters, Pass};
 use parselens_core::corpus::{Argument, RoleSentence};
 
-pub const STEPS: usize = 3;
 const PREDICATES: usize = 64;
 
 struct Sample {
@@ -42,8 +41,8 @@ impl Task for Trial<'_> {
         Ok(Network::new(self.architecture, sizes(input, labels, tagset), parameters)?)
     }
 
-    fn batches(&self, _: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
-        vec![(0..self.samples.len()).collect(); STEPS]
+    fn batches(&self, _: usize, _: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
+        vec![(0..self.samples.len()).collect(); TRIAL_STEPS]
     }
 
     fn loss(&self, network: &Network, items: &[usize], random: ChaCha8Rng) -> Result<Tensor> {

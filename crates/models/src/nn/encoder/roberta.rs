@@ -28,4 +28,5 @@ pub const CONFIG: Config = Config {
     num_attention_heads: 12,
     max_position_embeddings: 514,
     layer_norm_eps: 1e-5,
+    pad_token_id: None,
 };

@@ -57,7 +57,7 @@ impl Lstm {
             let states = recurrence::states(
                 self.input.values(input, pass.backend)?,
                 sources,
-                self.recurrent.packed(Backend::Fused)?,
+                self.recurrent.packed(pass.backend.for_steps())?,
                 &walk,
                 self.width,
             );
@@ -67,7 +67,9 @@ impl Lstm {
         // One dropout mask for each sequence, used at all its steps.
         let mask = pass.mask(packing.lengths.len() * self.width, dropout);
         match pass.backend {
-            Backend::Fused | Backend::Integer => recurrence::apply(&projected, &self.recurrent, walk, mask),
+            Backend::Fused | Backend::Integer | Backend::Bytes => {
+                recurrence::apply(&projected, &self.recurrent, walk, mask, pass.backend.for_steps())
+            }
             Backend::Plain if dropout == 0.0 => self.plain(&projected, &walk, None),
             Backend::Plain => {
                 let mask = Tensor::from_vec(mask, (packing.lengths.len(), self.width), input.device())?;

@@ -16,6 +16,7 @@ use crate::nn::product::{Packed, View, transposed_product};
 /// What the forward pass leaves for the backward pass. Each buffer has a row for each word.
 struct Trace {
     width: usize,
+    backend: Backend,
     walk: Vec<Step>,
     mask: Vec<f32>,
     /// The five activated gates and `Wx`.
@@ -25,16 +26,22 @@ struct Trace {
     previous_states: Vec<f32>,
 }
 
-pub fn apply(projected: &Tensor, recurrent: &Matrix, walk: Vec<Step>, mask: Vec<f32>) -> Result<Tensor> {
+pub fn apply(
+    projected: &Tensor,
+    recurrent: &Matrix,
+    walk: Vec<Step>,
+    mask: Vec<f32>,
+    backend: Backend,
+) -> Result<Tensor> {
     let rows = projected.dim(0)?;
     let width = recurrent.tensor.dim(0)?;
     let zeros = || vec![0.0; rows * width];
     let gates = with_values(projected, <[f32]>::to_vec)?;
     let mut trace =
-        Trace { width, walk, mask, gates, cells: zeros(), previous_cells: zeros(), previous_states: zeros() };
-    let states = trace.forward(recurrent.packed(Backend::Fused)?);
+        Trace { width, backend, walk, mask, gates, cells: zeros(), previous_cells: zeros(), previous_states: zeros() };
+    let states = trace.forward(recurrent.packed(backend)?);
     let weights = recurrent.clone();
-    let backward = move |gradient: &[f32]| Ok(trace.backward(gradient, weights.packed_transpose(Backend::Fused)?));
+    let backward = move |gradient: &[f32]| Ok(trace.backward(gradient, weights.packed_transpose(backend)?));
     projected.apply_op2(&recurrent.tensor, Computed::new(states, (rows, width), backward))
 }
 
@@ -143,7 +150,7 @@ impl Trace {
         let for_weights = transposed_product(
             View::new(&self.previous_states, width),
             View::new(&for_gates, stride).band(0, GATES * width),
-            Backend::Fused,
+            self.backend,
         );
         [for_gates, for_weights]
     }

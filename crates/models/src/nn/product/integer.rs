@@ -201,7 +201,7 @@ impl Panels {
                 }
             }
         }
-        for (offset, sums) in sums.into_iter().enumerate() {
+        for (offset, &sums) in sums.iter().enumerate() {
             let sums: [i32; 2 * PANEL] = cast(sums);
             add_sums(&mut target[offset * stride..], &sums, &self.units[panel * PANEL..], left.units[row + offset]);
         }
@@ -262,7 +262,7 @@ impl Panels {
                 }
             }
         }
-        for (offset, sums) in sums.into_iter().enumerate() {
+        for (offset, &sums) in sums.iter().enumerate() {
             let sums: [i32; PANEL] = cast(sums);
             add_sums(&mut target[offset * stride..], &sums, &self.units[panel * PANEL..], left.units[row + offset]);
         }

@@ -3,6 +3,8 @@
 //! A general BLAS repacks the recurrent weights at every step of a sentence, which costs more than multiplying a few
 //! rows by them. It also starts threads, where here each core already has a batch of its own.
 
+#[cfg(target_arch = "x86_64")]
+mod bytes;
 mod float;
 #[cfg(target_arch = "x86_64")]
 mod integer;
@@ -52,6 +54,8 @@ pub enum Packed {
     Float(float::Panels),
     #[cfg(target_arch = "x86_64")]
     Integer(integer::Panels),
+    #[cfg(target_arch = "x86_64")]
+    Bytes(bytes::Panels),
 }
 
 impl Packed {
@@ -60,6 +64,10 @@ impl Packed {
             #[cfg(target_arch = "x86_64")]
             Backend::Integer if let Some(simd) = integer::where_quicker() => {
                 Self::Integer(integer::Panels::new(matrix, simd))
+            }
+            #[cfg(target_arch = "x86_64")]
+            Backend::Bytes if let Some(simd) = pulp::x86::V3::try_new() => {
+                Self::Bytes(bytes::Panels::new(matrix, simd))
             }
             _ => Self::Float(float::Panels::new(matrix)),
         }
@@ -72,6 +80,10 @@ impl Packed {
             Backend::Integer if let Some(simd) = integer::where_quicker() => {
                 Self::Integer(integer::Panels::transposing(matrix, simd))
             }
+            #[cfg(target_arch = "x86_64")]
+            Backend::Bytes if let Some(simd) = pulp::x86::V3::try_new() => {
+                Self::Bytes(bytes::Panels::transposing(matrix, simd))
+            }
             _ => Self::Float(float::Panels::transposing(matrix)),
         }
     }
@@ -82,6 +94,8 @@ impl Packed {
             Self::Float(panels) => panels.add_product(left, target, stride),
             #[cfg(target_arch = "x86_64")]
             Self::Integer(panels) => panels.add_product(left, target, stride),
+            #[cfg(target_arch = "x86_64")]
+            Self::Bytes(panels) => panels.add_product(left, target, stride),
         }
     }
 
@@ -116,12 +130,19 @@ mod tests {
         sizes.map(|(rows, inner, columns)| {
             let left: Vec<f32> = (0..rows * inner).map(|index| (index % 7) as f32 - 3.0).collect();
             let right: Vec<f32> = (0..inner * columns).map(|index| (index % 11) as f32 - 5.0).collect();
+            Example::new(inner, left, right)
+        })
+    }
+
+    impl Example {
+        pub fn new(inner: usize, left: Vec<f32>, right: Vec<f32>) -> Self {
+            let columns = right.len() / inner;
             let cell = |index: usize| {
                 (0..inner).map(|k| left[index / columns * inner + k] * right[k * columns + index % columns]).sum()
             };
-            let expected = (0..rows * columns).map(cell).collect();
-            Example { inner, left, right, expected }
-        })
+            let expected = (0..left.len() / inner * columns).map(cell).collect();
+            Self { inner, left, right, expected }
+        }
     }
 
     #[test]

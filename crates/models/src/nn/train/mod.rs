@@ -3,8 +3,12 @@
 mod adam;
 mod checkpoint;
 mod recipe;
+mod resident;
 mod schedule;
 mod step;
+mod teaching;
+#[cfg(test)]
+mod tests;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -18,10 +22,14 @@ use rand_chacha::ChaCha8Rng;
 use self::adam::Weight;
 use self::checkpoint::{Progress, State};
 pub use self::recipe::{read_recipe, recipe_path};
+use self::resident::Resident;
 pub use self::schedule::Schedule;
+pub use self::teaching::Teaching;
 use super::Parameters;
 use super::storage::{Tensors, quantise};
 
+/// The steps in which one device's training is held against another's.
+pub const TRIAL_STEPS: usize = 3;
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 /// candle's backward pass recurses over the graph, which a plain LSTM makes as deep as a sentence is long.
 const STACK: usize = 256 << 20;
@@ -34,8 +42,8 @@ pub trait Task: Sync {
 
     fn network(&self, parameters: &mut Parameters<'_>) -> Result<Self::Network>;
 
-    /// One epoch's batches, each sorted longest first.
-    fn batches(&self, random: &mut ChaCha8Rng) -> Vec<Vec<Self::Item>>;
+    /// The batches of an epoch, which is counted from 1. Each is sorted longest first.
+    fn batches(&self, epoch: usize, random: &mut ChaCha8Rng) -> Vec<Vec<Self::Item>>;
 
     /// The summed loss of some items.
     fn loss(&self, network: &Self::Network, items: &[Self::Item], random: ChaCha8Rng) -> Result<Tensor>;
@@ -113,6 +121,8 @@ pub struct Training<T> {
     pub plan: Plan,
     pub device: Device,
     state: State,
+    /// On a GPU, the weights while they are trained. `state` is then up to date only after [`Self::fetch`].
+    resident: Option<Resident>,
 }
 
 impl<T: Task + Send> Training<T> {
@@ -128,7 +138,7 @@ impl<T: Task + Send> Training<T> {
         })?;
         let best = weights.iter().map(|weight| weight.values.clone()).collect();
         let state = State { progress: Progress { fingerprint, ..Progress::default() }, weights, best };
-        Ok(Self { task, plan, device: device.clone(), state })
+        Ok(Self { task, plan, device: device.clone(), state, resident: None })
     }
 
     /// Trains to the plan's last epoch, going on from `checkpoint` if it exists. `watch` can stop the run early.
@@ -142,17 +152,33 @@ impl<T: Task + Send> Training<T> {
                 .restore(checkpoint)
                 .with_context(|| format!("{} cannot be resumed; remove it to start afresh", checkpoint.display()))?;
         }
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK).build()?;
+        let pool = self.begin()?;
         let flow = pool.install(|| self.epochs(checkpoint, watch))?;
-        self.state.save(checkpoint)?;
+        self.save(checkpoint)?;
+        self.resident = None;
         Ok(flow)
     }
 
     /// Trains on the first epoch's batches at the plan's full rate, and keeps nothing. Returns each one's loss.
     pub fn try_steps(&mut self) -> Result<Vec<f32>> {
-        let batches = self.task.batches(&mut self.plan.random(Stream::Epoch(1)));
-        let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK).build()?;
-        pool.install(|| batches.iter().map(|batch| self.step(batch, self.plan.learning_rate)).collect())
+        let batches = self.task.batches(1, &mut self.plan.random(Stream::Epoch(1)));
+        self.begin()?.install(|| batches.iter().map(|batch| self.step(batch, self.plan.learning_rate)).collect())
+    }
+
+    fn begin(&mut self) -> Result<rayon::ThreadPool> {
+        if !self.device.is_cpu() {
+            self.resident = Some(Resident::new(&self.state.weights, &self.device)?);
+        }
+        Ok(rayon::ThreadPoolBuilder::new().stack_size(STACK).build()?)
+    }
+
+    fn fetch(&mut self) -> Result<()> {
+        self.resident.as_ref().map_or(Ok(()), |resident| resident.copy_to(&mut self.state.weights))
+    }
+
+    fn save(&mut self, checkpoint: &Path) -> Result<()> {
+        self.fetch()?;
+        self.state.save(checkpoint)
     }
 
     fn epochs(
@@ -164,7 +190,7 @@ impl<T: Task + Send> Training<T> {
         let mut done = 0;
         let mut saved = Instant::now();
         for epoch in 1..=plan.epochs {
-            let batches = self.task.batches(&mut plan.random(Stream::Epoch(epoch)));
+            let batches = self.task.batches(epoch, &mut plan.random(Stream::Epoch(epoch)));
             let total = batches.len().saturating_mul(plan.epochs - epoch + 1).saturating_add(done);
             for (index, batch) in batches.iter().enumerate() {
                 done += 1;
@@ -180,7 +206,7 @@ impl<T: Task + Send> Training<T> {
                     events.push(Event::Scored { epoch, scores: self.score()? });
                 }
                 if is_scored || saved.elapsed() > CHECKPOINT_INTERVAL {
-                    self.state.save(checkpoint)?;
+                    self.save(checkpoint)?;
                     saved = Instant::now();
                 }
                 for event in events {
@@ -195,6 +221,7 @@ impl<T: Task + Send> Training<T> {
 
     /// Scores the present weights on dev, and keeps them if they are the best so far.
     fn score(&mut self) -> Result<T::Scores> {
+        self.fetch()?;
         let tensor = |weight: &Weight| Tensor::from_slice(&weight.values, weight.shape.as_slice(), &self.device);
         let tensors = self.state.weights.iter().map(tensor).collect::<Result<Vec<_>, _>>()?;
         let (figure, scores) = self.task.score(self.network(&tensors)?)?;

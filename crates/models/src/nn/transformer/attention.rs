@@ -3,7 +3,7 @@
 use candle_core::{D, Result, Tensor};
 
 use crate::nn::Backend;
-use crate::nn::fused::{Computed, dot, softmax, vectorised, with_values};
+use crate::nn::fused::{Computed, dot, exp, sum, vectorised, with_values};
 use crate::nn::product::{Packed, View};
 
 /// `projected` has a row for each subword: its queries, then its keys, then its values.
@@ -28,6 +28,16 @@ pub fn attend(projected: &Tensor, lengths: &[usize], heads: usize, backend: Back
         Ok([for_input])
     };
     projected.apply_op1(Computed::new(output, (rows, width), backward))
+}
+
+/// The same where no gradient is wanted. It replaces `output`.
+pub fn attend_into(projected: View<'_>, lengths: &[usize], heads: usize, output: &mut Vec<f32>) {
+    let width = projected.columns / 3;
+    output.clear();
+    output.resize(projected.rows * width, 0.0);
+    for head in Head::all(lengths, heads, width) {
+        head.forward(projected.values, output);
+    }
 }
 
 /// Neighbouring sequences of one length go together, so a sorted batch takes few operations.
@@ -68,6 +78,20 @@ fn packed(matrix: View<'_>) -> Packed {
     Packed::new(matrix, Backend::Fused)
 }
 
+/// A row is too short to fill many vectors, so the exponentials are taken in one run over all rows.
+#[inline(always)]
+fn softmax_of_rows(scores: &mut [f32], columns: usize, scale: f32) {
+    for row in scores.chunks_exact_mut(columns) {
+        let largest = row.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+        row.iter_mut().for_each(|score| *score -= largest);
+    }
+    scores.iter_mut().for_each(|score| *score = exp(*score * scale));
+    for row in scores.chunks_exact_mut(columns) {
+        let factor = sum(row).recip();
+        row.iter_mut().for_each(|share| *share *= factor);
+    }
+}
+
 impl Head {
     fn all(lengths: &[usize], heads: usize, width: usize) -> Vec<Self> {
         let mut all = Vec::new();
@@ -100,12 +124,7 @@ impl Head {
         let scale = self.scale();
         vectorised(
             #[inline(always)]
-            || {
-                shares.iter_mut().for_each(|score| *score *= scale);
-                for row in shares.chunks_exact_mut(self.rows) {
-                    softmax(row);
-                }
-            },
+            || softmax_of_rows(&mut shares, self.rows, scale),
         );
         let target = &mut output[self.row * self.width + self.column..];
         packed(self.part(projected, VALUES)).add_product(View::new(&shares, self.rows), target, self.width);

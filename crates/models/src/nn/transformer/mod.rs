@@ -8,10 +8,12 @@ mod pretrained;
 
 use candle_core::{Result, Tensor};
 
-use self::attention::attend;
+use self::attention::{attend, attend_into};
 pub use self::config::{Config, Family};
 pub use self::pretrained::Pretrained;
+use super::activation::gelu_in_place;
 use super::adapter::Adapter;
+use super::product::View;
 use super::{Backend, Init, LayerNorm, Linear, Parameters, Pass, gelu, select_rows};
 
 /// The names of a transformer's tensors begin with this.
@@ -107,6 +109,10 @@ impl Transformer {
         let backend = pass.backend;
         let positions = select_rows(&self.positions, lengths.iter().flat_map(|&length| 0..length))?;
         let mut vectors = pass.drop_out(&self.norm.apply(&(subwords + positions)?, backend)?, dropout)?;
+        if pass.is_fused_inference() && adapters.is_none() {
+            let values = self.blocks_in_place(vectors.flatten_all()?.to_vec1()?, lengths, backend)?;
+            return Tensor::from_vec(values, vectors.shape(), vectors.device());
+        }
         let linear = |layer: &Linear, adapter: Option<&Adapter>, input: &Tensor| match adapter {
             Some(adapter) => adapter.apply(layer, input, backend),
             None => layer.apply(input, backend),
@@ -120,6 +126,25 @@ impl Transformer {
             let widened = gelu(&linear(&layers.widened, adapters.map(|block| &block.widened), &vectors)?, backend)?;
             let change = linear(&layers.narrowed, adapters.map(|block| &block.narrowed), &widened)?;
             vectors = narrowed_norm.apply(&(pass.drop_out(&change, dropout)? + vectors)?, backend)?;
+        }
+        Ok(vectors)
+    }
+
+    /// The blocks where no gradient is wanted, so that three buffers serve them all and stay in the cache.
+    fn blocks_in_place(&self, mut vectors: Vec<f32>, lengths: &[usize], backend: Backend) -> Result<Vec<f32>> {
+        let width = self.positions.dim(1)?;
+        let rows = vectors.len() / width;
+        let mut wide = Vec::new();
+        let mut mixed = Vec::new();
+        for Block { layers, attended_norm, narrowed_norm } in &self.blocks {
+            layers.projected.write(View::new(&vectors, width), &mut wide, backend)?;
+            attend_into(View::new(&wide, 3 * width), lengths, self.heads, &mut mixed);
+            layers.attended.add(View::new(&mixed, width), &mut vectors, backend)?;
+            attended_norm.apply_in_place(&mut vectors)?;
+            layers.widened.write(View::new(&vectors, width), &mut wide, backend)?;
+            gelu_in_place(&mut wide);
+            layers.narrowed.add(View::new(&wide, wide.len() / rows), &mut vectors, backend)?;
+            narrowed_norm.apply_in_place(&mut vectors)?;
         }
         Ok(vectors)
     }

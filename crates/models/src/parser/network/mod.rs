@@ -14,7 +14,7 @@ use super::vocabulary::Vocabulary;
 use crate::nn::encoder::tuned::input::Rows;
 use crate::nn::{Linear, Parameters, select_rows};
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Architecture {
     /// The width of the vectors whose product says whether a pair is an arc or a phrase.

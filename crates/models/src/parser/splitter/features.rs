@@ -1,6 +1,10 @@
 //! What the splitter's two taggers are told about a character and about a token.
 
+use std::borrow::Borrow;
+
 use anyhow::Result;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 use unicode_properties::UnicodeGeneralCategory;
 
 use super::english::kin;
@@ -68,17 +72,30 @@ fn outline(form: &str) -> String {
 }
 
 /// A position for each token. In training, `is_run_together` marks text whose paragraph breaks were taken out.
-pub fn of_tokens(tokens: &[Token], input: &Input, is_english: bool, is_run_together: bool) -> Result<Vec<Position>> {
-    let position = |token: &Token| {
-        let form: String =
-            if is_english { typewritten(&token.form).chars().map(kin).collect() } else { token.form.clone() };
+pub fn of_tokens(
+    tokens: &[impl Borrow<Token>],
+    input: &Input,
+    is_english: bool,
+    is_run_together: bool,
+) -> Result<Vec<Position>> {
+    let position = |(form, is_joined): (&str, bool)| {
+        let form: String = if is_english { typewritten(form).chars().map(kin).collect() } else { form.to_owned() };
         let lowered: String = form.chars().map(|character| lower(plain(character))).collect();
         let ending = &lowered[lowered.char_indices().rev().nth(2).map_or(0, |(at, _)| at)..];
-        let space = if token.spaces_after.as_deref() == Some("") { "+" } else { " " };
+        let space = if is_joined { "+" } else { " " };
         let outline = outline(&form);
         let source = if is_run_together { "run together" } else { "" };
         let features = [&lowered, ending, &outline, space, &format!("{outline}{space}"), source];
-        Ok(Position::new(features, input.word(&form)?.subwords[0]))
+        anyhow::Ok(Position::new(features, input.word(&form)?.subwords[0]))
     };
-    tokens.iter().map(position).collect()
+    let keys = || {
+        tokens
+            .iter()
+            .map(Borrow::borrow)
+            .map(|token: &Token| (token.form.as_str(), token.spaces_after.as_deref() == Some("")))
+    };
+    let distinct: HashSet<(&str, bool)> = keys().collect();
+    let known: HashMap<_, Position> =
+        distinct.into_par_iter().map(|key| Ok((key, position(key)?))).collect::<Result<_>>()?;
+    Ok(keys().map(|key| known[&key]).collect())
 }

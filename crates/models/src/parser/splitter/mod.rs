@@ -192,9 +192,10 @@ impl Splitter {
 
     /// For each token of each paragraph, whether a sentence ends with it.
     fn find_sentence_ends(&self, paragraphs: &[Vec<Token>]) -> Result<Vec<Vec<bool>>> {
-        let positions =
-            paragraphs.par_iter().map(|tokens| features::of_tokens(tokens, &self.input, self.is_english, false));
-        let classes = self.tokens.tag(&positions.collect::<Result<Vec<_>>>()?, &self.input.table, self.backend)?;
+        let all: Vec<&Token> = paragraphs.iter().flatten().collect();
+        let mut found = features::of_tokens(&all, &self.input, self.is_english, false)?.into_iter();
+        let positions: Vec<_> = paragraphs.iter().map(|tokens| found.by_ref().take(tokens.len()).collect()).collect();
+        let classes = self.tokens.tag(&positions, &self.input.table, self.backend)?;
         let ends = |(tokens, classes): (&Vec<Token>, Vec<usize>)| {
             let mut ends: Vec<bool> = classes.into_iter().map(|class| class == 1).collect();
             if self.is_english {

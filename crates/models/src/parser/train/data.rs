@@ -10,6 +10,7 @@ use super::recipe::{Corpus, Recipe};
 use crate::parser::lemmas::LemmaRule;
 use crate::parser::lexicon::Lexicon;
 use crate::parser::network::Gold;
+use crate::parser::taught::TaughtSentence;
 use crate::parser::vocabulary::{ArcLabel, Chain, TagPair, Vocabulary};
 use parselens_core::corpus::spelling::sentence_key;
 use parselens_core::corpus::{Head, PhraseTree, Refusal, RoleSentence, Treebank, Warning, Word};
@@ -41,6 +42,25 @@ fn chains(tree: &PhraseTree) -> BTreeMap<[usize; 2], Chain> {
     chains
 }
 
+fn chain_classes(tree: &PhraseTree, vocabulary: &Vocabulary) -> BTreeMap<[usize; 2], Option<usize>> {
+    chains(tree).into_iter().map(|(span, chain)| (span, vocabulary.chains.get_index_of(&chain))).collect()
+}
+
+/// What a student takes from a teacher's sentence. That is no lemma, since a student would learn the wrong ones too.
+pub fn taught_gold(sentence: &TaughtSentence, vocabulary: &Vocabulary) -> Gold {
+    let mut gold = Gold::default();
+    for word in &sentence.words {
+        gold.tags.push(vocabulary.tags.get_index_of(&TagPair { upos: word.upos.clone(), xpos: word.xpos.clone() }));
+        gold.features.push(vocabulary.features.get_index_of(&word.feats));
+        gold.lemma_rules.push(None);
+        gold.heads.push(Some(word.head));
+        gold.labels
+            .push(vocabulary.labels.get_index_of(&ArcLabel { name: word.label.clone(), is_root: word.head == 0 }));
+    }
+    gold.phrases = sentence.phrases.as_ref().map(|tree| chain_classes(tree, vocabulary));
+    gold
+}
+
 /// The values that occur at least `least` times, in order. If none does, all of them.
 fn common<T: Ord + Hash>(values: impl Iterator<Item = T>, least: usize) -> IndexSet<T> {
     let mut counts = BTreeMap::new();
@@ -52,13 +72,12 @@ fn common<T: Ord + Hash>(values: impl Iterator<Item = T>, least: usize) -> Index
 }
 
 impl Data {
-    /// The recipe's list of lemmas if it names one, and this treebank's own.
-    pub fn lexicon(&self, recipe: &Recipe) -> Result<Lexicon> {
-        let mut lexicon = Lexicon::default();
+    /// Adds the recipe's list of lemmas if it names one, and this treebank's own.
+    pub fn lexicon(&self, recipe: &Recipe, mut lexicon: Lexicon) -> Result<Lexicon> {
         if let Some(path) = &recipe.lemmas {
             let limits = Limits::DEFAULT;
             let file = InputFile::open(&recipe.path(path)?, &limits)?;
-            lexicon = Lexicon::read(&file.name, &read_text(&file, &limits)?)?;
+            lexicon.read(&file.name, &read_text(&file, &limits)?)?;
         }
         for word in (0..self.treebank.word_count()).map(|word| self.treebank.word(word)) {
             lexicon.add(word.upos, word.lemma, []);
@@ -141,9 +160,7 @@ impl Data {
             gold.heads.push(head);
             gold.labels.push(head.and(vocabulary.labels.get_index_of(&arc_label(&word))));
         }
-        let classes = |tree: &PhraseTree| {
-            chains(tree).into_iter().map(|(span, chain)| (span, vocabulary.chains.get_index_of(&chain))).collect()
-        };
+        let classes = |tree: &PhraseTree| chain_classes(tree, vocabulary);
         gold.phrases = self.phrases[sentence].as_ref().and_then(|bracketed| bracketed.phrases.as_ref()).map(classes);
         gold
     }

@@ -15,10 +15,11 @@ use crate::nn::folder::{Checksums, Folder, write_manifest};
 use crate::nn::fused::with_values;
 use crate::nn::storage::{Tensors, quantise};
 use crate::nn::transformer;
+use crate::parser::files::{LISTS_FILE, Lists, SUBWORD_TABLE, TOKENIZER_FILE, WEIGHTS_FILE};
 use crate::parser::learnt::LEARNT_FILE;
 use crate::parser::lexicon::LEXICON_FILE;
 use crate::parser::manifest::{FORMAT, Figures, Manifest, VERSION};
-use crate::parser::model::{LISTS_FILE, Lists, Parser, SUBWORD_TABLE, TOKENIZER_FILE, WEIGHTS_FILE};
+use crate::parser::{Parser, Trees};
 
 fn compressed(bytes: &[u8]) -> std::io::Result<Vec<u8>> {
     const LEVEL: i32 = 9;
@@ -38,7 +39,9 @@ fn best_temperature(parser: &mut Parser, dev: &Data) -> Result<f32> {
         let gold =
             sample.iter().flat_map(|&sentence| dev.treebank.sentence(sentence)).map(|word| dev.treebank.word(word));
         let mut loss = 0.0;
-        for (gold, word) in gold.zip(parser.annotator.annotate(&forms)?.into_iter().flat_map(|parse| parse.words)) {
+        for (gold, word) in
+            gold.zip(parser.annotator.annotate(&forms, Trees::Dependencies)?.into_iter().flat_map(|parse| parse.words))
+        {
             let is_right = gold.head.id() == Some(word.attachment.head) && gold.label == word.attachment.label;
             loss += (word.attachment.probability - f32::from(is_right)).powi(2);
         }
@@ -121,6 +124,7 @@ impl Trainer {
             encoder: task.encoder.clone(),
             network: task.recipe.network,
             temperature: 1.0,
+            bits: task.recipe.training.bits(),
             checksums,
         };
         write_manifest(folder, &manifest)?;

@@ -7,9 +7,11 @@ mod encoder;
 mod export;
 mod recipe;
 mod score;
+mod start;
 mod tagger;
 mod task;
 mod text;
+pub mod trial;
 
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -24,11 +26,11 @@ pub use self::recipe::Recipe;
 use self::tagger::TaggerTask;
 use self::task::ParserTask;
 use self::text::GoldText;
-use super::Figures;
 use super::learnt::Learnt;
 use super::lexicon::Lexicon;
 use super::splitter::Orthography;
-use crate::nn::encoder::tuned::KINDS_TENSOR;
+use super::{Figures, TaughtSentence};
+
 use crate::nn::fused::with_values;
 use crate::nn::storage::stored_parameters;
 use crate::nn::train::Training;
@@ -82,53 +84,65 @@ pub struct SentenceCounts {
 }
 
 impl Trainer {
-    pub fn new(recipe: Recipe, companion: Option<Arc<dyn Companion>>, host: &Host) -> Result<Self> {
+    /// `taught` is what the recipe's teacher made of its text.
+    pub fn new(
+        recipe: Recipe,
+        taught: Vec<TaughtSentence>,
+        companion: Option<Arc<dyn Companion>>,
+        host: &Host,
+    ) -> Result<Self> {
         let device = &host.device;
         let train = Data::load(&recipe, &recipe.train)?;
         let dev = Arc::new(Data::load(&recipe, &recipe.dev)?);
         let encoder = EncoderFiles::read(&recipe, &host.hub)?;
-        let unusable = format!("{}:1: this encoder cannot be used", recipe.encoder);
+        let unusable = format!("{}:1: this encoder cannot be used", recipe.encoder_name());
         let input = Arc::new(encoder.input().context(unusable.clone())?);
-        let sources = [train.fingerprint(), dev.fingerprint(), blake3::hash(&encoder.weights).to_string()];
+        let sources = [train.fingerprint(), dev.fingerprint(), encoder.fingerprint()?];
 
         let is_english = looks_english((0..train.treebank.word_count()).map(|word| train.treebank.form(word)));
-        let lexicon = train.lexicon(&recipe)?;
+        let lexicon =
+            train.lexicon(&recipe, encoder.parser().map(|start| start.lexicon.clone()).unwrap_or_default())?;
         let train_text = GoldText::new(&train.treebank, is_english);
         let dev_text = GoldText::new(&dev.treebank, is_english);
         let exact = Backend::best_for(&device.0);
         let for_splitter = fingerprint(&(&sources, recipe.splitter, recipe.training.seed, recipe.training.shards))?;
         let tagger = |task: TaggerTask| {
             let plan = task.plan(&recipe);
-            Training::new(task, plan, &device.0, for_splitter.clone(), &|_, _, _| Ok(()))
+            Training::new(task, plan, &device.0, for_splitter.clone(), &|name, shape, values| {
+                encoder.copy(name, shape, values)
+            })
         };
         let tokens = tagger(TaggerTask::for_tokens(&train_text, &dev_text, &input, exact))?;
         let sentences = tagger(TaggerTask::for_sentences(&train_text, &dev_text, &input, exact)?)?;
 
         let plan = recipe.training.plan();
-        let pretrained = encoder.pretrained().context(unusable.clone())?;
+
         let warnings = [&train.warnings[..], &dev.warnings].concat();
         let is_whole = recipe.adapters.is_none();
-        let task = ParserTask::new(recipe, &encoder, input, &train, dev, companion.clone(), &device.0)?;
+        let mut task = ParserTask::new(recipe, &encoder, input, &train, dev, companion.clone(), &device.0)?;
+        let short_enough = task.sentence_count();
+        let of_text = task.add_taught(taught)?;
         let recipe = &task.recipe;
         let companion = companion.as_deref();
         let for_trees =
             (&sources, recipe.network, recipe.training, &recipe.adapters, companion.map(Companion::fingerprint));
-        let for_trees = fingerprint(&for_trees)?;
+        let mut for_trees = fingerprint(&for_trees)?;
+        if recipe.layers.is_some() || recipe.teaching.is_some() {
+            for_trees = fingerprint(&(for_trees, &recipe.layers, &recipe.teaching, of_text))?;
+        }
         let start_adapters = starting_adapters(recipe)?;
-        let start = |name: &str, shape: &[usize], values: &mut [f32]| {
-            if !name.starts_with(transformer::PREFIX) {
-                return companion.map_or(Ok(()), |companion| companion.start(name, shape, values));
+        let start = |name: &str, shape: &[usize], values: &mut [f32]| match &start_adapters {
+            _ if is_whole => encoder.copy(name, shape, values),
+            Some(adapters) if name.starts_with(transformer::PREFIX) => {
+                let given = stored_parameters(adapters, &Device::CPU.0)(name, shape, Init::Zeros)?;
+                with_values(&given, |given| values.copy_from_slice(given))
             }
-            let given = match &start_adapters {
-                Some(adapters) => stored_parameters(adapters, &Device::CPU.0)(name, shape, Init::Zeros)?,
-                None if is_whole && name != KINDS_TENSOR => pretrained.tensor(name, shape)?,
-                None => return Ok(()),
-            };
-            with_values(&given, |given_values| values.copy_from_slice(given_values))
+            _ => companion.map_or(Ok(()), |companion| companion.start(name, shape, values)),
         };
+        let learnt = encoder.parser().map(|start| start.learnt.clone()).unwrap_or_default();
         let sentence_counts = SentenceCounts {
             all: train.phrases.len(),
-            short_enough: task.sentence_count(),
+            short_enough,
             with_phrases: train.phrases.iter().flatten().count(),
         };
         let trees = Training::new(task, plan, &device.0, for_trees, &start).context(unusable)?;
@@ -140,7 +154,7 @@ impl Trainer {
             trees,
             encoder,
             orthography: train_text.orthography(),
-            learnt: Learnt::of(train_text.sentences.iter().map(|sentence| sentence.words())),
+            learnt: learnt.with(train_text.sentences.iter().map(|sentence| sentence.words())),
             is_english,
             lexicon,
             warnings,

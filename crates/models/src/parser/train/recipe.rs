@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::nn::Bits;
 use crate::nn::encoder::ROBERTA;
 use crate::nn::folder::Shipped;
-use crate::nn::train::{Plan, Schedule, read_recipe, recipe_path};
+use crate::nn::train::{Plan, Schedule, Teaching, read_recipe, recipe_path};
+use crate::parser::manifest::usual_bits;
 use crate::parser::network::Architecture;
 
 #[derive(Debug, Clone, Deserialize)]
@@ -21,7 +23,11 @@ pub struct Recipe {
     #[serde(default)]
     pub description: String,
     /// A folder, or a model on the Hugging Face Hub.
-    pub encoder: String,
+    pub encoder: Option<String>,
+    /// In place of that, a parser to go on from: shipped, or a folder.
+    pub start: Option<String>,
+    /// Keeps only these of the encoder's layers, counted from 0.
+    pub layers: Option<Vec<usize>>,
     /// The hub's branch or commit.
     pub revision: Option<String>,
     /// Tunes only these, and leaves the encoder's own weights as they are.
@@ -32,6 +38,7 @@ pub struct Recipe {
     pub lemmas: Option<String>,
     pub train: Corpus,
     pub dev: Corpus,
+    pub teaching: Option<Teaching>,
     #[serde(default)]
     pub network: Architecture,
     #[serde(default)]
@@ -83,6 +90,9 @@ pub struct Training {
     pub dropout: f32,
     /// The share of words that are hidden from the encoder.
     pub word_dropout: f32,
+    /// Without it, 16.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bits: Option<Bits>,
 }
 
 impl Default for Training {
@@ -97,6 +107,7 @@ impl Default for Training {
             weight_decay: 0.01,
             dropout: 0.1,
             word_dropout: 0.08,
+            bits: None,
         }
     }
 }
@@ -107,6 +118,10 @@ pub fn rise_and_fall(epochs: usize) -> Schedule {
 }
 
 impl Training {
+    pub fn bits(&self) -> Bits {
+        self.bits.unwrap_or_else(usual_bits)
+    }
+
     pub fn plan(&self) -> Plan {
         Plan {
             seed: self.seed,
@@ -135,7 +150,8 @@ impl Recipe {
             ("network.pair_width", network.pair_width),
             ("network.label_width", network.label_width),
             ("training.epochs", training.epochs),
-            ("splitter.epochs", recipe.splitter.epochs),
+            // A parser that goes on from another may keep its splitter as it is.
+            ("splitter.epochs", recipe.splitter.epochs.max(usize::from(recipe.start.is_some()))),
             ("training.batch", training.batch),
             ("training.shards", training.shards),
         ] {
@@ -160,12 +176,30 @@ impl Recipe {
                 "{file}:1: {name} needs adapters on the encoder {encoder}, with no revision"
             );
         }
+        recipe.check_sources().with_context(|| format!("{file}:1"))?;
         Ok(recipe)
+    }
+
+    fn check_sources(&self) -> Result<()> {
+        ensure!(self.encoder.is_some() != self.start.is_some(), "a recipe needs an encoder or a start, and not both");
+        ensure!(self.encoder.is_some() || self.revision.is_none(), "revision needs an encoder");
+        ensure!(
+            self.adapters.is_none() || (self.start.is_none() && self.layers.is_none()),
+            "adapters go with neither start nor layers; adapters.start goes on from another parser's adapters"
+        );
+        let Some(teaching) = &self.teaching else { return Ok(()) };
+        ensure!(teaching.parser.is_none(), "teaching.parser is for role models; a parser's teacher is a parser");
+        teaching.check(self.training.epochs)
+    }
+
+    pub fn encoder_name(&self) -> &str {
+        self.encoder.as_deref().or(self.start.as_deref()).unwrap_or_default()
     }
 
     /// Whether the encoder is the one that `--fetch` downloads.
     pub fn has_fetched_encoder(&self) -> bool {
-        self.encoder == ROBERTA.repository && self.revision.as_ref().is_none_or(|revision| revision == ROBERTA.revision)
+        self.encoder.as_deref() == Some(ROBERTA.repository)
+            && self.revision.as_ref().is_none_or(|revision| revision == ROBERTA.revision)
     }
 
     /// Whether the parser's folder will hold adapters in place of an encoder.

@@ -119,7 +119,7 @@ impl Task for TaggerTask {
         Ok(Tagger::new(parameters, self.sizes)?)
     }
 
-    fn batches(&self, random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
+    fn batches(&self, _: usize, random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
         let lengths: Vec<usize> = self.windows.iter().map(|(_, window)| window.read.len()).collect();
         shuffled_batches(&lengths, self.batch_size(), random)
     }

@@ -9,7 +9,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::batches::shuffled_batches;
 use super::companion::{Companion, CompanionNetwork, Placed, Unpaired};
-use super::data::Data;
+use super::data::{Data, taught_gold};
 use super::encoder::EncoderFiles;
 use super::recipe::Recipe;
 use super::score::{Figures, score_parses};
@@ -18,9 +18,10 @@ use crate::nn::encoder::tuned::{PIECE_WORDS, TunedEncoder, WordNetwork};
 use crate::nn::train::Task;
 use crate::nn::transformer::{Config, Transformer};
 use crate::nn::{Backend, Parameters, Pass};
-use crate::parser::annotator::Annotator;
+use crate::parser::annotator::{Annotator, Trees};
 use crate::parser::lemmas::Lemmatiser;
 use crate::parser::network::{Gold, Network};
+use crate::parser::taught::TaughtSentence;
 use crate::parser::vocabulary::Vocabulary;
 use parselens_core::corpus::Parse;
 
@@ -48,7 +49,9 @@ pub struct ParserTask {
     /// The frozen transformer, if adapters are trained.
     base: Option<Arc<Transformer>>,
     backend: Backend,
+    /// The treebank's, and then the teacher's.
     examples: Vec<Example>,
+    of_treebank: usize,
 }
 
 impl ParserTask {
@@ -63,7 +66,10 @@ impl ParserTask {
         device: &Device,
     ) -> Result<Self> {
         let mut places = companion.as_deref().map(Unpaired::of);
-        let vocabulary = Arc::new(train.vocabulary()?);
+        let vocabulary = Arc::new(match files.parser() {
+            Some(start) => start.lists.vocabulary.clone().followed_by(train.vocabulary()?),
+            None => train.vocabulary()?,
+        });
         let mut examples = Vec::new();
         for sentence in 0..train.treebank.sentence_count() {
             let forms = train.forms(sentence);
@@ -81,17 +87,45 @@ impl ParserTask {
         );
         let base = recipe.adapters.as_ref().map(|_| files.transformer(device)).transpose()?.map(Arc::new);
         let encoder = files.config.clone();
-        let backend = Backend::quickest_for(device);
-        Ok(Self { recipe, encoder, input, vocabulary, dev, companion, base, backend, examples })
+        let backend = Backend::with_bits(recipe.training.bits(), device);
+        Ok(Self {
+            recipe,
+            encoder,
+            input,
+            vocabulary,
+            dev,
+            companion,
+            base,
+            backend,
+            of_treebank: examples.len(),
+            examples,
+        })
     }
 
+    /// Returns a fingerprint of the sentences.
+    pub fn add_taught(&mut self, sentences: Vec<TaughtSentence>) -> Result<String> {
+        let mut hasher = blake3::Hasher::new();
+        let forms = sentences.iter().flat_map(|sentence| &sentence.words).map(|word| word.form.as_str());
+        let known = self.input.words(forms)?;
+        for sentence in &sentences {
+            hasher.update(&serde_json::to_vec(sentence)?);
+            let words: Vec<WordInput> = sentence.words.iter().map(|word| known[word.form.as_str()].clone()).collect();
+            if sequence_length(&words) <= self.encoder.longest() {
+                self.examples.push(Example { words, gold: taught_gold(sentence, &self.vocabulary), with_roles: None });
+            }
+        }
+        Ok(hasher.finalize().to_string())
+    }
+
+    /// Those of the treebank that are learnt from.
     pub fn sentence_count(&self) -> usize {
-        self.examples.len()
+        self.of_treebank
     }
 
     pub fn parse_dev(&self, annotator: &Annotator) -> Result<Vec<Parse>> {
         annotator.annotate(
             &(0..self.dev.treebank.sentence_count()).map(|sentence| self.dev.forms(sentence)).collect::<Vec<_>>(),
+            Trees::WithPhrases,
         )
     }
 }
@@ -112,9 +146,16 @@ impl Task for ParserTask {
         })
     }
 
-    fn batches(&self, random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
-        let lengths: Vec<usize> = self.examples.iter().map(|example| sequence_length(&example.words)).collect();
-        shuffled_batches(&lengths, self.recipe.training.batch, random)
+    fn batches(&self, epoch: usize, random: &mut ChaCha8Rng) -> Vec<Vec<usize>> {
+        let training = self.recipe.training;
+        let mut chosen = Vec::from_iter(0..self.of_treebank);
+        if let Some(teaching) = &self.recipe.teaching {
+            let taught = teaching.sentences_in(epoch, training.epochs, self.examples.len() - self.of_treebank);
+            chosen.extend(taught.map(|sentence| self.of_treebank + sentence));
+        }
+        let lengths: Vec<usize> = chosen.iter().map(|&item| sequence_length(&self.examples[item].words)).collect();
+        let batches = shuffled_batches(&lengths, training.batch, random);
+        batches.into_iter().map(|batch| batch.into_iter().map(|place| chosen[place]).collect()).collect()
     }
 
     fn loss(&self, networks: &Networks, items: &[usize], mut random: ChaCha8Rng) -> Result<Tensor> {

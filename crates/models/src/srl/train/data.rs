@@ -1,17 +1,14 @@
-//! A recipe's corpora in memory, and the order in which an epoch visits them.
+//! A recipe's corpora in memory.
 
-use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
-use rand::Rng;
-use rand::seq::SliceRandom;
 
 use super::recipe::{Corpus, Recipe, TreeSource};
-use crate::srl::graph::{Tree, TreeLabels, phrases_for};
+use crate::srl::graph::{Tree, TreeLabels, Trust, phrases_for};
 use crate::srl::network::SyntaxLayer;
 use crate::srl::trees::{own_trees, trees_from};
-use parselens_core::corpus::RoleSentence;
+use parselens_core::corpus::{DependencyTree, RoleSentence};
 use parselens_core::formats::{self, Choices, Limits};
 
 pub struct Data {
@@ -19,14 +16,6 @@ pub struct Data {
     pub sentences: Vec<RoleSentence>,
     /// Each source with its tree for every sentence.
     pub sources: Vec<(TreeSource, Vec<Tree>)>,
-}
-
-/// Something to learn from a sentence.
-#[derive(Debug, Clone, Copy)]
-pub struct Item {
-    pub sentence: usize,
-    /// The proposition whose roles to learn. Without one: which words are predicates, and their senses.
-    pub proposition: Option<usize>,
 }
 
 /// A tree for each sentence. `from` is as in a recipe's source, and `file` names the corpus.
@@ -79,6 +68,28 @@ impl Data {
         Ok(Self { sources: corpus.trees.iter().map(trees).collect::<Result<_>>()?, sentences, file: file.name })
     }
 
+    /// A teacher's sentences, with its parser's trees. The roles were found on these, so there is nothing to doubt.
+    pub fn of_taught(recipe: &Recipe, taught: Vec<(RoleSentence, DependencyTree)>) -> Self {
+        let source = |from: &str, trust: Trust, share: f64| TreeSource {
+            from: from.to_owned(),
+            name: None,
+            trust,
+            unlabelled: false,
+            share,
+            teacher: None,
+        };
+        let (sentences, trees): (Vec<_>, Vec<_>) = taught.into_iter().unzip();
+        let mut sources = vec![
+            (source("dependencies", Trust::Follow, 70.0), trees.into_iter().map(Tree::Dependencies).collect()),
+            (source("none", Trust::Doubt, 15.0), vec![Tree::None; sentences.len()]),
+        ];
+        let has_phrases = sentences.iter().all(|sentence| sentence.phrases.is_some());
+        if has_phrases && recipe.network.syntax != SyntaxLayer::DependencyGcn {
+            sources.push((source("phrases", Trust::Follow, 15.0), own_trees(&sentences)));
+        }
+        Self { file: "the teacher's text".to_owned(), sentences, sources }
+    }
+
     /// Tells whether a checkpoint was made with these sentences and trees.
     pub fn fingerprint(&self) -> String {
         let mut hasher = blake3::Hasher::new();
@@ -104,28 +115,5 @@ impl Data {
             }
         }
         TreeLabels::learn(counts, recipe.training.label_count)
-    }
-
-    pub fn items(&self, sentence: usize, finds_predicates: bool) -> impl Iterator<Item = Item> + use<> {
-        let roles = (0..self.sentences[sentence].propositions.len()).map(Some);
-        let finding = if finds_predicates { Some(None) } else { None };
-        roles.chain(finding).map(move |proposition| Item { sentence, proposition })
-    }
-
-    /// Every item once, in random batches that are each sorted longest first.
-    ///
-    /// Sequences are packed without padding, so lengths need only be roughly alike. Sorting within small pools does that,
-    /// and seldom puts two predicates of one sentence in a batch.
-    pub fn batches(&self, size: usize, finds_predicates: bool, random: &mut impl Rng) -> Vec<Vec<Item>> {
-        const POOL: usize = 8;
-        let mut items: Vec<Item> =
-            (0..self.sentences.len()).flat_map(|sentence| self.items(sentence, finds_predicates)).collect();
-        items.shuffle(random);
-        for pool in items.chunks_mut(size.saturating_mul(POOL)) {
-            pool.sort_by_key(|item| Reverse(self.sentences[item.sentence].words.len()));
-        }
-        let mut batches: Vec<Vec<Item>> = items.chunks(size).map(<[Item]>::to_vec).collect();
-        batches.shuffle(random);
-        batches
     }
 }

@@ -17,9 +17,10 @@ use crate::srl::manifest::{FORMAT, Manifest, VERSION};
 use crate::srl::model::{WEIGHTS_FILE, sizes};
 use crate::srl::network::Network;
 use crate::srl::predicates::Finder;
+use crate::srl::sense_chooser::SenseChooser;
 use parselens_core::corpus::DevScore;
 
-/// Scores the weights as they are stored. A model with static vectors also gets its finder of predicates here.
+/// Scores the weights as they are stored. A model with static vectors also learns its predicates and senses here.
 pub fn write_model(
     lessons: &Lessons,
     input: &Arc<Input>,
@@ -35,9 +36,17 @@ pub fn write_model(
     if let Some(scaling) = input.scaling() {
         scaling.store(&mut tensors)?;
     }
+    let mut has_sense_chooser = false;
     if let WordFiles::Vectors(_, vectors) = files {
         let random = &mut recipe.plan().random(Stream::Other);
         Finder::learn(&lessons.train.sentences, &lessons.lexicon, vectors, random).store(&mut tensors)?;
+        let learn = || {
+            SenseChooser::learn(&lessons.train.sentences, &lessons.text.sentences, &lessons.lexicon, vectors, random)
+        };
+        if let Some(chooser) = lessons.lexicon.frames().is_none().then(learn).flatten() {
+            chooser.store(&mut tensors)?;
+            has_sense_chooser = true;
+        }
     }
     let mut checksums = Checksums::default();
     checksums.write(folder, WEIGHTS_FILE, &safetensors::serialize(tensors, None)?)?;
@@ -54,6 +63,7 @@ pub fn write_model(
         context: input.context(),
         network: recipe.network.clone(),
         least_confidence: recipe.least_confidence,
+        has_sense_chooser,
         names: tagset.names.clone(),
         labels: labels.clone(),
         checksums,

@@ -110,7 +110,10 @@ fn encoded(corpus: &Data, files: &WordFiles, host: &Host, progress: &Encoding<'_
 }
 
 fn from_encoder(lessons: &Lessons, files: &WordFiles, host: &Host, progress: &Encoding<'_>) -> Result<Input> {
-    let paths = [&lessons.train, &lessons.dev].into_iter().map(|corpus| encoded(corpus, files, host, progress));
+    let paths = [&lessons.train, &lessons.dev, &lessons.text]
+        .into_iter()
+        .filter(|corpus| !corpus.sentences.is_empty())
+        .map(|corpus| encoded(corpus, files, host, progress));
     let encoded = Precomputed::open(&paths.collect::<Result<Vec<_>>>()?)?;
     let learn = || Scaling::learn(lessons.train.sentences.iter().map(|sentence| encoded.read(&sentence.words)));
     let (scaling, context) = match files {

@@ -9,7 +9,8 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
-use super::data::{Data, Item};
+use super::data::Data;
+use super::items::Item;
 use super::lexicon::lexicon;
 use super::recipe::Recipe;
 use super::start::StartingModel;
@@ -27,17 +28,20 @@ use crate::srl::senses::candidates;
 use crate::srl::tagged::tagged;
 use crate::srl::tags::{self, TaggedSpan};
 use crate::srl::tagset::Tagset;
-use parselens_core::corpus::DevScore;
+use parselens_core::corpus::{DependencyTree, DevScore, RoleSentence};
 
 pub struct Lessons {
     pub recipe: Recipe,
     pub train: Data,
     pub dev: Data,
+    /// Plain text with a teacher's roles. It adds nothing to the lexicon, the roles or the labels.
+    pub text: Data,
     pub lexicon: Lexicon,
     pub tagset: Tagset,
     pub labels: TreeLabels,
     pub start: Option<Arc<StartingModel>>,
     backend: Backend,
+    training_backend: Backend,
     /// For each of training's sources, the roles that its teacher gave.
     taught: Vec<Option<Taught>>,
 }
@@ -53,7 +57,7 @@ struct Drawn {
 
 impl Lessons {
     /// `is_tuned` says whether the vectors will come from a tuned encoder.
-    pub fn new(recipe: Recipe, is_tuned: bool, host: &Host) -> Result<Self> {
+    pub fn new(recipe: Recipe, text: Vec<(RoleSentence, DependencyTree)>, is_tuned: bool, host: &Host) -> Result<Self> {
         let train = Data::load(&recipe, &recipe.train)?;
         let dev = Data::load(&recipe, &recipe.dev)?;
         let lexicon = lexicon(&recipe, &train, &dev)?;
@@ -68,8 +72,18 @@ impl Lessons {
                 .push(source.teacher.as_ref().map(|teacher| teach(&recipe, teacher, &train, trees, host)).transpose()?);
         }
         let tagset = Tagset::learn(&train.sentences, &lexicon)?;
-        let backend = backend(is_tuned, &host.device.0);
-        Ok(Self { recipe, train, dev, lexicon, tagset, labels, start, backend, taught })
+        let backend = backend(is_tuned, host);
+        let training_backend = recipe.training.bits.map_or(backend, |bits| Backend::with_bits(bits, &host.device.0));
+        let text = Data::of_taught(&recipe, text);
+        Ok(Self { recipe, train, dev, text, lexicon, tagset, labels, start, backend, training_backend, taught })
+    }
+
+    /// One of the corpus's, or past those, of the teacher's text.
+    pub fn sentence(&self, sentence: usize) -> &RoleSentence {
+        self.train
+            .sentences
+            .get(sentence)
+            .unwrap_or_else(|| &self.text.sentences[sentence - self.train.sentences.len()])
     }
 
     /// Tells whether a checkpoint was made with this recipe and these data. `files` are those that give the input.
@@ -77,6 +91,9 @@ impl Lessons {
         let mut hasher = blake3::Hasher::new();
         hasher
             .update([self.recipe.fingerprint()?, self.train.fingerprint(), self.dev.fingerprint()].concat().as_bytes());
+        if !self.text.sentences.is_empty() {
+            hasher.update(self.text.fingerprint().as_bytes());
+        }
         for bytes in files {
             hasher.update(bytes);
         }
@@ -101,7 +118,7 @@ impl Lessons {
         let mut drawn = Vec::new();
         let mut surveyed = Vec::new();
         for &(Item { sentence, proposition }, first) in items {
-            let rows = first..first + self.train.sentences[sentence].words.len();
+            let rows = first..first + self.sentence(sentence).words.len();
             match proposition {
                 Some(proposition) => drawn.push(self.draw(sentence, proposition, rows, &mut random)?),
                 None => surveyed.push((sentence, rows)),
@@ -110,7 +127,7 @@ impl Lessons {
         let dropout = self.recipe.training.dropout;
         let mut examples = Vec::new();
         for sample in &drawn {
-            let proposition = &self.train.sentences[sample.sentence].propositions[sample.proposition];
+            let proposition = &self.sentence(sample.sentence).propositions[sample.proposition];
             let forget = dropout.frames > 0.0 && random.random::<f32>() < dropout.frames;
             let frame = self.tagset.rows(proposition.sense.as_deref().unwrap_or_default(), forget);
             let vectors = sample.rows.clone();
@@ -118,7 +135,7 @@ impl Lessons {
             examples.push(Example { vectors, predicate, frame, graphs: vec![&sample.graph] });
         }
 
-        let run = &mut Run::new(Pass::training(self.backend, random), dropout);
+        let run = &mut Run::new(Pass::training(self.training_backend, random), dropout);
         let mut loss = Tensor::zeros((), DType::F32, vectors.device())?;
         if !examples.is_empty() {
             let gold: Vec<&[usize]> = drawn.iter().map(|sample| sample.tags.as_slice()).collect();
@@ -133,11 +150,15 @@ impl Lessons {
 
     /// Each proposition gets its tree and trust anew each time that it is seen.
     fn draw(&self, sentence: usize, proposition: usize, rows: Range<usize>, random: &mut impl Rng) -> Result<Drawn> {
-        let sources: Vec<_> = self.train.sources.iter().zip(&self.taught).collect();
+        let in_text = sentence.checked_sub(self.train.sentences.len());
+        let sources: Vec<_> = match in_text {
+            Some(_) => self.text.sources.iter().map(|source| (source, &None)).collect(),
+            None => self.train.sources.iter().zip(&self.taught).collect(),
+        };
         let &((source, trees), taught) = sources.choose_weighted(random, |((source, _), _)| source.share)?;
         let layer = self.recipe.network.syntax;
-        let corpus_sentence = &self.train.sentences[sentence];
-        let phrases = phrases_for(layer, &corpus_sentence.words, &trees[sentence]);
+        let corpus_sentence = self.sentence(sentence);
+        let phrases = phrases_for(layer, &corpus_sentence.words, &trees[in_text.unwrap_or(sentence)]);
         let forget = || random.random::<f32>() < self.recipe.training.dropout.labels;
         let graph = self.labels.graph(layer, &phrases, source.trust, forget);
 
@@ -161,7 +182,7 @@ impl Lessons {
         let mut are_predicates = Vec::new();
         let mut choices = Vec::new();
         for (sentence, _) in sentences {
-            let sentence = &self.train.sentences[*sentence];
+            let sentence = self.sentence(*sentence);
             let first = are_predicates.len();
             let words = tagged(sentence);
             are_predicates.resize(first + words.len(), false);

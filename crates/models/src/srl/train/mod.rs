@@ -3,6 +3,7 @@
 mod data;
 pub(crate) mod export;
 pub(crate) mod input;
+mod items;
 pub(crate) mod lessons;
 mod lexicon;
 mod recipe;
@@ -22,7 +23,7 @@ pub use self::recipe::Recipe;
 use self::task::RoleTask;
 use crate::nn::Host;
 use crate::nn::train::Training;
-use parselens_core::corpus::DevScore;
+use parselens_core::corpus::{DependencyTree, DevScore, RoleSentence};
 
 pub type Event = crate::nn::train::Event<Vec<DevScore>>;
 
@@ -32,11 +33,18 @@ pub struct Trainer {
 }
 
 impl Trainer {
+    /// `text` is what the recipe's teacher made of its text.
+    ///
     /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
-    pub fn new(recipe: Recipe, host: &Host, encoding: &input::Encoding<'_>) -> Result<Self> {
+    pub fn new(
+        recipe: Recipe,
+        text: Vec<(RoleSentence, DependencyTree)>,
+        host: &Host,
+        encoding: &input::Encoding<'_>,
+    ) -> Result<Self> {
         let files = WordFiles::read(&recipe)?;
         let plan = recipe.plan();
-        let lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), host)?;
+        let lessons = Lessons::new(recipe, text, matches!(files, WordFiles::Adapters(_)), host)?;
         let fingerprint =
             lessons.fingerprint(&files.named().into_iter().map(|(_, bytes)| bytes).collect::<Vec<_>>())?;
         let input = Arc::new(input::input(&lessons, &files, host, encoding)?);

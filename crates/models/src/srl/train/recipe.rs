@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::nn::Bits;
 use crate::nn::folder::{Folder, Shipped};
-use crate::nn::train::{Plan, Schedule, read_recipe, recipe_path};
+use crate::nn::train::{Plan, Schedule, Teaching, read_recipe, recipe_path};
 use crate::srl::graph::Trust;
 use crate::srl::network::{Architecture, Dropout};
+use parselens_core::corpus::Inventory;
 
 const FROZEN_ENCODER: &str = "roberta-base";
 
@@ -36,6 +38,8 @@ pub struct Recipe {
     pub training: TrainingSettings,
     pub train: Corpus,
     pub dev: Corpus,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub teaching: Option<Teaching>,
     /// The folder that relative paths start from.
     #[serde(skip)]
     pub base: PathBuf,
@@ -65,6 +69,9 @@ pub struct TrainingSettings {
     pub label_count: usize,
     /// Epochs between dev scores.
     pub score_every: usize,
+    /// In training alone. Without it, those that the model will label in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bits: Option<Bits>,
 }
 
 impl Default for TrainingSettings {
@@ -81,6 +88,7 @@ impl Default for TrainingSettings {
             dropout: Dropout { words: 0.25, recurrent: 0.15, layers: 0.2, labels: 0.01, frames: 0.0 },
             label_count: 50,
             score_every: 1,
+            bits: None,
         }
     }
 }
@@ -174,6 +182,13 @@ impl Recipe {
             self.dev.trees.iter().all(|source| source.teacher.is_none()),
             "only the trees of train can have a teacher"
         );
+        if let Some(teaching) = &self.teaching {
+            ensure!(
+                self.train.layers.is_none(),
+                "plain text has no layers, so a recipe has teaching or layers, and not both"
+            );
+            teaching.check(epochs)?;
+        }
         for corpus in [&self.train, &self.dev] {
             let shares_are_valid = corpus.trees.iter().all(|source| source.share > 0.0 && source.share.is_finite());
             ensure!(
@@ -196,6 +211,10 @@ impl Recipe {
     /// A shipped model, or else a folder.
     pub fn folder(&self, name: &str) -> Result<Folder> {
         Folder::named_or_at(name, &self.path(name)?, self.shipped)
+    }
+
+    pub fn inventory(&self) -> Inventory {
+        if self.frames.is_some() { Inventory::FrameNet } else { Inventory::PropBank }
     }
 
     pub fn plan(&self) -> Plan {
@@ -226,10 +245,13 @@ impl Recipe {
         }
     }
 
-    /// Tells whether a checkpoint belongs to this recipe. The number of epochs is left out, so that a run can be extended.
+    /// Tells whether a checkpoint belongs to this recipe. The number of epochs is left out, so that a run can be extended,
+    /// unless it decides how a teacher's text is spread.
     pub fn fingerprint(&self) -> Result<String> {
         let mut recipe = self.clone();
-        recipe.training.epochs = 0;
+        if self.teaching.is_none() {
+            recipe.training.epochs = 0;
+        }
         Ok(blake3::hash(&serde_json::to_vec(&recipe)?).to_string())
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use candle_core::Tensor;
 use rand_chacha::ChaCha8Rng;
 
-use super::data::Item;
+use super::items::Item;
 use super::lessons::Lessons;
 use crate::nn::Parameters;
 use crate::nn::train::Task;
@@ -31,13 +31,12 @@ impl Task for RoleTask {
         Ok(Network::new(&recipe.network, sizes(&self.input, labels, tagset), parameters)?)
     }
 
-    fn batches(&self, random: &mut ChaCha8Rng) -> Vec<Vec<Item>> {
-        self.lessons.train.batches(self.lessons.recipe.training.batch, self.input.is_tuned(), random)
+    fn batches(&self, epoch: usize, random: &mut ChaCha8Rng) -> Vec<Vec<Item>> {
+        self.lessons.batches(epoch, self.input.is_tuned(), random)
     }
 
     fn loss(&self, network: &Network, items: &[Item], random: ChaCha8Rng) -> Result<Tensor> {
-        let sentences = &self.lessons.train.sentences;
-        let words: Vec<&[String]> = items.iter().map(|item| &sentences[item.sentence].words[..]).collect();
+        let words: Vec<&[String]> = items.iter().map(|item| &self.lessons.sentence(item.sentence).words[..]).collect();
         let mut placed = Vec::new();
         let mut rows = 0;
         for (&item, words) in items.iter().zip(&words) {

@@ -58,7 +58,9 @@ fn windows(subwords: usize) -> Vec<WindowRanges> {
 impl FrozenEncoder {
     /// The one encoder of a device, which is loaded unless some model holds it already.
     pub fn shared(host: &Host) -> Result<Arc<Self>> {
-        registry::shared(None, &host.device.0, || Self::load(&host.hub, &host.device.0))
+        registry::shared(None, &host.device.0, Backend::best_for(&host.device.0), || {
+            Self::load(&host.hub, &host.device.0)
+        })
     }
 
     fn load(hub: &Hub, device: &Device) -> Result<Self> {

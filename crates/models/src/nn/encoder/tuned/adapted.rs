@@ -12,7 +12,7 @@ use crate::nn::encoder::{CONFIG, ROBERTA, TOKENIZER, WEIGHTS, registry};
 use crate::nn::hub::Hub;
 use crate::nn::storage::Tensors;
 use crate::nn::transformer::Pretrained;
-use crate::nn::{Backend, Host};
+use crate::nn::{Backend, Bits, Host};
 
 /// All that a model's folder holds of such an encoder.
 pub const ADAPTERS_FILE: &str = "adapters.safetensors.zst";
@@ -30,13 +30,15 @@ pub fn read_adapters(file: &[u8]) -> Result<Tensors> {
 impl TunedEncoder {
     /// `adapters` is the content of an [`ADAPTERS_FILE`]. The encoder is loaded unless some model holds it already.
     pub fn shared(adapters: &[u8], host: &Host) -> Result<Arc<Self>> {
-        registry::shared(Some(adapters), &host.device.0, || Self::load(adapters, &host.hub, &host.device.0))
+        let device = &host.device.0;
+        let backend = host.backend(Bits::Sixteen);
+        registry::shared(Some(adapters), device, backend, || Self::load(adapters, &host.hub, device, backend))
     }
 
-    fn load(adapters: &[u8], hub: &Hub, device: &Device) -> Result<Self> {
+    fn load(adapters: &[u8], hub: &Hub, device: &Device, backend: Backend) -> Result<Self> {
         let adapters = read_adapters(adapters)?;
         let weights = hub.read(&ROBERTA, &WEIGHTS)?;
-        let backend = Backend::quickest_for(device);
+
         let pretrained = Pretrained::new(&weights, &CONFIG)?;
         let input = Arc::new(Input::of_pretrained(&hub.read(&ROBERTA, &TOKENIZER)?, &pretrained)?);
         let mut parameters =

@@ -1,6 +1,8 @@
 //! Words as the encoder reads them: subwords with their vectors, and the shape of each word.
 
 use anyhow::{Result, ensure};
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
 
 use crate::nn::Subwords;
 use crate::nn::fused::with_values;
@@ -110,6 +112,12 @@ impl Input {
             subwords.drain(SUBWORDS_PER_WORD - 1..subwords.len() - 1);
         }
         Ok(WordInput { subwords, shape: Shape::of(form) })
+    }
+
+    /// Each distinct form is cut once.
+    pub fn words<'a>(&self, forms: impl Iterator<Item = &'a str>) -> Result<HashMap<&'a str, WordInput>> {
+        let distinct: HashSet<&str> = forms.collect();
+        distinct.into_par_iter().map(|form| Ok((form, self.word(form)?))).collect()
     }
 
     /// `is_hidden` is asked of each word, and in training hides some, so that the network learns from their context.

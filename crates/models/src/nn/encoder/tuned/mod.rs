@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use candle_core::Tensor;
-use rayon::prelude::*;
 
 pub use self::adapted::{ADAPTERS_FILE, read_adapters};
 use self::input::{Input, Rows, WordInput, sequence_length};
@@ -59,8 +58,9 @@ impl TunedEncoder {
         sentences: &[Vec<&str>],
         work: impl Fn(&Encoded<'_>) -> Result<Vec<R>> + Sync,
     ) -> Result<Vec<Vec<R>>> {
-        let cut = |forms: &Vec<&str>| forms.iter().map(|form| self.input.word(form)).collect();
-        let inputs: Vec<Vec<WordInput>> = sentences.par_iter().map(cut).collect::<Result<_>>()?;
+        let known = self.input.words(sentences.iter().flatten().copied())?;
+        let inputs: Vec<Vec<WordInput>> =
+            sentences.iter().map(|forms| forms.iter().map(|form| known[form].clone()).collect()).collect();
         let mut all = Vec::new();
         let mut counts = Vec::new();
         for (forms, words) in sentences.iter().zip(&inputs) {
