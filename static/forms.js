@@ -43,15 +43,23 @@ if (focused !== null) document.querySelectorAll("select")[Number(focused)]?.focu
  * Sends a form without leaving the page unless it is accepted, and only once however often it is clicked.
  * @param {HTMLFormElement} form
  * @param {HTMLButtonElement | null} button
+ * @param {boolean} [hasAgreed] Whether the server's question has been answered with yes.
+ * @returns {Promise<void>}
  */
-async function post(form, button) {
+async function post(form, button, hasAgreed) {
   if (form.ariaBusy === "true") return;
   form.ariaBusy = "true";
   const data = new FormData(form, button);
+  if (hasAgreed) data.set("agreed", "true");
   const body = form.enctype === "multipart/form-data" ? data : new URLSearchParams([...data].map(([name, value]) => [name, String(value)]));
   const response = await fetch(button?.getAttribute("formaction") ?? form.getAttribute("action") ?? "", { method: "POST", body }).catch(() => null);
   if (response?.redirected) return location.assign(response.url);
   const page = new DOMParser().parseFromString((await response?.text()) ?? "", "text/html");
+  const question = page.querySelector("form.question p")?.textContent;
+  if (question) {
+    form.ariaBusy = "false";
+    return confirm(`${question} Go on?`) ? post(form, button, true) : undefined;
+  }
   const problems = [...page.querySelectorAll(".problem")];
   const box = make("div", "refused-form", ...(problems.length ? problems : [problemBox(await whySilent(data))]));
   document.querySelector(".refused-form")?.remove();
@@ -67,7 +75,7 @@ async function post(form, button) {
 document.addEventListener("submit", (event) => {
   const form = event.target;
   const button = event.submitter instanceof HTMLButtonElement ? event.submitter : null;
-  if (!(form instanceof HTMLFormElement) || event.defaultPrevented || form.hasAttribute("data-download")) return;
+  if (!(form instanceof HTMLFormElement) || event.defaultPrevented) return;
   if ((button?.formMethod || form.method) !== "post") return;
   event.preventDefault();
   post(form, button);

@@ -1,16 +1,41 @@
-// Work on an exercise or a task, as this browser keeps it. Every tab reads and writes the one copy.
+// Work on an exercise or a task, as this browser keeps it. Every tab reads and writes the one copy, and each of a task's
+// participants has their own.
 
-/** The page's own address, without what follows its id. */
-export const home = location.pathname.replace(/\/(back|answers)$/, "");
-const WORK = `parselens-exercise:${home}`;
-const FINISHED = `parselens-finished:${home}`;
-const HANDED_IN = `parselens-handed-in:${home}`;
+/** Tells whose page this is. An exercise's is nobody's. */
+export const participant = document.querySelector("[data-participant]")?.getAttribute("data-participant") ?? "";
 
-/** @returns {Record<string, string>} Each sentence's query string, by its number. */
-export const work = () => JSON.parse(localStorage.getItem(WORK) ?? "{}");
+/** @typedef {Record<string, string>} States Each sentence's query string, by its number. */
+
+const place = participant ? `${location.pathname}:${participant}` : location.pathname;
+const WORK = `parselens-exercise:${place}`;
+const FINISHED = `parselens-finished:${place}`;
+const UNSENT = `parselens-unsent:${place}`;
+const REVISION = `parselens-revision:${place}`;
+
+const read = (/** @type {string} */ key) => JSON.parse(localStorage.getItem(key) ?? "{}");
+
+/** @returns {States} */
+export const work = () => read(WORK);
 
 /** @returns {Record<string, boolean>} */
-export const finished = () => JSON.parse(localStorage.getItem(FINISHED) ?? "{}");
+export const finished = () => read(FINISHED);
+
+/** @returns {States} What the server does not have yet. */
+export const unsent = () => read(UNSENT);
+
+/** @returns {number} That of the server's copy when it was last heard from. */
+export const revision = () => Number(localStorage.getItem(REVISION));
+
+/**
+ * @param {string} number
+ * @returns {string} A sentence's state as the server takes it.
+ */
+export function sendable(number) {
+  const state = new URLSearchParams(work()[number]);
+  state.delete("finished");
+  if (finished()[number]) state.set("finished", "true");
+  return String(state);
+}
 
 /**
  * @param {string} number
@@ -20,6 +45,7 @@ export const finished = () => JSON.parse(localStorage.getItem(FINISHED) ?? "{}")
 export function save(number, state, isFinished) {
   localStorage.setItem(FINISHED, JSON.stringify({ ...finished(), [number]: isFinished }));
   localStorage.setItem(WORK, JSON.stringify({ ...work(), [number]: state }));
+  if (participant) localStorage.setItem(UNSENT, JSON.stringify({ ...unsent(), [number]: sendable(number) }));
 }
 
 /**
@@ -33,20 +59,23 @@ export function areSame(one, other) {
 }
 
 /**
- * Takes up what was handed in, perhaps from another browser, for each sentence that has not been changed here since.
- * @param {Record<string, string>} handedIn
+ * Takes up the server's answer, for each sentence that has not been changed here meanwhile.
+ * @param {States} sent
+ * @param {{revision: number, states: States}} answer
  */
-export function takeUp(handedIn) {
-  /** @type {Record<string, string>} */
-  const known = JSON.parse(localStorage.getItem(HANDED_IN) ?? "{}");
+export function takeUp(sent, answer) {
+  const waiting = Object.fromEntries(Object.entries(unsent()).filter(([number, state]) => sent[number] !== state));
+  localStorage.setItem(UNSENT, JSON.stringify(waiting));
+  // Another tab may have had a later answer.
+  if (answer.revision <= revision()) return;
   const states = work();
   const done = finished();
-  for (const number of Object.keys({ ...known, ...handedIn })) {
-    if (number in states && !areSame(states[number], known[number])) continue;
-    states[number] = handedIn[number] ?? "";
-    done[number] = states[number].includes("finished=");
+  for (const [number, state] of Object.entries(answer.states)) {
+    if (number in waiting) continue;
+    states[number] = state;
+    done[number] = state.includes("finished=");
   }
-  localStorage.setItem(HANDED_IN, JSON.stringify(handedIn));
+  localStorage.setItem(REVISION, String(answer.revision));
   localStorage.setItem(FINISHED, JSON.stringify(done));
   localStorage.setItem(WORK, JSON.stringify(states));
 }
@@ -57,13 +86,16 @@ export function watch(listener) {
   window.addEventListener("pageshow", listener);
 }
 
-for (const button of document.querySelectorAll("button")) {
-  if (!button.hasAttribute("data-afresh")) continue;
-  button.hidden = false;
-  // On the document, so that the button's own question comes first.
-  document.addEventListener("click", (event) => {
-    if (!(event.target instanceof Node) || !button.contains(event.target) || event.defaultPrevented) return;
-    for (const key of [FINISHED, HANDED_IN, WORK]) localStorage.removeItem(key);
-    if (button.type === "button") location.assign(home);
-  });
+export function forget() {
+  for (const key of [UNSENT, REVISION, FINISHED, WORK]) localStorage.removeItem(key);
 }
+
+/** Work that version 0.2.0 stored for a task has no participant, and goes to whoever opens the task first. */
+function adoptStoredWork() {
+  const keys = ["exercise", "finished", "handed-in"].map((kind) => `parselens-${kind}:${location.pathname}`);
+  const [states, done, handedIn] = keys.map(read);
+  for (const [number, state] of Object.entries(states)) if (!areSame(state, handedIn[number])) save(number, state, Boolean(done[number]));
+  for (const key of keys) localStorage.removeItem(key);
+}
+
+if (participant) adoptStoredWork();

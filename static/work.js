@@ -1,18 +1,21 @@
 // An exercise's or a task's page: it shows the saved work whatever the address says, and hands all of it in.
 
-import { find } from "./dom.js";
-import { areSame, finished, save, takeUp, watch, work } from "./saved.js";
+import { areSame, finished, forget, participant, save, sendable, watch, work } from "./saved.js";
+import { sync } from "./sync.js";
 
 const form = document.querySelector("form.editor");
 const handIn = document.querySelector("form.hand-in");
+const afresh = document.querySelector("button[data-afresh]");
 const links = [...document.querySelectorAll("a[data-number]")];
 const total = Math.max(links.length, 1);
 const number = new URLSearchParams(location.search).get("n") ?? "1";
 
 const isFindingErrors = form?.getAttribute("data-keeps-work") === "find-error";
-/** @type {Record<string, string>} What was last handed in, from this browser or another. */
+/** @type {Record<string, string>} The try that counts. */
 const handedIn = JSON.parse(form?.getAttribute("data-handed-in") || "{}");
 const numbers = Array.from({ length: total }, (_, index) => index + 1);
+/** Whether a form is on its way, which loading the page again would cut off. */
+let isSending = false;
 
 /** @returns {number[]} */
 function unfinished() {
@@ -27,7 +30,7 @@ function showProgress() {
   const newer = document.querySelector(".receipt") ? numbers.filter((sentence) => sentence in states && !areSame(states[sentence], handedIn[sentence])) : [];
   const parts = [`${total - unfinished().length} ${isFindingErrors ? "changed" : "finished"}`];
   if (newer.length) parts.push(`not as handed in: sentence ${newer.join(", ")}`);
-  find(document, ".finished-count", HTMLElement).textContent = ` · ${parts.join(" · ")}`;
+  document.querySelector(".finished-count")?.replaceChildren(` · ${parts.join(" · ")}`);
 }
 
 /** @param {HTMLFormElement} form */
@@ -36,35 +39,87 @@ async function keepWork(form) {
   const remember = () => {
     save(number, edits.query(), edits.isFinished(form.dataset.keepsWork ?? ""));
     showProgress();
+    sync();
   };
-  const restore = () => {
-    show(new URLSearchParams(work()[number] ?? ""));
-    if (number in work()) remember();
-  };
-  if (form.dataset.handedIn) takeUp(handedIn);
+  let shown = work()[number];
+  const restore = () => show(new URLSearchParams((shown = work()[number]) ?? ""));
   // An exercise's address may hold edits, which count only where there is no work of one's own.
-  if (!(number in work()) && form.dataset.handedIn === undefined && /[?&][hl]\d/.test(location.search)) remember();
-  form.addEventListener("edited", remember);
-  watch(restore);
+  if (!(number in work()) && !participant && /[?&][hl]\d/.test(location.search)) remember();
+  form.addEventListener("edited", () => {
+    remember();
+    shown = work()[number];
+  });
+  // What is being typed must not be put back each time that the server answers.
+  const restoreIfChanged = () => areSame(shown, work()[number]) || restore();
+  document.addEventListener("synced", restoreIfChanged);
+  watch(restoreIfChanged);
+  window.addEventListener("pageshow", restore);
   restore();
+}
+
+/**
+ * Holds a form back until the server has all the work and this browser has the latest.
+ * @param {HTMLFormElement} form
+ * @param {() => boolean} mayGo Asked then.
+ */
+function sendWhenSynced(form, mayGo) {
+  let isCleared = false;
+  form.addEventListener("submit", async (event) => {
+    if (isCleared) return;
+    event.preventDefault();
+    if (isSending) return;
+    isSending = true;
+    await sync();
+    // A form cannot be sent again while its own event is under way.
+    await new Promise((resolve) => setTimeout(resolve));
+    isCleared = mayGo();
+    if (isCleared) form.requestSubmit();
+    isCleared = isSending = false;
+  });
+}
+
+/** @returns {boolean} */
+function mayHandIn() {
+  const left = unfinished();
+  const named = `${left.slice(0, 10).join(", ")}${left.length > 10 ? " and more" : ""}`;
+  const question = `${left.length === 1 ? `Sentence ${named} is` : `Sentences ${named} are`} not ${isFindingErrors ? "changed" : "finished"}. Hand in all the same?`;
+  return !left.length || confirm(question);
 }
 
 if (handIn instanceof HTMLFormElement) {
   handIn.addEventListener("formdata", ({ formData }) => {
-    const done = finished();
     for (const name of [...formData.keys()]) if (name.startsWith("tree-")) formData.delete(name);
-    for (const [sentence, state] of Object.entries(work())) formData.set(`tree-${sentence}`, done[sentence] ? `${state.replace("&finished=true", "")}&finished=true` : state);
+    for (const sentence of Object.keys(work())) formData.set(`tree-${sentence}`, sendable(sentence));
   });
-  handIn.addEventListener("submit", (event) => {
-    const left = unfinished();
-    const named = `${left.slice(0, 10).join(", ")}${left.length > 10 ? " and more" : ""}`;
-    const question = `${left.length === 1 ? `Sentence ${named} is` : `Sentences ${named} are`} not ${isFindingErrors ? "changed" : "finished"}. Hand in all the same?`;
-    if (handIn.hasAttribute("data-warns") && left.length && !confirm(question)) event.preventDefault();
+  sendWhenSynced(handIn, mayHandIn);
+}
+
+if (afresh instanceof HTMLButtonElement && afresh.form) {
+  sendWhenSynced(afresh.form, () => {
+    forget();
+    return true;
+  });
+} else if (afresh instanceof HTMLButtonElement) {
+  afresh.hidden = false;
+  // On the document, so that the button's own question comes first.
+  document.addEventListener("click", (event) => {
+    if (event.target !== afresh || event.defaultPrevented) return;
+    forget();
+    location.assign(location.pathname);
   });
 }
 
+document.addEventListener("stale", () => {
+  // A browser without cookies would load the page for ever.
+  const isBusy = isSending || document.querySelector("form[aria-busy=true]");
+  if (!isBusy && navigator.cookieEnabled) location.reload();
+});
+document.addEventListener("synced", showProgress);
+document.addEventListener("visibilitychange", () => document.hidden || sync());
+window.addEventListener("online", sync);
 watch(showProgress);
 showProgress();
+sync();
 if (form instanceof HTMLFormElement) keepWork(form);
 
 // On a narrow screen, a marked answer opens at its first mistake.

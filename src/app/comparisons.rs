@@ -37,6 +37,8 @@ pub struct Opened {
     pub expires_at: Option<jiff::Timestamp>,
     /// The spans that a request narrows its sentences to.
     pub selected: Option<Arc<SelectedSpans>>,
+    /// Whether it has the entries that a role job was started on, and not those that it shows now.
+    pub is_earlier: bool,
 }
 
 /// An upload that was read and accepted.
@@ -123,7 +125,7 @@ impl App {
             files: Vec::new(),
         };
         self.store.create(&record, &keys(Some(&edit_token), browser), &files).await?;
-        self.comparisons.insert((record.id.clone(), record.revision), Loaded::new(comparison)).await;
+        self.comparisons.insert((record.id.clone(), record.version()), Loaded::new(comparison)).await;
         self.comparisons.run_pending_tasks().await;
         Ok(Created { record: self.find(&record.id).await?, edit_token })
     }
@@ -135,6 +137,10 @@ impl App {
     }
 
     pub async fn find(&self, id: &str) -> Result<Record> {
+        self.with_entries(self.find_without_entries(id).await?).await
+    }
+
+    pub(super) async fn find_without_entries(&self, id: &str) -> Result<Record> {
         self.store.find(id).await?.ok_or(Error::NotFound("comparison"))
     }
 
@@ -149,7 +155,12 @@ impl App {
 
     /// Every comparison, or those of one browser.
     pub async fn list(&self, browser: Option<&str>, offset: usize, limit: usize) -> Result<(usize, Vec<Record>)> {
-        Ok(self.store.list(browser.map(hash).as_deref(), offset, limit).await?)
+        let (total, stored) = self.store.list(browser.map(hash).as_deref(), offset, limit).await?;
+        let mut records = Vec::new();
+        for record in stored {
+            records.push(self.with_entries(record).await?);
+        }
+        Ok((total, records))
     }
 
     pub(super) async fn compressed(&self, files: &[super::FileRecord]) -> Result<Vec<Vec<u8>>> {
@@ -175,7 +186,7 @@ impl App {
 
     pub(super) async fn load(&self, record: &Record) -> Result<Arc<Loaded>> {
         let load = async { self.read_again(record).await.map(Loaded::new) };
-        let entry = self.comparisons.entry((record.id.clone(), record.revision)).or_try_insert_with(load).await;
+        let entry = self.comparisons.entry((record.id.clone(), record.version())).or_try_insert_with(load).await;
         let entry = entry.map_err(Arc::unwrap_or_clone)?;
         if entry.is_fresh() {
             self.comparisons.run_pending_tasks().await;
@@ -183,7 +194,7 @@ impl App {
         Ok(entry.into_value())
     }
 
-    /// While a class hands in, a file may be replaced between being listed and being read.
+    /// A file may be removed between being listed and being read.
     async fn load_latest(&self, id: &str) -> Result<(Record, Arc<Loaded>)> {
         const ATTEMPTS: usize = 10;
         for _ in 0..ATTEMPTS {
@@ -198,13 +209,33 @@ impl App {
 
     pub async fn open(&self, id: &str, settings: Options) -> Result<Opened> {
         let (record, loaded) = self.load_latest(id).await?;
+        self.judge_loaded(record, &loaded, settings).await
+    }
+
+    /// For what needs only the files that were uploaded, and should not wait for a class's.
+    pub async fn open_without_entries(&self, id: &str, settings: Options) -> Result<Opened> {
+        self.open_record(self.find_without_entries(id).await?, settings).await
+    }
+
+    pub(super) async fn open_record(&self, record: Record, settings: Options) -> Result<Opened> {
+        let loaded = self.load(&record).await?;
+        self.judge_loaded(record, &loaded, settings).await
+    }
+
+    async fn judge_loaded(&self, record: Record, loaded: &Loaded, settings: Options) -> Result<Opened> {
         let limits = query_limits(&self.limits);
         let comparison = Arc::clone(&loaded.comparison);
         let key = settings.clone();
         let judge = self.compute(move || Ok(Arc::new(Analysed::new(comparison, settings, limits)?)));
         let evaluation = loaded.evaluations.try_get_with(key, judge).await.map_err(Arc::unwrap_or_clone)?;
         loaded.evaluations.run_pending_tasks().await;
-        Ok(Opened { expires_at: self.expiry(record.created_at), record: Arc::new(record), evaluation, selected: None })
+        Ok(Opened {
+            expires_at: self.expiry(record.created_at),
+            record: Arc::new(record),
+            evaluation,
+            selected: None,
+            is_earlier: false,
+        })
     }
 
     /// A file exactly as it was uploaded.

@@ -48,7 +48,7 @@ impl Record {
         let base = self.files.iter().find(|file| file.kind == Kind::Dependencies).unwrap_or(&self.files[0]);
         let why = if self.files.len() == 1 {
             "this is the only system; add another first, or delete the comparison"
-        } else if file.is_entry {
+        } else if file.entry.is_some() {
             "this system was handed in to a task; remove its entry on the task's page"
         } else if file.id == base.id && !comparison.systems.get(1).is_some_and(|next| next.alignment.is_identical) {
             "without gold, the other files are aligned to this one, and the next has other words; start a new comparison without it"
@@ -92,7 +92,7 @@ impl App {
             Some(name) => names::checked_system_name(&name)?,
             None => file.name.clone(),
         };
-        if record.files.iter().any(|other| other.id != file.id && other.name == name) {
+        if record.files.iter().any(|other| other.name != file.name && other.name == name) {
             return Err(Error::Invalid(format!("another system is already called '{}'", excerpt(&name))));
         }
         if name != file.name {
@@ -100,7 +100,7 @@ impl App {
         }
         let words_per_second = edit.words_per_second.unwrap_or(file.words_per_second);
         let words_per_second = words_per_second.map(names::checked_speed).transpose()?;
-        self.apply(&record, &[Change::EditFile { id: file.id, name, words_per_second }]).await
+        self.apply(&record, &[Change::EditFile { file: file.clone(), name, words_per_second }]).await
     }
 
     pub async fn remove_system(&self, id: &str, name: &str) -> Result<Record> {

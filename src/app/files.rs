@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::App;
 use super::{Error, FileRecord, Record, Result};
 use crate::pipeline::Accepted;
 use crate::pipeline::assembly::{Reread, reassemble};
@@ -40,4 +41,11 @@ pub fn rebuild(record: &Record, compressed: Vec<Vec<u8>>) -> Result<Comparison> 
     let files = reread(&record.files, compressed)?;
     let skipped: Vec<String> = serde_json::from_str(&record.skipped).map_err(Error::internal)?;
     reassemble(files, &skipped).map_err(Error::internal)
+}
+
+impl App {
+    /// For a request's body while it waits. Past `in_memory` bytes, it is a file without a name in the data folder.
+    pub fn waiting_file(&self, in_memory: usize) -> tempfile::SpooledTempFile {
+        tempfile::spooled_tempfile_in(in_memory, &self.data_dir)
+    }
 }

@@ -6,55 +6,14 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::activity::Activity;
 use crate::pipeline::parse::push_sentence;
 use parselens_core::corpus::{
-    Attachment, Choice, DependencyTree, Head, ParsedSentence, ParsedWord, PhraseTree, Treebank, Word, choice,
-    find_cycles, listed,
+    Attachment, DependencyTree, Head, ParsedSentence, ParsedWord, PhraseTree, Treebank, Word, find_cycles, listed,
 };
 use parselens_core::corpus::{Parse, SplitSentence, Token};
 use parselens_core::eval::view::sentence::SentenceView;
-use parselens_core::eval::{Comparison, Evaluation, LabelDetail, Measure, Options, QueryLimits, Source, System};
-use parselens_core::formats::write;
-
-choice! {
-    /// What a link is for.
-    pub enum Purpose {
-        Playground = "playground",
-        /// A tree diff for another site's page.
-        Embed = "embed",
-        /// An exercise: attach the words.
-        Attach = "attach",
-        /// An exercise: label the arcs.
-        Label = "label",
-        /// An exercise: find the parser's error.
-        FindError = "find-error",
-    }
-}
-
-impl Purpose {
-    pub fn is_exercise(self) -> bool {
-        !matches!(self, Self::Playground | Self::Embed)
-    }
-
-    /// What an exercise is scored by.
-    pub fn measure(self) -> Measure {
-        match self {
-            Self::Attach => Measure::Uas,
-            Self::Label => Measure::Ls,
-            _ => Measure::Las,
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::Playground => "Playground",
-            Self::Embed => "Embedded tree",
-            Self::Attach => "Attach the words",
-            Self::Label => "Label the arcs",
-            Self::FindError => "Find the parser's error",
-        }
-    }
-}
+use parselens_core::eval::{Comparison, Evaluation, Options, QueryLimits, Source, System};
 
 /// Each word's head, as an id, and its label. These types are stored as JSON, so they may only gain fields.
 pub type Arcs = Vec<(Option<usize>, String)>;
@@ -103,19 +62,6 @@ pub fn tree(arcs: &Arcs) -> DependencyTree {
     DependencyTree { heads, labels }
 }
 
-/// Exercises ignore subtypes, which a student need not know.
-pub fn exercise_options() -> Options {
-    Options { labels: Some(LabelDetail::Universal), ..Options::default() }
-}
-
-/// An exercise's trees as CoNLL-U. The first comment names the columns, which few heads or none would not show. The
-/// second lets an untouched file be read, and gives a gold file the exercise's settings.
-pub fn exercise_file(purpose: Purpose, treebank: &Treebank) -> String {
-    const COLUMNS: &str = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n";
-    let columns = if treebank.heads.contains(&Head::MISSING) { COLUMNS } else { "" };
-    format!("{columns}# exercise = {}\n{}", purpose.name(), write::conllu(treebank, 0..treebank.sentence_count()))
-}
-
 impl Copied {
     /// Words with no tree at all.
     pub fn typed<'a>(forms: impl Iterator<Item = &'a str>) -> Self {
@@ -156,6 +102,16 @@ impl Copied {
         let tree = treebank.tree(sentence);
         let gold = tree.heads.iter().any(|&head| head != Head::MISSING).then(|| arcs(&tree));
         Self::of(treebank.sentence(sentence).map(|word| treebank.word(word)), gold)
+    }
+
+    /// Adds the tree of a parser that `wanted` names, without its name: of those on gold's words, the one with the fewest
+    /// errors and yet some, if any has some. Returns its number of errors.
+    pub fn add_faulty_tree(&mut self, view: &SentenceView, wanted: impl Fn(&str) -> bool) -> Option<usize> {
+        let trees = view.trees[1..].iter().filter(|tree| tree.has_words_of(&view.trees[0]) && wanted(&tree.name));
+        let counted = trees.map(|tree| (tree.words.iter().filter(|word| word.is_error()).count(), tree));
+        let (errors, tree) = counted.min_by_key(|&(errors, _)| (errors == 0, errors))?;
+        self.trees.push(("parser".to_owned(), arcs(&tree.tree())));
+        Some(errors)
     }
 
     /// Adds the systems' trees that have gold's words and that `wanted` names.
@@ -208,12 +164,12 @@ impl Copied {
         self.words.iter().map(|word| word.form.clone()).collect()
     }
 
-    /// The tree that someone is given to work on. An exercise's holds nothing of its answer.
-    pub fn start(&self, purpose: Purpose) -> DependencyTree {
+    /// The tree that someone is given to work on. For an activity it holds nothing of the answer.
+    pub fn start(&self, activity: Option<Activity>) -> DependencyTree {
         let blank = vec![(None, "_".to_owned()); self.words.len()];
-        match (purpose, self.trees.first(), &self.gold) {
-            (Purpose::Attach, ..) | (_, None, None) => tree(&blank),
-            (Purpose::Label, _, Some(gold)) => DependencyTree { heads: tree(gold).heads, ..tree(&blank) },
+        match (activity, self.trees.first(), &self.gold) {
+            (Some(Activity::Attach), ..) | (_, None, None) => tree(&blank),
+            (Some(Activity::Label), _, Some(gold)) => DependencyTree { heads: tree(gold).heads, ..tree(&blank) },
             (_, Some((_, arcs)), _) | (_, None, Some(arcs)) => tree(arcs),
         }
     }

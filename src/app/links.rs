@@ -1,17 +1,16 @@
 //! Links for the playground, exercises and embedded trees. Each holds a copy, and nothing that names its comparison.
 
-use std::num::NonZero;
-
 use serde::{Deserialize, Serialize};
 
 use super::access::{hash, keys, secret};
+use super::activity::{Activity, Purpose};
 use super::{App, Error, Result, pristine_demo};
-use crate::app::lesson::{Arcs, Copied, Purpose, exercise_options};
+use crate::app::lesson::Copied;
 use crate::pipeline::{FileChoices, FileReader};
 use crate::store::LinkRecord;
 use parselens_core::corpus::{excerpt, grouped};
 use parselens_core::eval::view::sentence::sentence_view;
-use parselens_core::eval::{Evaluation, Metric, Options};
+use parselens_core::eval::{Evaluation, Options};
 use parselens_core::formats::{InputFile, Limits, Side, is_running_text};
 
 /// The most sentences in one exercise.
@@ -64,7 +63,7 @@ impl LinkContent {
             return Err(Error::Invalid(format!("no parser is called '{}'", excerpt(name))));
         } else if purpose != Purpose::Playground && comparison.sources().next().is_none() {
             return Err(invalid("this comparison has no dependency trees"));
-        } else if purpose == Purpose::Label && !comparison.gold().has_labels() {
+        } else if purpose.activity() == Some(Activity::Label) && !comparison.gold().has_labels() {
             return Err(invalid("these trees have no labels"));
         }
         let copy = |&at: &usize| {
@@ -74,22 +73,30 @@ impl LinkContent {
             if purpose == Purpose::Embed && !comparison.has_gold {
                 copied.trees.extend(copied.gold.take().map(|arcs| (first.to_owned(), arcs)));
             }
-            let copied = copied.with_trees(&view, |name| match purpose {
-                Purpose::Embed | Purpose::FindError => system.is_none_or(|wanted| wanted == name),
-                Purpose::Playground => system == Some(name),
-                _ => false,
-            });
-            if purpose == Purpose::FindError { with_fewest_errors(copied) } else { Some(copied) }
+            let is_wanted = |name: &str| system.is_none_or(|wanted| wanted == name);
+            match purpose {
+                Purpose::Playground => Some(copied.with_trees(&view, |name| system == Some(name))),
+                Purpose::Embed => Some(copied.with_trees(&view, is_wanted)),
+                Purpose::Exercise(Activity::FindError) => {
+                    (copied.add_faulty_tree(&view, is_wanted)? > 0).then_some(copied)
+                }
+                Purpose::Exercise(_) => Some(copied),
+            }
         };
-        let most = if purpose.is_exercise() { MOST_SENTENCES } else { 1 };
+        let is_exercise = purpose.activity().is_some();
+        let most = if is_exercise { MOST_SENTENCES } else { 1 };
         let sentences: Vec<Copied> = sentences
             .iter()
             .filter_map(copy)
-            .filter(|sentence| sentence.gold.is_some() || !purpose.is_exercise())
+            .filter(|sentence| sentence.gold.is_some() || !is_exercise)
             .take(most)
             .collect();
         if sentences.is_empty() {
-            let needs = if purpose == Purpose::FindError { ", and a parser's error on gold's own words" } else { "" };
+            let needs = if purpose.activity() == Some(Activity::FindError) {
+                ", and a parser's error on gold's own words"
+            } else {
+                ""
+            };
             return Err(Error::Invalid(format!(
                 "no such sentence will do: it needs at most {MOST_WORDS} words{needs}"
             )));
@@ -134,19 +141,6 @@ pub(super) fn check_playable(words: usize) -> Result<()> {
             grouped(words)
         ))),
     }
-}
-
-/// Keeps the one tree that has the fewest errors and yet some, without its system's name.
-fn with_fewest_errors(mut copied: Copied) -> Option<Copied> {
-    let gold = crate::app::lesson::tree(copied.gold.as_ref()?);
-    let errors = |arcs: &Arcs| {
-        let judged = copied.judge(Some(&gold), &[("parser", &crate::app::lesson::tree(arcs))], exercise_options())?;
-        NonZero::new(copied.words.len() - judged.systems[0].total.correct(judged.usable(Metric::Las)))
-    };
-    let faulty = copied.trees.iter().filter_map(|(_, arcs)| Some((errors(arcs)?, arcs)));
-    let (_, arcs) = faulty.min_by_key(|&(count, _)| count)?;
-    copied.trees = vec![("parser".to_owned(), arcs.clone())];
-    Some(copied)
 }
 
 impl App {

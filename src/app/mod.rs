@@ -1,6 +1,7 @@
 //! What the service keeps, and who may touch it. It owns the store, the caches and the queues.
 
 pub mod access;
+pub mod activity;
 mod aids;
 mod cache;
 mod catalogue;
@@ -21,6 +22,7 @@ mod rewording;
 mod roles;
 mod settings;
 pub mod settings_query;
+mod shown;
 pub mod study;
 pub mod suites;
 pub mod tasks;
@@ -43,7 +45,7 @@ use crate::pipeline::models::Loadable;
 use crate::pipeline::parse::card::ParserCard;
 use crate::pipeline::roles::card::ModelCard;
 use crate::store::{self, Store};
-pub use crate::store::{DATABASE_FILE, EntryRecord, ErrorTag, FileRecord, Record, backup, check_version};
+pub use crate::store::{DATABASE_FILE, EntryRecord, ErrorTag, FileRecord, Record, TryRecord, backup, check_version};
 use parselens_core::corpus::Refusal;
 use parselens_core::eval::query::QueryError;
 use parselens_core::formats::Limits;
@@ -69,6 +71,9 @@ pub enum Error {
     /// What a task's rules do not allow, and why.
     #[error("{0}")]
     Forbidden(String),
+    /// What a change would give away, for its maker to agree to first.
+    #[error("{0}")]
+    Unconfirmed(String),
     /// What was not found.
     #[error("there is no such {0}")]
     NotFound(&'static str),
@@ -140,9 +145,9 @@ pub struct App {
     workers: Workers,
     /// The part of the caches' budget that is for `comparisons`.
     comparison_bytes: usize,
-    /// By id and revision.
-    comparisons: moka::future::Cache<(String, i64), Arc<Loaded>>,
-    /// What marking needs of each task, which outlasts the changes that handing in makes to its comparison.
+    /// By id and [`Record::version`].
+    comparisons: moka::future::Cache<(String, u64), Arc<Loaded>>,
+    /// What marking needs of each task.
     tasks: tasks::Materials,
     host: Host,
     parsers: Catalogue<Parser>,

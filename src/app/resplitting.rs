@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use parselens_core::corpus::{DependencyTree, Head, SplitSentence};
 
-use super::lesson::{Copied, Purpose};
+use super::lesson::Copied;
 use super::links::{MOST_SENTENCES, check_playable};
 use super::rewording::{respelt, successors, typed_words};
 use super::{App, Error, Result};
@@ -79,7 +79,7 @@ impl Replacement {
         let mut offset = 0;
         for Edited { copied, tree: edited } in old {
             let place = |word: usize| self.places[offset + word]?.checked_sub(start).filter(|&place| place < length);
-            let given = copied.start(Purpose::Playground);
+            let given = copied.start(None);
             for (word, (&head, label)) in edited.heads.iter().zip(&edited.labels).enumerate() {
                 let is_set_by_user = copied.gold.is_some() || head != given.heads[word] || *label != given.labels[word];
                 let new_head = head.word().map_or(Some(head), |head| place(head).map(|head| Head::from_id(head + 1)));
@@ -103,7 +103,7 @@ impl App {
                 return Err(Error::Invalid("only a parsed text's sentences can be split or joined".to_owned()));
             };
             let copied = text[at].copied.reworded(&text[at].tree, typed)?;
-            text[at] = Edited { tree: copied.start(Purpose::Playground), copied };
+            text[at] = Edited { tree: copied.start(None), copied };
             return Ok(text);
         };
         let replacement = Replacement::new(&text, at, change)?;

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::lesson::{Purpose, exercise_options};
 use super::settings_query::SettingsQuery;
 use super::{App, Error, Record, Result};
 use crate::pipeline::{self, query_limits};
-use parselens_core::corpus::{Choice, excerpt};
+use parselens_core::corpus::excerpt;
 use parselens_core::eval::query::names_system;
 use parselens_core::eval::{Analysed, Comparison, Measure, Options, Preset, PresetChoice};
 use parselens_core::formats::Limits;
@@ -15,7 +14,7 @@ use parselens_core::formats::Limits;
 pub enum StoredSettings {
     #[default]
     None,
-    /// UD's scorer's where gold is a UD treebank, and otherwise none. With either, an exercise's gold file gets its own.
+    /// UD's scorer's where gold is a UD treebank, and otherwise none.
     Official,
     Given(Box<ParsedSettings>),
 }
@@ -54,13 +53,7 @@ impl ParsedSettings {
 impl StoredSettings {
     /// What to store. It is refused if the comparison cannot be opened under it.
     pub(super) fn checked(&self, comparison: &Arc<Comparison>, limits: &Limits) -> pipeline::Result<ParsedSettings> {
-        let exercise = comparison.gold().attribute(0, "exercise").filter(|_| comparison.has_gold);
         match self {
-            Self::None | Self::Official if let Some(purpose) = exercise.and_then(|name| Purpose::parse(name).ok()) => {
-                let options = exercise_options();
-                let measure = purpose.measure();
-                Ok(ParsedSettings { query: format!("labels=universal&metric={}", measure.name()), options, measure })
-            }
             Self::Official if comparison.has_gold && comparison.source.is_ud() => {
                 let options = Options::under(PresetChoice::Scorer(Preset::Ud));
                 Ok(ParsedSettings { query: "preset=ud".to_owned(), options, ..ParsedSettings::default() })

@@ -25,6 +25,8 @@ pub struct JobStatus {
     pub analysed: usize,
     /// An estimate for the stage under way, if the job has the model to itself.
     pub seconds_left: Option<u64>,
+    /// Whether the comparison shows other tries of a task by now. Starting the job again labels those.
+    pub is_outdated: bool,
 }
 
 /// What a job has labelled so far.

@@ -4,10 +4,14 @@
 
 use super::assembly::source;
 use super::{FileChoices, FileReader};
+use parselens_core::corpus::DependencyTree;
 use parselens_core::corpus::spelling::canonical;
 use parselens_core::corpus::{MultiwordToken, Refusal, RefusalKind, SplitSentence, Treebank, Warning, Word, excerpt};
 use parselens_core::eval::{Source, System};
 use parselens_core::formats::{self, InputFile, Limits, MIB, Settled, Side, write};
+
+/// Few heads, or none, would not show which column is which.
+const COLUMNS: &str = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n";
 
 pub enum BlindInput {
     /// Words, tokens, spacing and sentence breaks.
@@ -82,6 +86,24 @@ fn check_text(expected: &str, answer: &Source) -> Result<(), Refusal> {
     Err(Refusal::new(&answer.file, treebank.line(treebank.word_count() - 1), cause, advice))
 }
 
+/// Whether gold lacks its text's spacing, so that what would be given out as raw text shows where its tokens end. That
+/// is so if most of its commas and full stops have a space before them.
+pub fn text_shows_tokens(gold: &Treebank) -> bool {
+    const MARKS: [char; 6] = [',', '.', '，', '。', '、', '،'];
+    let mut spaced = 0;
+    let mut joined = 0;
+    for text in (0..gold.sentence_count()).map(|sentence| sentence_text(gold, sentence)) {
+        for piece in text.split_whitespace().filter(|piece| piece.ends_with(MARKS)) {
+            if piece.chars().count() == 1 {
+                spaced += 1;
+            } else {
+                joined += 1;
+            }
+        }
+    }
+    spaced > joined
+}
+
 impl BlindInput {
     pub fn words(gold: &Treebank) -> Self {
         // Lines are those of the file that is given out, which refusals point into.
@@ -150,6 +172,26 @@ impl BlindInput {
         };
         let file_bytes = usual.file_bytes.min((4 + (200 * text).div_ceil(MIB)) * MIB);
         Limits { file_bytes, comparison_bytes: file_bytes, ..*usual }
+    }
+
+    /// The trees that someone made in the editor, one for each sentence. They may lack any head.
+    pub fn answer_of(&self, trees: &[DependencyTree], limits: &Limits) -> Result<Answer, Refusal> {
+        let mut treebank = self.treebank().cloned().unwrap_or_default();
+        treebank.heads = trees.iter().flat_map(|tree| &tree.heads).copied().collect();
+        let labels = trees.iter().flat_map(|tree| &tree.labels);
+        treebank.labels = labels.map(|label| treebank.label_names.intern(label)).collect();
+        let file = InputFile::new("answer.conllu", COLUMNS.to_owned() + &write::conllu(&treebank, 0..trees.len()));
+        let mut choices = FileChoices::default();
+        for (name, value) in
+            [("columns", "conllu"), ("separator", "tab"), ("counting", "from-one"), ("encoding", "utf-8")]
+        {
+            choices.add(name, value).map_err(|why| Refusal::new(&file.name, 1, why, ""))?;
+        }
+        let read = FileReader::new(&choices, limits, 0).read(&file, Side::Words).map_err(for_participant)?;
+        let settled = Settled::Trees(read.layout.clone());
+        let source = source(&file.name, read);
+        formats::check_labels([(file.name.as_str(), &source.treebank)].into_iter(), limits).map_err(for_participant)?;
+        Ok(Answer { warnings: source.warnings.clone(), file, settled, source })
     }
 
     pub fn read(&self, file: InputFile, choices: &FileChoices, limits: &Limits) -> Result<Answer, Refusal> {

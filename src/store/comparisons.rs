@@ -16,8 +16,10 @@ pub struct FileRecord {
     pub layout: String,
     pub words_per_second: Option<f64>,
     pub size: i64,
-    /// Whether it is the copy of an entry to a task.
-    pub is_entry: bool,
+    /// The entry that it is a try of, if it was handed in to a task. Its `id` is then the try's.
+    pub entry: Option<i64>,
+    /// A comparison's files are in the order of this. Entries follow the file that has the same.
+    pub place: i64,
 }
 
 #[derive(Debug, Clone)]
@@ -58,7 +60,6 @@ struct FileRow {
     layout: String,
     words_per_second: Option<f64>,
     size: i64,
-    is_entry: bool,
 }
 
 impl From<FileRow> for FileRecord {
@@ -73,7 +74,8 @@ impl From<FileRow> for FileRecord {
             layout: row.layout,
             words_per_second: row.words_per_second,
             size: row.size,
-            is_entry: row.is_entry,
+            entry: None,
+            place: row.id,
         }
     }
 }
@@ -148,7 +150,7 @@ pub enum Change {
     Frequencies(Option<Vec<u8>>),
     AddFile(NewFile),
     EditFile {
-        id: i64,
+        file: FileRecord,
         name: String,
         words_per_second: Option<f64>,
     },
@@ -216,13 +218,14 @@ impl Store {
                     let put = "INSERT INTO aids (comparison, frequencies) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET frequencies = ?2";
                     sqlx::query(put).bind(&record.id).bind(counts)
                 }
-                Change::EditFile { id, name, words_per_second } => {
-                    let follow = "UPDATE error_tags SET system = ? WHERE comparison = ? AND system = (SELECT name FROM files WHERE id = ?)";
-                    sqlx::query(follow).bind(name).bind(&record.id).bind(id).execute(&mut *transaction).await?;
-                    sqlx::query("UPDATE files SET name = ?, words_per_second = ? WHERE id = ?")
-                        .bind(name)
-                        .bind(words_per_second)
-                        .bind(id)
+                Change::EditFile { file, name, words_per_second } => {
+                    let follow = sqlx::query("UPDATE error_tags SET system = ? WHERE comparison = ? AND system = ?");
+                    follow.bind(name).bind(&record.id).bind(&file.name).execute(&mut *transaction).await?;
+                    let edit = match file.entry {
+                        Some(_) => "UPDATE entries SET system = ?, words_per_second = ? WHERE id = ?",
+                        None => "UPDATE files SET name = ?, words_per_second = ? WHERE id = ?",
+                    };
+                    sqlx::query(edit).bind(name).bind(words_per_second).bind(file.entry.unwrap_or(file.id))
                 }
                 Change::RemoveFile(id) => sqlx::query("DELETE FROM files WHERE id = ?").bind(id),
                 Change::FinishJob { id, progress } => {
@@ -256,13 +259,13 @@ impl Store {
         Ok(true)
     }
 
+    /// With the files that were uploaded to it, and no entries.
     pub async fn find(&self, id: &str) -> Result<Option<Record>> {
         // One statement, so that the comparison and its files are of one moment.
         let select = sqlx::query_as(
             "SELECT c.name AS comparison_name, c.created_at, c.revision, c.skipped,
              coalesce(s.settings, c.settings) AS settings, s.id AS suite_id, s.name AS suite_name,
-             f.id, f.kind, f.is_gold, f.name, f.file_name, f.layout, f.words_per_second, f.size,
-             EXISTS (SELECT 1 FROM entries WHERE file = f.id) AS is_entry
+             f.id, f.kind, f.is_gold, f.name, f.file_name, f.layout, f.words_per_second, f.size
              FROM comparisons c JOIN files f ON f.comparison = c.id LEFT JOIN suites s ON s.id = c.suite WHERE c.id = ? ORDER BY f.name != 'gold', f.id",
         );
         let rows: Vec<ComparisonRow> = select.bind(id).fetch_all(&self.pool).await?;
@@ -317,7 +320,11 @@ impl Store {
 
     /// `None` if the file has been removed since it was listed.
     pub async fn compressed(&self, file: &FileRecord) -> Result<Option<Vec<u8>>> {
-        Ok(sqlx::query_scalar("SELECT bytes FROM files WHERE id = ?").bind(file.id).fetch_optional(&self.pool).await?)
+        let select = match file.entry {
+            Some(_) => "SELECT bytes FROM tries WHERE id = ?",
+            None => "SELECT bytes FROM files WHERE id = ?",
+        };
+        Ok(sqlx::query_scalar(select).bind(file.id).fetch_optional(&self.pool).await?)
     }
 
     /// Returns whether there was such a comparison.

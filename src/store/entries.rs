@@ -1,367 +1,189 @@
-//! What is handed in to a task, and which of that is copied among its comparison's systems. Each change is one transaction.
-
-use std::collections::HashSet;
+//! A task's participants: those who have handed in, and those on its roster. Each change is one transaction.
 
 use sqlx::SqliteConnection;
 
-use super::{FileRecord, NewFile, Result, Store, TaskRecord, capped};
+use super::{FileRecord, Result, Store, TaskRecord};
 use parselens_core::corpus::Kind;
 
-/// So many of the best entries are systems, where not all can be and the owner has chosen none.
-const FEW: usize = 8;
-
+/// Someone who has handed in, with the try that counts.
 #[derive(Debug, Clone, sqlx::FromRow)]
 pub struct EntryRecord {
     pub id: i64,
+    pub task: String,
     pub name: String,
     pub tries: u32,
+    /// Its place among the task's first tries, which removing another does not change.
+    pub number: u32,
+    pub is_chosen: bool,
+    /// Whether its task is the one whose entries the comparison shows.
+    pub is_task_shown: bool,
+    /// Its name among the comparison's systems, when it is one.
+    pub system: String,
+    words_per_second: Option<f64>,
+    place: i64,
+    pub try_id: i64,
+    pub try_number: u32,
+    /// In seconds since 1970.
     pub handed_in_at: i64,
+    pub is_flagged: bool,
     pub score: f64,
     pub part_score: Option<f64>,
     pub correct: u32,
     pub total: u32,
-    pub is_chosen: bool,
-    /// Its place among the task's first tries, which removing another does not change.
-    pub number: u32,
-    /// Its name among the comparison's systems, if it is one.
-    pub system: Option<String>,
-    unpacked: i64,
-    new_labels: i64,
-}
-
-/// What only its participant's own pages need of an entry.
-pub struct EntryDetails {
-    pub warnings: String,
-    pub work: String,
-    pub file: FileRecord,
-}
-
-pub struct NewEntry {
-    /// Its `name` is the participant's.
-    pub file: NewFile,
-    pub name_key: String,
-    pub token_hash: String,
-    pub handed_in_at: i64,
-    pub score: f64,
-    pub part_score: Option<f64>,
-    pub correct: usize,
-    pub total: usize,
-    pub unpacked: usize,
-    pub new_labels: usize,
-    pub warnings: String,
-    pub work: String,
-    pub wrong: Vec<u8>,
-}
-
-/// The limits on a comparison, and on a task's entries.
-#[derive(Clone, Copy)]
-pub struct Room {
-    pub systems: usize,
-    pub bytes: usize,
-    pub labels: usize,
-    pub entries: usize,
-}
-
-pub enum HandedIn {
-    Stored,
-    RulesChanged,
-    NameTaken,
-    NoTriesLeft,
-    Full,
-}
-
-#[derive(sqlx::FromRow)]
-struct DetailedEntryRow {
-    #[sqlx(flatten)]
-    entry: EntryRecord,
-    warnings: String,
-    work: String,
+    pub unpacked: i64,
+    pub new_labels: i64,
     file_name: String,
     layout: String,
     size: i64,
 }
 
-/// A participant's last try.
-#[derive(sqlx::FromRow)]
-struct EarlierTry {
-    id: i64,
-    token_hash: String,
-    tries: u32,
-    handed_in_at: i64,
-    has_copy: bool,
+/// A participant, who may be on the roster and have no try yet.
+#[derive(Debug, Clone, sqlx::FromRow)]
+pub struct Person {
+    pub id: i64,
+    pub name: String,
+    pub name_key: String,
+    pub tries: u32,
+    /// Only a token that the owner is to hand out is kept.
+    pub token: Option<String>,
 }
 
-/// One of a comparison's files that is not a copy of this task's entries.
-#[derive(sqlx::FromRow)]
-struct OtherFile {
-    name: String,
-    is_gold: bool,
-    bytes: i64,
-    labels: i64,
+/// A token for the owner to hand to someone.
+pub struct Invitation {
+    pub name: String,
+    pub name_key: String,
+    pub token: String,
+    pub token_hash: String,
 }
 
-/// What is left of a comparison's limits. It is negative where one is exceeded.
-#[derive(Clone, Copy)]
-struct FreeRoom {
-    systems: i64,
-    bytes: i64,
-    labels: i64,
+/// Entries `e` with their tasks `t`, and tries `y` that the rest of the statement joins to them.
+macro_rules! select_entries {
+    ($rest:literal) => {
+        concat!(
+            "SELECT e.id, e.task, e.name, e.tries, e.number, e.is_chosen, e.system, e.words_per_second, e.place,
+                t.shown_at >= (SELECT max(o.shown_at) FROM tasks o WHERE o.comparison = t.comparison
+                    AND EXISTS (SELECT 1 FROM entries WHERE task = o.id AND counted NOT NULL)) AS is_task_shown,
+                y.id AS try_id, y.number AS try_number, y.arrived_at / 1000000 AS handed_in_at, y.is_flagged,
+                y.score, y.part_score, y.correct, y.total, y.unpacked, y.new_labels, y.file_name, y.layout, y.size
+            FROM tasks t JOIN entries e ON e.task = t.id JOIN tries y ON ",
+            $rest
+        )
+    };
 }
 
-impl FreeRoom {
-    fn take(&mut self, entry: &EntryRecord) {
-        self.systems -= 1;
-        self.bytes -= entry.unpacked;
-        self.labels -= entry.new_labels;
-    }
-
-    fn holds(self, entries: &[EntryRecord]) -> bool {
-        let bytes: i64 = entries.iter().map(|entry| entry.unpacked).sum();
-        let labels: i64 = entries.iter().map(|entry| entry.new_labels).sum();
-        entries.len() as i64 <= self.systems && bytes <= self.bytes && labels <= self.labels
-    }
-}
-
-async fn ranked(connection: &mut SqliteConnection, task: &str) -> Result<Vec<EntryRecord>> {
-    let select = sqlx::query_as(
-        "SELECT id, name, tries, handed_in_at, score, part_score, number, correct, total, is_chosen, unpacked, new_labels,
-         (SELECT name FROM files WHERE files.id = entries.file) AS system
-         FROM entries WHERE task = ? ORDER BY score DESC, handed_in_at, id",
-    );
-    Ok(select.bind(task).fetch_all(connection).await?)
-}
-
-/// The entries to be systems: the owner's choice, or else all if they fit, or else the best few.
-fn wanted(entries: &[EntryRecord], mut room: FreeRoom) -> HashSet<i64> {
-    let all_fit = room.holds(entries);
-    let has_chosen = entries.iter().any(|entry| entry.is_chosen);
-    let mut wanted = HashSet::new();
-    for entry in entries.iter().filter(|entry| entry.is_chosen || !has_chosen) {
-        let fits = room.holds(std::slice::from_ref(entry));
-        if fits && (has_chosen || all_fit || wanted.len() < FEW) {
-            room.take(entry);
-            wanted.insert(entry.id);
+impl EntryRecord {
+    /// Its try, as a system of the comparison.
+    pub fn file(&self) -> FileRecord {
+        FileRecord {
+            id: self.try_id,
+            kind: Kind::Dependencies,
+            is_gold: false,
+            name: self.system.clone(),
+            file_name: self.file_name.clone(),
+            layout: self.layout.clone(),
+            words_per_second: self.words_per_second,
+            size: self.size,
+            entry: Some(self.id),
+            place: self.place,
         }
     }
-    wanted
 }
 
-async fn remove_copy(connection: &mut SqliteConnection, entry: i64) -> Result<()> {
-    sqlx::query("DELETE FROM files WHERE id = (SELECT file FROM entries WHERE id = ?)")
-        .bind(entry)
-        .execute(connection)
-        .await?;
-    Ok(())
-}
-
-/// Makes the comparison's systems agree with the task's entries. `has_changed` says that one was removed already.
-async fn sync_systems(
-    connection: &mut SqliteConnection,
-    task: &TaskRecord,
-    room: Room,
-    mut has_changed: bool,
-) -> Result<()> {
-    let others = sqlx::query_as(
-        "SELECT f.name AS name, f.is_gold AS is_gold, coalesce(e.unpacked, f.size) AS bytes, coalesce(e.new_labels, 0) AS labels
-         FROM files f LEFT JOIN entries e ON e.file = f.id WHERE f.comparison = ? AND e.task IS NOT ?",
-    );
-    let others: Vec<OtherFile> = others.bind(&task.comparison).bind(&task.id).fetch_all(&mut *connection).await?;
-    let mut left = FreeRoom { systems: capped(room.systems), bytes: capped(room.bytes), labels: capped(room.labels) };
-    for file in &others {
-        left.systems -= i64::from(!file.is_gold);
-        left.bytes -= file.bytes;
-        left.labels -= file.labels;
-    }
-    let mut entries = ranked(connection, &task.id).await?;
-    let wanted = wanted(&entries, left);
-    entries.sort_by_key(|entry| entry.id);
-    let mut taken: HashSet<String> = others.into_iter().map(|file| file.name).collect();
-    taken.extend(entries.iter().filter_map(|entry| entry.system.clone()));
-    for entry in entries.iter().filter(|entry| entry.system.is_some() != wanted.contains(&entry.id)) {
-        has_changed = true;
-        if entry.system.is_some() {
-            remove_copy(connection, entry.id).await?;
-            continue;
-        }
-        let mut names = [entry.name.clone()].into_iter().chain((2..).map(|number| format!("{}-{number}", entry.name)));
-        let copy = sqlx::query(
-            "INSERT INTO files (comparison, kind, is_gold, name, file_name, layout, size, bytes)
-             SELECT ?, 'dependencies', 0, ?, file_name, layout, size, bytes FROM entries WHERE id = ?",
-        );
-        let copy = copy.bind(&task.comparison).bind(names.find(|name| taken.insert(name.clone()))).bind(entry.id);
-        let file = copy.execute(&mut *connection).await?.last_insert_rowid();
-        sqlx::query("UPDATE entries SET file = ? WHERE id = ?")
-            .bind(file)
-            .bind(entry.id)
-            .execute(&mut *connection)
-            .await?;
-    }
-    if has_changed {
-        for statement in [
-            "UPDATE comparisons SET revision = revision + 1 WHERE id = ?",
-            "DELETE FROM jobs WHERE kind = 'roles' AND comparison = ?",
-        ] {
-            sqlx::query(statement).bind(&task.comparison).execute(&mut *connection).await?;
-        }
+/// Gives someone a new token in place of any that they had. Their work goes over to it.
+pub(super) async fn invite(connection: &mut SqliteConnection, task: &str, invitation: &Invitation) -> Result<()> {
+    for statement in [
+        "UPDATE drafts SET token_hash = ?4
+        WHERE task = ?1 AND token_hash = (SELECT token_hash FROM entries WHERE task = ?1 AND name_key = ?2)",
+        "INSERT INTO entries (task, name_key, name, token_hash, token) VALUES (?1, ?2, ?3, ?4, ?5)
+        ON CONFLICT (task, name_key) DO UPDATE SET token_hash = ?4, token = ?5",
+    ] {
+        let query = sqlx::query(statement).bind(task).bind(&invitation.name_key).bind(&invitation.name);
+        query.bind(&invitation.token_hash).bind(&invitation.token).execute(&mut *connection).await?;
     }
     Ok(())
 }
 
 impl Store {
-    /// Stores a try in place of the participant's last, if the rules are still those of `task`.
-    pub async fn hand_in(
-        &self,
-        task: &TaskRecord,
-        entry: &NewEntry,
-        most_tries: Option<u32>,
-        room: Room,
-    ) -> Result<HandedIn> {
-        let mut transaction = self.begin().await?;
-        let count = sqlx::query_scalar(
-            "SELECT (SELECT count(*) FROM entries WHERE task = ?1) FROM tasks WHERE id = ?1 AND rules = ?2",
-        );
-        let count: Option<i64> = count.bind(&task.id).bind(&task.rules).fetch_optional(&mut *transaction).await?;
-        let earlier = sqlx::query_as(
-            "SELECT id, token_hash, tries, handed_in_at, file IS NOT NULL AS has_copy FROM entries WHERE task = ? AND name_key = ?",
-        );
-        let earlier: Option<EarlierTry> =
-            earlier.bind(&task.id).bind(&entry.name_key).fetch_optional(&mut *transaction).await?;
-        let Some(count) = count else { return Ok(HandedIn::RulesChanged) };
-        if let Some(earlier) = &earlier {
-            if earlier.token_hash != entry.token_hash {
-                return Ok(HandedIn::NameTaken);
-            }
-            if most_tries.is_some_and(|most| earlier.tries >= most) {
-                return Ok(HandedIn::NoTriesLeft);
-            }
-            if earlier.handed_in_at > entry.handed_in_at {
-                // A later try was marked sooner, and stays the latest.
-                sqlx::query("UPDATE entries SET tries = tries + 1 WHERE id = ?")
-                    .bind(earlier.id)
-                    .execute(&mut *transaction)
-                    .await?;
-                transaction.commit().await?;
-                return Ok(HandedIn::Stored);
-            }
-            remove_copy(&mut transaction, earlier.id).await?;
-        } else if count as usize >= room.entries {
-            return Ok(HandedIn::Full);
-        } else {
-            sqlx::query("UPDATE tasks SET last_number = last_number + 1 WHERE id = ?")
-                .bind(&task.id)
-                .execute(&mut *transaction)
-                .await?;
-        }
-        let upsert = sqlx::query(
-            "INSERT INTO entries (task, name, name_key, token_hash, tries,
-                 handed_in_at, score, correct, total, unpacked, new_labels, warnings, work, wrong, file_name, layout, size, bytes,
-                 part_score, number)
-             VALUES (?1, ?2, ?3, ?4, 1, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17,
-                 ?18, (SELECT last_number FROM tasks WHERE id = ?1))
-             ON CONFLICT (task, name_key) DO UPDATE SET tries = tries + 1, part_score = ?18,
-                 (handed_in_at, score, correct, total, unpacked, new_labels, warnings, work, wrong, file_name, layout, size, bytes)
-                 = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17)",
-        );
-        let file = &entry.file;
-        upsert
-            .bind(&task.id)
-            .bind(&file.name)
-            .bind(&entry.name_key)
-            .bind(&entry.token_hash)
-            .bind(entry.handed_in_at)
-            .bind(entry.score)
-            .bind(entry.correct as i64)
-            .bind(entry.total as i64)
-            .bind(entry.unpacked as i64)
-            .bind(entry.new_labels as i64)
-            .bind(&entry.warnings)
-            .bind(&entry.work)
-            .bind(&entry.wrong)
-            .bind(&file.file_name)
-            .bind(&file.layout)
-            .bind(file.size)
-            .bind(&file.compressed)
-            .bind(entry.part_score)
-            .execute(&mut *transaction)
-            .await?;
-        sync_systems(&mut transaction, task, room, earlier.is_some_and(|earlier| earlier.has_copy)).await?;
-        self.commit_within_quota(transaction).await?;
-        Ok(HandedIn::Stored)
-    }
-
     /// Best first, and of equals the earlier.
     pub async fn entries(&self, task: &str) -> Result<Vec<EntryRecord>> {
-        ranked(&mut *self.pool.acquire().await?, task).await
+        let select =
+            sqlx::query_as(select_entries!("y.id = e.counted WHERE t.id = ? ORDER BY y.score DESC, y.arrived_at"));
+        Ok(select.bind(task).fetch_all(&self.pool).await?)
     }
 
-    async fn entry_where(
-        &self,
-        task: &str,
-        name_key: Option<&str>,
-        token_hash: Option<&str>,
-    ) -> Result<Option<(EntryRecord, EntryDetails)>> {
-        let select = sqlx::query_as(
-            "SELECT id, name, tries, handed_in_at, score, part_score, number, correct, total, is_chosen, unpacked, new_labels, NULL AS system,
-             warnings, work, file_name, layout, size
-             FROM entries WHERE id IN (SELECT id FROM entries WHERE task = ?1 AND name_key = ?2
-                                       UNION SELECT id FROM entries WHERE task = ?1 AND token_hash = ?3)",
-        );
-        let row: Option<DetailedEntryRow> =
-            select.bind(task).bind(name_key).bind(token_hash).fetch_optional(&self.pool).await?;
-        let Some(row) = row else { return Ok(None) };
-        let file = FileRecord {
-            id: 0,
-            kind: Kind::Dependencies,
-            is_gold: false,
-            is_entry: true,
-            words_per_second: None,
-            name: row.entry.name.clone(),
-            file_name: row.file_name,
-            layout: row.layout,
-            size: row.size,
-        };
-        let details = EntryDetails { warnings: row.warnings, work: row.work, file };
-        Ok(Some((row.entry, details)))
+    /// Those of all its tasks, one task after another, and each one's best first.
+    pub async fn entries_of_comparison(&self, comparison: &str) -> Result<Vec<EntryRecord>> {
+        let select = sqlx::query_as(select_entries!(
+            "y.id = e.counted WHERE t.comparison = ? ORDER BY t.rowid, y.score DESC, y.arrived_at, e.id"
+        ));
+        Ok(select.bind(comparison).fetch_all(&self.pool).await?)
     }
 
-    pub async fn entry_named(&self, task: &str, name_key: &str) -> Result<Option<(EntryRecord, EntryDetails)>> {
-        self.entry_where(task, Some(name_key), None).await
+    /// Entries as they would be if these tries counted. `tries` is a JSON list of ids.
+    pub async fn entries_with_tries(&self, tries: &str) -> Result<Vec<EntryRecord>> {
+        let select = sqlx::query_as(select_entries!("y.entry = e.id WHERE y.id IN (SELECT value FROM json_each(?))"));
+        Ok(select.bind(tries).fetch_all(&self.pool).await?)
     }
 
-    pub async fn entry_with_token(&self, task: &str, token_hash: &str) -> Result<Option<(EntryRecord, EntryDetails)>> {
-        self.entry_where(task, None, Some(token_hash)).await
+    /// With the try of that number, or else with the one that counts. `None` if there is no such try.
+    pub async fn entry(&self, person: &Person, number: Option<u32>) -> Result<Option<EntryRecord>> {
+        let select = sqlx::query_as(select_entries!(
+            "y.entry = e.id WHERE e.id = ?1 AND iif(?2 IS NULL, y.id = e.counted, y.number = ?2)"
+        ));
+        Ok(select.bind(person.id).bind(number).fetch_optional(&self.pool).await?)
     }
 
-    /// `None` if there has been another try since.
-    pub async fn compressed_entry(&self, entry: &EntryRecord) -> Result<Option<Vec<u8>>> {
-        let select = sqlx::query_scalar("SELECT bytes FROM entries WHERE id = ? AND tries = ?");
-        Ok(select.bind(entry.id).bind(entry.tries).fetch_optional(&self.pool).await?)
+    pub async fn person_named(&self, task: &str, name_key: &str) -> Result<Option<Person>> {
+        let select = sqlx::query_as("SELECT * FROM entries WHERE task = ? AND name_key = ?");
+        Ok(select.bind(task).bind(name_key).fetch_optional(&self.pool).await?)
     }
 
-    /// For each entry, one bit for each gold word, set where it is wrong.
-    pub async fn wrong_words(&self, task: &str) -> Result<Vec<Vec<u8>>> {
-        Ok(sqlx::query_scalar("SELECT wrong FROM entries WHERE task = ?").bind(task).fetch_all(&self.pool).await?)
+    pub async fn person_with_token(&self, task: &str, token_hash: &str) -> Result<Option<Person>> {
+        let select = sqlx::query_as("SELECT * FROM entries WHERE task = ? AND token_hash = ?");
+        Ok(select.bind(task).bind(token_hash).fetch_optional(&self.pool).await?)
     }
 
-    pub async fn remove_entry(&self, task: &TaskRecord, entry: i64, room: Room) -> Result<()> {
+    /// Those whose token the owner is to hand out.
+    pub async fn invited(&self, task: &str) -> Result<Vec<Person>> {
+        let select = sqlx::query_as("SELECT * FROM entries WHERE task = ? AND token NOT NULL");
+        Ok(select.bind(task).fetch_all(&self.pool).await?)
+    }
+
+    pub async fn invite(&self, task: &str, invitation: &Invitation) -> Result<()> {
+        let mut transaction = self.begin().await?;
+        invite(&mut transaction, task, invitation).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// Removes every try, and any role job that has read one. Someone who `is_listed` keeps their name and token.
+    pub async fn remove_entry(&self, task: &TaskRecord, entry: i64, is_listed: bool) -> Result<()> {
         self.removing(|| async {
             let mut transaction = self.begin().await?;
-            remove_copy(&mut transaction, entry).await?;
-            sqlx::query("DELETE FROM entries WHERE id = ?").bind(entry).execute(&mut *transaction).await?;
-            sync_systems(&mut transaction, task, room, true).await?;
+            for statement in [
+                "DELETE FROM jobs WHERE kind = 'roles' AND comparison = ?2 AND EXISTS (
+                    SELECT 1 FROM json_each(progress, '$.tries') WHERE value IN (SELECT id FROM tries WHERE entry = ?1))",
+                "DELETE FROM tries WHERE entry = ?1",
+                "UPDATE entries SET tries = 0, counted = NULL, is_chosen = 0, words_per_second = NULL WHERE id = ?1",
+                "DELETE FROM entries WHERE id = ?1 AND NOT ?3",
+            ] {
+                let query = sqlx::query(statement).bind(entry).bind(&task.comparison).bind(is_listed);
+                query.execute(&mut *transaction).await?;
+            }
             Ok(transaction.commit().await?)
         })
         .await
     }
 
-    /// `ids` is a JSON list.
-    pub async fn choose_entries(&self, task: &TaskRecord, ids: &str, room: Room) -> Result<()> {
+    /// Makes this the task whose entries its comparison shows. `chosen` is a JSON list of ids, to replace the owner's choice.
+    pub async fn show_task(&self, task: &TaskRecord, chosen: Option<&str>) -> Result<()> {
         let mut transaction = self.begin().await?;
-        let update = sqlx::query(
-            "UPDATE entries SET is_chosen = NOT is_chosen WHERE task = ? AND is_chosen != (id IN (SELECT value FROM json_each(?)))",
-        );
-        update.bind(&task.id).bind(ids).execute(&mut *transaction).await?;
-        sync_systems(&mut transaction, task, room, false).await?;
-        self.commit_within_quota(transaction).await
+        for statement in [
+            "UPDATE tasks SET shown_at = 1 + (SELECT max(shown_at) FROM tasks WHERE comparison = ?2) WHERE id = ?1",
+            "UPDATE entries SET is_chosen = id IN (SELECT value FROM json_each(?3)) WHERE task = ?1 AND ?3 NOT NULL",
+        ] {
+            let query = sqlx::query(statement).bind(&task.id).bind(&task.comparison).bind(chosen);
+            query.execute(&mut *transaction).await?;
+        }
+        Ok(transaction.commit().await?)
     }
 }

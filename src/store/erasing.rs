@@ -84,17 +84,28 @@ pub(super) async fn make_shrinkable(connection: &mut SqliteConnection) -> Result
 }
 
 impl Store {
-    /// Makes a change that removes something. If the disk has no room even for that, it is tried again with the reserve's.
-    pub(super) async fn removing<T, Done: Future<Output = Result<T>>>(&self, change: impl Fn() -> Done) -> Result<T> {
-        let changed = match change().await {
+    /// Makes a small change that must not wait. If the disk has no room for it, it is tried again with the reserve's.
+    pub(super) async fn with_reserve<T, Done: Future<Output = Result<T>>>(
+        &self,
+        change: impl Fn() -> Done,
+    ) -> Result<T> {
+        match change().await {
             Err(Error::DiskFull) => {
                 self.eraser.give_up_reserve();
                 self.erase_soon().await;
                 self.eraser.give_up_reserve();
-                change().await
+                let changed = change().await;
+                // That takes the reserve again, once there is room.
+                self.eraser.is_due.store(true, Ordering::Relaxed);
+                changed
             }
             changed => changed,
-        };
+        }
+    }
+
+    /// Makes a change that removes something, and erases that.
+    pub(super) async fn removing<T, Done: Future<Output = Result<T>>>(&self, change: impl Fn() -> Done) -> Result<T> {
+        let changed = self.with_reserve(change).await;
         self.erase_soon().await;
         changed
     }

@@ -69,6 +69,13 @@ impl Store {
         Ok(rows.into_iter().map(ErrorTag::from).collect())
     }
 
+    /// The systems that its tags name.
+    pub async fn tagged_systems(&self, comparison: &str) -> Result<Vec<String>> {
+        let select =
+            sqlx::query_scalar("SELECT DISTINCT system FROM error_tags WHERE comparison = ? AND system NOT NULL");
+        Ok(select.bind(comparison).fetch_all(&self.pool).await?)
+    }
+
     /// Returns whether there was such a tag.
     pub async fn remove_error_tag(&self, comparison: &str, id: i64) -> Result<bool> {
         let done = sqlx::query("DELETE FROM error_tags WHERE comparison = ? AND id = ?")

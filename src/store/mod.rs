@@ -1,6 +1,7 @@
 //! SQLite: the uploaded bytes, how they are to be read, and what users wrote about them.
 
 mod comparisons;
+mod drafts;
 mod entries;
 mod erasing;
 mod error_tags;
@@ -10,6 +11,7 @@ mod owners;
 mod rulings;
 mod suites;
 mod tasks;
+mod tries;
 mod upkeep;
 
 use std::path::Path;
@@ -22,7 +24,8 @@ use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, S
 use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqlSafeStr, Sqlite, SqliteConnection, SqlitePool, Transaction};
 
 pub use self::comparisons::{Change, FileRecord, NewFile, Record, StoredAids};
-pub use self::entries::{EntryDetails, EntryRecord, HandedIn, NewEntry, Room};
+pub use self::drafts::Draft;
+pub use self::entries::{EntryRecord, Invitation, Person};
 use self::erasing::Eraser;
 pub use self::error_tags::ErrorTag;
 pub use self::jobs::{JobKey, JobRecord};
@@ -30,7 +33,8 @@ pub use self::links::LinkRecord;
 pub use self::owners::Keys;
 pub use self::rulings::RulingRecord;
 pub use self::suites::{SuiteRecord, SuiteWriter};
-pub use self::tasks::TaskRecord;
+pub use self::tasks::{NewTask, TaskChange, TaskRecord};
+pub use self::tries::{Admission, HandedIn, NewTry, TryDetails, TryRecord};
 pub use self::upkeep::backup;
 
 pub const DATABASE_FILE: &str = "parselens.sqlite";
@@ -52,6 +56,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("rulings", include_str!("../../migrations/0013_rulings.sql")),
     ("missing outputs and unfinished suites", include_str!("../../migrations/0014_suite_missing.sql")),
     ("part scores and entries' numbers", include_str!("../../migrations/0015_part_scores.sql")),
+    ("tries and drafts", include_str!("../../migrations/0016_tries.sql")),
 ];
 
 #[derive(Debug, thiserror::Error)]

@@ -14,6 +14,7 @@ use super::Site;
 use super::problem::{Problem, Reply};
 use crate::app::Error;
 use crate::app::access::{Credentials, secret};
+use crate::app::tasks::Giver;
 
 const COOKIE_NAME: &str = "parselens-browser";
 const ENTRY_COOKIE: &str = "parselens-entry";
@@ -35,7 +36,7 @@ pub struct Visitor {
     pub credentials: Credentials,
     /// The scheme and host that it reached the site by.
     pub origin: String,
-    /// The token of its entry, from the cookie that is sent only to one task's pages.
+    /// Its token as a participant, from the cookie that is sent only to one task's pages.
     pub entry: Option<String>,
 }
 
@@ -98,9 +99,14 @@ impl Site {
         Ok((Some(browser), cookie))
     }
 
-    /// Makes a browser the holder of an entry to a task, or of none.
+    /// Makes a browser the holder of a participant's token for a task, or of none.
     pub(super) fn remember_entry(&self, visitor: &Visitor, task: &str, token: Option<&str>) -> SetCookie {
         visitor.set_cookie(ENTRY_COOKIE, token, &self.urls.task(task, ""))
+    }
+
+    /// A page asks before it gives gold away. A program cannot be asked, and is told instead.
+    pub(super) fn giver(&self, visitor: &Visitor, has_agreed: bool) -> Giver {
+        Giver { browser: self.listed_browser(visitor).map(str::to_owned), has_agreed }
     }
 
     /// The browser whose things are listed, where not everything is.

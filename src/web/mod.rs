@@ -116,7 +116,7 @@ pub fn router(site: &Arc<Site>) -> Router {
         let handler = match intake {
             Intake::Small => handler,
             Intake::Upload => handler.route_layer(from_fn_with_state(Arc::clone(site), throttle::admit_upload)),
-            Intake::HandIn => handler.route_layer(from_fn_with_state(Arc::clone(site), throttle::admit_hand_in)),
+            Intake::HandIn => handler.route_layer(from_fn_with_state(Arc::clone(site), hand_in::admit)),
         };
         let handler = if intake == Intake::Small { handler } else { handler.route_layer(DefaultBodyLimit::disable()) };
         let handler = if path.starts_with("/c/{id}") || path.starts_with("/s/{id}") {

@@ -47,6 +47,10 @@ impl Site {
     ) -> Reply<Opened> {
         let mut opened = self.open(id, settings).await?;
         if let Some(selection) = filter.selection()? {
+            if !selection.filter.is_about_brackets() {
+                let choice = model.choice(&opened);
+                opened = self.app.as_labelled(opened, &choice).await?;
+            }
             opened.selected = Some(self.app.select_spans(&opened, &model.choice(&opened), selection).await?.into());
         }
         Ok(opened)

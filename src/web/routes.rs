@@ -86,7 +86,10 @@ fn post<H: Handler<T, Arc<Site>>, T: 'static>(path: &str, handler: H) -> Route {
 
 macro_rules! api {
     ($resource:ident::$handler:ident) => {
-        Route::described(stringify!($resource), routes!(api::$resource::$handler))
+        api!($resource::$handler, $resource)
+    };
+    ($resource:ident::$handler:ident, $tag:ident) => {
+        Route::described(stringify!($tag), routes!(api::$resource::$handler))
     };
 }
 
@@ -160,9 +163,6 @@ fn pages() -> Vec<Route> {
         post("/playground/{link}/words", pages::playground_forms::reword).open_to(Access::Anyone),
         get("/playground/{link}/conllu", pages::playground_forms::download),
         post("/playground/{link}/links", pages::playground_forms::share).open_to(Access::Anyone),
-        get("/exercises/{link}", pages::exercise::show),
-        get("/exercises/{link}/answers", pages::exercise::answers),
-        post("/exercises/{link}/conllu", pages::exercise::download).open_to(Access::Anyone),
         get("/embed/{link}", pages::links::embed),
         get("/links/{link}", pages::links::show),
         post("/links/{link}/delete", pages::links::delete),
@@ -182,10 +182,17 @@ fn task_pages() -> Vec<Route> {
         post("/c/{id}/tasks/{task}", pages::task_results::edit),
         post("/c/{id}/tasks/{task}/state", pages::task_results::set_state),
         post("/c/{id}/tasks/{task}/shown", pages::task_results::choose),
-        post("/c/{id}/tasks/{task}/entries/{name}/delete", pages::task_results::remove_entry),
+        post("/c/{id}/tasks/{task}/open", pages::task_results::open_comparison),
+        get("/c/{id}/tasks/{task}/entries/{name}", pages::task_entry::show).open_to(Access::Owner),
+        post("/c/{id}/tasks/{task}/entries/{name}/restore", pages::task_entry::restore),
+        post("/c/{id}/tasks/{task}/entries/{name}/link", pages::task_entry::replace_link),
+        post("/c/{id}/tasks/{task}/entries/{name}/delete", pages::task_entry::remove),
         post("/c/{id}/tasks/{task}/delete", pages::task_results::delete),
+        get("/exercises/{link}", pages::task::show_exercise),
+        get("/exercises/{link}/answers", pages::task_answers::download),
         get("/t/{task}", pages::task::show),
-        post("/t/{task}", pages::task::hand_in).taking_tries(),
+        post("/t/{task}", pages::task_work::hand_in).taking_tries(),
+        post("/t/{task}/work", pages::task_work::save).open_to(Access::Anyone),
         get("/t/{task}/back", pages::task_identity::come_back),
         post("/t/{task}/back", pages::task_identity::switch).open_to(Access::Anyone),
         post("/t/{task}/leave", pages::task_identity::leave).open_to(Access::Anyone),
@@ -252,12 +259,18 @@ fn api() -> Vec<Route> {
         api!(tasks::list).open_to(Access::Owner),
         api!(tasks::edit),
         api!(tasks::delete),
-        api!(tasks::entries).open_to(Access::Owner),
-        api!(tasks::marks).open_to(Access::Owner),
-        api!(tasks::entry_file).open_to(Access::Owner),
-        api!(tasks::remove_entry),
+        api!(entries::list, tasks).open_to(Access::Owner),
+        api!(entries::marks, tasks).open_to(Access::Owner),
+        api!(entries::roster, tasks).open_to(Access::Owner),
+        api!(entries::file, tasks).open_to(Access::Owner),
+        api!(entries::remove, tasks),
+        api!(entries::tries, tasks).open_to(Access::Owner),
+        api!(entries::try_file, tasks).open_to(Access::Owner),
+        api!(entries::restore, tasks),
+        api!(entries::replace_token, tasks),
         api!(submissions::task),
         api!(submissions::input),
+        api!(submissions::token).open_to(Access::Anyone),
         api!(submissions::create).taking_tries(),
         api!(submissions::latest),
         api!(submissions::answers),

@@ -32,10 +32,6 @@ const WAITING_HAND_INS: usize = 1024;
 /// A task's pages may be asked for this many times as often as others, since the editor draws each edit.
 const TASK_RATE: u32 = 10;
 
-/// When a try reached the server. A deadline goes by that and the time to send it, however long it waits.
-#[derive(Clone, Copy)]
-pub struct Arrival(pub jiff::Timestamp);
-
 pub struct Throttle {
     requests: Option<DefaultKeyedRateLimiter<IpAddr>>,
     uploads: Option<DefaultKeyedRateLimiter<IpAddr>>,
@@ -43,7 +39,7 @@ pub struct Throttle {
     task_requests: Option<DefaultKeyedRateLimiter<IpAddr>>,
     hand_ins: Option<DefaultKeyedRateLimiter<IpAddr>>,
     gate: Gate,
-    hand_in_gate: Gate,
+    pub hand_in_gate: Gate,
     checks: AtomicUsize,
 }
 
@@ -68,6 +64,10 @@ impl Throttle {
             hand_in_gate: Gate::new(2 * options.concurrent_uploads, WAITING_HAND_INS),
             checks: AtomicUsize::new(0),
         }
+    }
+
+    pub fn check_hand_in(&self, request: &Request, options: &Options) -> Reply<()> {
+        self.check(self.hand_ins.as_ref(), client(request, &options.trusted_proxies))
     }
 
     fn check(&self, limiter: Option<&DefaultKeyedRateLimiter<IpAddr>>, client: IpAddr) -> Reply<()> {
@@ -129,7 +129,7 @@ fn with_deadline(body: Body, timeout: Duration, is_late: Arc<AtomicBool>) -> Bod
 pub async fn admit(site: State, request: Request, next: Next) -> Reply<Response> {
     let path = request.uri().path();
     let address = client(&request, &site.options.trusted_proxies);
-    if ["/t/", "/api/v1/tasks/"].iter().any(|start| path.starts_with(&site.urls.path(start))) {
+    if ["/t/", "/exercises/", "/api/v1/tasks/"].iter().any(|start| path.starts_with(&site.urls.path(start))) {
         site.throttle.check(site.throttle.task_requests.as_ref(), address)?;
     } else if !path.starts_with(&site.urls.path("/static/")) && path != site.urls.path("/healthz") {
         site.throttle.check(site.throttle.requests.as_ref(), address)?;
@@ -163,12 +163,5 @@ pub async fn admit_upload(site: State, request: Request, next: Next) -> Reply<Re
         return Err(limits.comparison_too_large("upload").into());
     }
     let _place = site.throttle.gate.enter().await?;
-    Ok(next.run(request).await)
-}
-
-pub async fn admit_hand_in(site: State, mut request: Request, next: Next) -> Reply<Response> {
-    site.throttle.check(site.throttle.hand_ins.as_ref(), client(&request, &site.options.trusted_proxies))?;
-    request.extensions_mut().insert(Arrival(jiff::Timestamp::now()));
-    let _place = site.throttle.hand_in_gate.enter().await?;
     Ok(next.run(request).await)
 }

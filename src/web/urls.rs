@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::assets;
 use super::params::Params;
-use crate::app::lesson::Purpose;
+use crate::app::activity::Purpose;
 use parselens_core::render::glossary::Definition;
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_');
@@ -51,6 +51,11 @@ impl Urls {
         self.path(&format!("/t/{}{rest}", segment(id)))
     }
 
+    /// A participant's private link.
+    pub fn private(&self, task: &str, token: &str) -> String {
+        self.task(task, &format!("/back?key={token}"))
+    }
+
     pub fn task_api(&self, id: &str, rest: &str) -> String {
         self.path(&format!("/api/v1/tasks/{}{rest}", segment(id)))
     }
@@ -60,7 +65,7 @@ impl Urls {
         let place = match purpose {
             Purpose::Playground => "playground",
             Purpose::Embed => "embed",
-            _ => "exercises",
+            Purpose::Exercise(_) => "exercises",
         };
         self.path(&format!("/{place}/{}", segment(id)))
     }

@@ -38,6 +38,7 @@ async fn pages(app: &TestApp) -> BTreeSet<String> {
         let entry =
             crate::tasks::hand_in(app, &task, "Team 1", &crate::support::demo()[1], None).await.expect(201).json();
         pages.extend([format!("{page}/tasks/{task}"), format!("/t/{task}"), entry["url"].as_str().unwrap().to_owned()]);
+        pages.insert(format!("{page}/tasks/{task}/entries/Team%201"));
         if answer == "file" {
             app.send_json("PATCH", &format!("/api/v1/tasks/{task}"), json!({"state": "revealed"})).await.expect(200);
             pages.insert(format!("/t/{task}/answers"));

@@ -211,7 +211,7 @@ async fn the_same_edit_by_keyboard_alone() {
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs Chromium and chromedriver"]
-async fn an_exercise_from_its_link_to_feedback_and_the_download() {
+async fn an_exercise_from_its_link_to_feedback_and_back() {
     let browser = Browser::start().await;
     browser.click("form[action='/demo'] button").await;
     browser.shows("h1", "leads").await;
@@ -227,10 +227,11 @@ async fn an_exercise_from_its_link_to_feedback_and_the_download() {
     browser.click("[name=check]").await;
     browser.shows(".verdict", "2 of 9 heads are right").await;
     browser.shows(".marking", "Wrong: depends on “comet”").await;
-    browser.click(".hand-in button:not([type])").await;
-    let trees = browser.download("conllu").await;
-    let heads: Vec<&str> = trees.lines().filter_map(|line| line.split('\t').nth(6)).collect();
-    assert_eq!(heads, ["2", "3", "_", "_", "_", "_", "_", "5", "_"]);
+    browser.click_text("Try again").await;
+    browser.until("document.querySelector('[name=h8]')?.value == '5'").await;
+    browser.click_text("Start afresh").await;
+    browser.client.accept_alert().await.unwrap();
+    browser.until("document.querySelector('[name=h8]')?.value == '_'").await;
     browser.stop().await;
 }
 

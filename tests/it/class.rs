@@ -16,19 +16,19 @@ async fn window(server: &Server) -> Window {
     Window::open(format!("http://127.0.0.1:{}", server.port)).await
 }
 
-async fn attach(window: &Window, arcs: &[(usize, usize)]) {
+pub async fn attach(window: &Window, arcs: &[(usize, usize)]) {
     for &(dependent, head) in arcs {
         window.click(&word(dependent)).await;
         window.click(&if head == 0 { "[data-root]".to_owned() } else { word(head) }).await;
     }
 }
 
-async fn has_head(window: &Window, word: usize, head: &str) {
+pub async fn has_head(window: &Window, word: usize, head: &str) {
     window.until(&format!("document.querySelector('[name=h{word}]')?.value == '{head}'")).await;
 }
 
 /// Answers the question that the last click asked, and returns it.
-async fn agree(window: &Window) -> String {
+pub async fn agree(window: &Window) -> String {
     let question = eventually("a question", async || window.client.get_alert_text().await.ok()).await;
     window.client.accept_alert().await.unwrap();
     question
@@ -91,7 +91,7 @@ async fn a_teacher_and_three_students() {
     has_head(&first, 3, "2").await;
     hand_in(&first, "Student 1").await;
     first.shows(".receipt", "UAS 100.00").await;
-    let private = first.value(".receipt input").await;
+    let private = first.value(".private input").await;
 
     second.resize(390, 844).await;
     second.go(&link).await;

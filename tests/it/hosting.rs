@@ -20,7 +20,7 @@ fn files(word: &str) -> [InputFile; 3] {
 }
 
 /// The writes that need no right, since each makes something new or changes nothing.
-const OPEN_WRITES: [&str; 25] = [
+const OPEN_WRITES: [&str; 26] = [
     "/t",
     "/t/{task}",
     "/t/{task}/back",
@@ -40,7 +40,8 @@ const OPEN_WRITES: [&str; 25] = [
     "/api/v1/suites/grids",
     "/playground",
     "/playground/{link}/links",
-    "/exercises/{link}/conllu",
+    "/t/{task}/work",
+    "/api/v1/tasks/{task}/tokens",
     "/api/v1/comparisons",
     "/api/v1/comparisons/{id}/links",
     "/api/v1/previews",
@@ -57,7 +58,12 @@ async fn every_route_admits_exactly_the_visitors_that_it_should() {
         let expected = match (route.method.is_safe(), route.path.as_str()) {
             (true, "/api/v1/comparisons" | "/api/v1/suites") => Access::Personal,
             (_, "/encoder" | "/api/v1/encoder") => Access::Personal,
-            (true, path) if path.contains("{id}/tasks") || path.contains("/entries") || path.ends_with("/marks") => {
+            (true, path)
+                if path.contains("{id}/tasks")
+                    || path.contains("/entries")
+                    || path.ends_with("/marks")
+                    || path.ends_with("/roster") =>
+            {
                 Access::Owner
             }
             (false, path) if !OPEN_WRITES.contains(&path) => Access::Owner,

@@ -136,7 +136,7 @@ async fn an_exercises_page_does_not_depend_on_its_answer() {
 }
 
 #[tokio::test]
-async fn exercises_are_marked_and_a_class_is_compared() {
+async fn an_exercise_is_a_task_that_checks_any_sentence_and_takes_no_try() {
     let app = TestApp::new().await;
     let gold = "Go/0/root | Cats/2/nsubj chase/0/root mice/2/obj | We/2/nsubj:pass left/0/root";
     let (_, api) = app.create(&[conllu("gold", gold), conllu("parser", &gold.replace("mice/2", "mice/1"))]).await;
@@ -149,27 +149,20 @@ async fn exercises_are_marked_and_a_class_is_compared() {
     says(&app, &format!("{find}?h3=2&l1=obj&check=true"), &["1 wrong arc. You found 1 and mended 1, and broke 1"])
         .await;
 
-    let form = "student=Student+1&tree-1=%3Fh1%3D2%26h2%3D0%26h3%3D1&tree-2=h1%3D2%26h2%3D0";
-    let handed_in = app.form(&format!("{attach}/conllu"), form).await.expect(200);
-    assert!(handed_in.header("content-disposition").starts_with("attachment; filename=\"Student"));
     let answers = app.get(&format!("{attach}/answers")).await.expect(200);
-    let (_, class) = app.create(&[InputFile::new("gold", answers.bytes), InputFile::new("one", handed_in.bytes)]).await;
-    assert_eq!(app.json(&format!("{class}/report")).await["systems"][0]["scores"]["uas"]["percent"], 80.0);
-
-    assert_eq!(app.json(&class).await["settings"], "labels=universal&metric=uas");
-
-    // A word without a head is wrong, and is no root.
-    let answers = InputFile::new("gold", app.get(&format!("{attach}/answers")).await.bytes);
-    for (form, correct) in [("", 0), ("tree-1=h1%3D2", 1), ("tree-1=h1%3D2%26h3%3D2", 2), ("tree-2=h1%3D2%26h2%3D0", 2)]
-    {
-        let unfinished = app.form(&format!("{attach}/conllu"), form).await.expect(200);
-        let (_, class) = app.create(&[answers.clone(), InputFile::new("one", unfinished.bytes)]).await;
-        assert_eq!(
-            app.json(&format!("{class}/report")).await["systems"][0]["scores"]["uas"]["correct"],
-            correct,
-            "{form}"
-        );
-    }
+    assert_eq!(answers.bytes, conllu("gold", gold.trim_start_matches("Go/0/root | ")).bytes);
+    let as_task = attach.replace("/exercises/", "/api/v1/tasks/");
+    assert_eq!(app.json(&as_task).await["feedback"], "diff");
+    crate::tasks::hand_in(
+        &app,
+        as_task.rsplit('/').next().unwrap(),
+        "One",
+        &InputFile::new("gold", answers.bytes),
+        None,
+    )
+    .await
+    .expect(403);
+    assert_eq!(app.get(&attach.replace("/exercises/", "/t/")).await.expect(303).header("location"), attach);
 }
 
 #[tokio::test]

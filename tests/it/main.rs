@@ -8,11 +8,14 @@ mod browser;
 mod cases;
 #[cfg(unix)]
 mod class;
+#[cfg(unix)]
+mod class_work;
 mod command;
 mod damage;
 mod defaults;
 mod downstream;
 mod drawing;
+mod entries;
 mod exports;
 mod guards;
 mod headline;
@@ -50,6 +53,7 @@ mod suite_service;
 mod suites;
 mod support;
 mod tasks;
+mod teaching;
 mod text;
 mod training;
 mod warnings;

@@ -61,7 +61,7 @@ async fn a_delete_during_a_long_read_holds_up_no_writer_and_is_erased_afterwards
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs the right to mount a file system in a namespace of its own"]
-fn deleting_makes_room_on_a_full_file_system() {
+fn a_task_closes_and_deleting_makes_room_on_a_full_file_system() {
     let folder = TempDir::new().unwrap();
     let mount = format!(r#"mount -t tmpfs -o size=24m tmpfs {} && exec "$@""#, text(folder.path()));
     let server = Server::start_after(&format!(r#"exec unshare -rm sh -c '{mount}' sh "$@""#), folder.path(), &[]);
@@ -69,11 +69,17 @@ fn deleting_makes_room_on_a_full_file_system() {
     let small = noise("small", 2, 20_000);
     let first = upload(&server, &large).unwrap();
     let last = upload(&server, &small).unwrap();
+    let json = [("content-type", "application/json")];
+    let task =
+        server.send(&format!("POST {last}/tasks"), &json, b"{}").unwrap().expect(201).header("location").to_owned();
     // Deleting anything empties the log, so that its room cannot be used again.
     server.send(&format!("DELETE {}", upload(&server, &small).unwrap()), &[], b"").unwrap().expect(204);
     let filler = format!("/proc/{}/root{}/filler", server.id(), text(folder.path()));
     assert_eq!(std::fs::write(filler, vec![1; 24 << 20]).unwrap_err().kind(), std::io::ErrorKind::StorageFull);
     assert_eq!(upload(&server, &small), Err(507));
+    // Whatever that left of the log's room is used up too.
+    while server.send(&format!("PATCH {last}"), &json, br#"{"name": "New"}"#).unwrap().status == 200 {}
+    server.send(&format!("PATCH {task}"), &json, br#"{"state": "closed"}"#).unwrap().expect(200);
 
     server.send(&format!("DELETE {first}"), &[], b"").unwrap().expect(204);
     server.get(&first).expect(404);
@@ -134,7 +140,7 @@ async fn the_doctor_tells_a_sound_installation_from_a_faulty_one() {
     let doctor = || run(&["doctor", "--data-dir", text(folder.path())]);
     let sound = doctor();
     assert!(sound.status == 0 && sound.out.contains("that this version opens"), "{}{}", sound.out, sound.err);
-    assert!(sound.out.contains("a training step"));
+    assert!(sound.out.contains("ms for trees"));
     std::fs::write(folder.path().join(DATABASE_FILE), "This is no database.".repeat(100)).unwrap();
     let faulty = doctor();
     assert!(faulty.status == 3 && faulty.out.contains("Data folder: FAULT"), "{}", faulty.out);

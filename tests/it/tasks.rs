@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::support::{Reply, TestApp, conllu, demo, form_data, items, named};
 
-const GOLD: &str = "We/2/nsubj:pass left/0/root | Cats/2/nsubj chase/0/root mice/2/obj";
+pub const GOLD: &str = "We/2/nsubj:pass left/0/root | Cats/2/nsubj chase/0/root mice/2/obj";
 
 pub async fn hand_in(app: &TestApp, task: &str, name: &str, file: &InputFile, token: Option<&Value>) -> Reply {
     let bearer = token.map(|token| format!("Bearer {}", token.as_str().unwrap()));
@@ -26,7 +26,7 @@ pub async fn hand_in(app: &TestApp, task: &str, name: &str, file: &InputFile, to
 }
 
 /// The comparison's path in the API, and the task's id.
-async fn task(app: &TestApp, files: &[InputFile], rules: Value) -> (String, String) {
+pub async fn task(app: &TestApp, files: &[InputFile], rules: Value) -> (String, String) {
     let (_, api) = app.create(files).await;
     let created = app.send_json("POST", &format!("{api}/tasks"), rules).await.expect(201).json();
     (api, created["id"].as_str().unwrap().to_owned())
@@ -118,6 +118,8 @@ async fn the_rules_decide_what_is_taken_and_told() {
         json!({"metric": "elas"}),
         json!({"settings": "only=wrong(any)"}),
         json!({"colour": "red"}),
+        json!({"roster": ["Ann", "a\u{200b}nn "]}),
+        json!({"roster": ["gold"]}),
     ] {
         assert_eq!(app.send_json("POST", &format!("{api}/tasks"), rules.clone()).await.status, 422, "{rules}");
     }
@@ -322,6 +324,7 @@ async fn no_route_gives_gold_away_to_a_tasks_link() {
     ];
     for (more, other) in [
         (json!({}), "We/0/e left/1/f | Cats/3/g chase/3/b mice/0/d"),
+        (json!({"leaderboard": "anonymous", "tries": 3}), "We/0/e left/1/f | Cats/3/g chase/3/b mice/0/d"),
         (json!({"answer": "attach"}), "We/0/e left/1/f | Cats/3/g chase/3/b mice/0/d"),
         (json!({"answer": "label"}), "We/2/e left/0/f | Cats/2/g chase/0/b mice/2/h"),
         (json!({"input": "text"}), "We/0/a le+/1/b ft/1/b Cats/1/c | chase/0/b mice/1/d"),
@@ -376,5 +379,150 @@ async fn a_part_is_told_and_the_rest_gives_the_mark() {
     for (number, is_told) in is_told.into_iter().enumerate() {
         let mark = &named(&closed["leaderboard"], "name", &number.to_string())["score"];
         assert_eq!(*mark, if is_told { 100.0 } else { 92.86 });
+    }
+}
+
+#[tokio::test]
+async fn raw_text_is_refused_where_gold_lacks_its_spacing() {
+    let app = TestApp::new().await;
+    let spaced = conllu("gold", "We/2/nsubj left/0/root ./2/punct");
+    let with_text = InputFile::new("gold", [b"# text = We left.\n", &spaced.bytes[..]].concat());
+    for (gold, status) in [(spaced, 422), (with_text, 201)] {
+        let (_, api) = app.create(&[gold]).await;
+        app.send_json("POST", &format!("{api}/tasks"), json!({"input": "text"})).await.expect(status);
+    }
+}
+
+#[tokio::test]
+async fn a_task_in_the_editor_hides_the_marks_and_ignores_subtypes() {
+    let app = TestApp::new().await;
+    let (_, id) = task(&app, &[conllu("gold", GOLD)], json!({"answer": "label"})).await;
+    let rules = app.json(&format!("/api/v1/tasks/{id}")).await;
+    assert!(rules["leaderboard_shows"] == "hidden" && rules["settings"].as_str().unwrap().contains("labels=universal"));
+}
+
+#[tokio::test]
+async fn with_a_roster_only_its_links_hand_in() {
+    let app = TestApp::new().await;
+    let file = conllu("out", GOLD);
+    let (_, id) = task(&app, &[conllu("gold", GOLD)], json!({"roster": ["Ann", "Bo"], "tries": 1})).await;
+    let path = format!("/api/v1/tasks/{id}");
+    let links = app.json(&format!("{path}/roster")).await["items"].clone();
+    let unlisted = app.send_json("POST", &format!("{path}/tokens"), json!({})).await.expect(201).json();
+    for (name, token) in
+        [("Ann", None), ("Cy", None), ("Ann", Some(&unlisted["token"])), ("Ann", Some(&links[1]["token"]))]
+    {
+        hand_in(&app, &id, name, &file, token).await.expect(403);
+    }
+    assert_eq!(hand_in(&app, &id, "", &file, Some(&links[0]["token"])).await.expect(201).json()["name"], "Ann");
+    hand_in(&app, &id, "", &file, Some(&links[0]["token"])).await.expect(403);
+    for public in [path.clone(), format!("/t/{id}")] {
+        let text = app.get(&public).await.text().to_owned();
+        assert!(!text.contains("Bo") && !text.contains(links[1]["token"].as_str().unwrap()), "{text}");
+    }
+
+    // Those who stay on it keep their links, even when their entry is removed.
+    let changed = app.send_json("PATCH", &path, json!({"roster": ["Cy", "Ann"]})).await.expect(200).json();
+    assert_eq!(changed["roster"][1]["token"], links[0]["token"]);
+    hand_in(&app, &id, "Bo", &file, Some(&links[1]["token"])).await.expect(403);
+    app.send("DELETE", &format!("{path}/entries/Ann"), &[], "").await.expect(204);
+    for link in items(&changed["roster"]) {
+        hand_in(&app, &id, "", &file, Some(&link["token"])).await.expect(201);
+    }
+}
+
+#[tokio::test]
+async fn a_token_comes_before_the_first_try_and_the_owner_can_replace_it() {
+    let app = TestApp::new().await;
+    let file = conllu("out", GOLD);
+    let (_, id) = task(&app, &[conllu("gold", GOLD)], json!({})).await;
+    let path = format!("/api/v1/tasks/{id}");
+    let token = app.send_json("POST", &format!("{path}/tokens"), json!({})).await.expect(201).json()["token"].clone();
+    hand_in(&app, &id, "Ann", &file, Some(&token)).await.expect(201);
+    assert_eq!(hand_in(&app, &id, "Ann", &file, Some(&token)).await.expect(201).json()["tries"], 2);
+    // A program may send some other secret with every request.
+    let other = json!("0123456789abcdef0123456789abcdef");
+    for name in ["Bo", "Cy"] {
+        assert_ne!(hand_in(&app, &id, name, &file, Some(&other)).await.expect(201).json()["token"], other);
+    }
+    let new = app.send_json("POST", &format!("{path}/entries/Ann/token"), json!({})).await.expect(200).json();
+    hand_in(&app, &id, "Ann", &file, Some(&token)).await.expect(403);
+    assert_eq!(hand_in(&app, &id, "Ann", &file, Some(&new["token"])).await.expect(201).json()["tries"], 3);
+}
+
+#[tokio::test]
+async fn giving_gold_away_asks_first_and_flags_later_tries() {
+    let file = conllu("out", GOLD);
+    for way in ["reopening", "practice", "a link", "another task", "a copy", "a task with the heads"] {
+        let app = TestApp::new().await;
+        let (api, id) = task(&app, &[conllu("gold", GOLD)], json!({})).await;
+        let page = api.replace("/api/v1/comparisons", "/c");
+        let (copy, _) = app.create(&[conllu("gold", GOLD.split(" | ").next().unwrap())]).await;
+        let (unrelated, _) = app.create(&[conllu("gold", "Go/0/root")]).await;
+        app.form(&format!("{unrelated}/links"), "purpose=attach").await.expect(303);
+        hand_in(&app, &id, "Early", &file, None).await.expect(201);
+        let (path, form) = match way {
+            "reopening" => {
+                app.form(&format!("{page}/tasks/{id}/state"), "state=closed").await.expect(303);
+                (format!("{page}/tasks/{id}/state"), "state=open")
+            }
+            "practice" => (format!("{page}/tasks/{id}"), "feedback=diff"),
+            "a link" => (format!("{page}/links"), "purpose=embed&sentence=2"),
+            "another task" => (format!("{page}/tasks"), "answer=file&feedback=totals"),
+            "a copy" => (format!("{copy}/links"), "purpose=attach"),
+            _ => (format!("{page}/tasks"), "answer=label&feedback=none"),
+        };
+        assert!(app.form(&path, form).await.expect(200).text().contains("will be flagged"), "{way}");
+        hand_in(&app, &id, "Unharmed", &file, None).await.expect(if way == "reopening" { 403 } else { 201 });
+        app.form(&path, &format!("{form}&agreed=true")).await.expect(303);
+        hand_in(&app, &id, "Late", &file, None).await.expect(201);
+        for entry in items(&app.json(&format!("/api/v1/tasks/{id}/entries")).await["items"]) {
+            assert_eq!(entry["is_flagged"], entry["name"] == "Late", "{way}: {entry}");
+        }
+        assert!(app.get(&format!("{page}/tasks/{id}")).await.text().contains("1 of the marks is"), "{way}");
+        assert!(app.get(&format!("/api/v1/tasks/{id}/marks")).await.text().contains("After gold was given away"));
+    }
+}
+
+#[tokio::test]
+async fn a_strangers_copy_of_the_sentences_flags_nobody() {
+    let app = TestApp::start(TempDir::new().unwrap(), Options::new(true), |_| {}).await;
+    let post = async |made: &Value, rest: &str, body: &'static str| {
+        let token = format!("Bearer {}", made["edit_token"].as_str().unwrap());
+        let path = format!("/api/v1/comparisons/{}{rest}", made["id"].as_str().unwrap());
+        let headers = [("content-type", "application/json"), ("authorization", &token)];
+        app.send("POST", &path, &headers, body).await.expect(201).json()
+    };
+    let teachers = app.upload(&[conllu("gold", GOLD)], &[]).await.json();
+    let strangers = app.upload(&[conllu("gold", GOLD)], &[]).await.json();
+    let task = post(&teachers, "/tasks", "{}").await;
+    assert_eq!(post(&strangers, "/links", r#"{"purpose": "attach"}"#).await["gives_away"], json!([]));
+    assert_eq!(post(&teachers, "/links", r#"{"purpose": "attach"}"#).await["gives_away"], json!([task["id"]]));
+}
+
+#[test]
+#[cfg(unix)]
+fn stalled_tries_hold_up_nobody_behind_their_address() {
+    use std::io::Read;
+
+    use crate::support::server::Server;
+
+    let folder = TempDir::new().unwrap();
+    let server = Server::start(folder.path(), &["--hosted", "--timeout-seconds", "600"]);
+    let gold = conllu("gold", GOLD);
+    let made = server.multipart("/api/v1/comparisons", &[("gold", &gold)], &[]).unwrap().json();
+    let token = format!("Bearer {}", made["edit_token"].as_str().unwrap());
+    let headers = [("content-type", "application/json"), ("authorization", &token)];
+    let request = format!("POST /api/v1/comparisons/{}/tasks", made["id"].as_str().unwrap());
+    let task = server.send(&request, &headers, b"{}").unwrap().json();
+    let path = format!("/api/v1/tasks/{}/submissions", task["id"].as_str().unwrap());
+    let stall = |_| server.begin(&format!("POST {path}"), &[("content-type", TestApp::FORM_DATA)], 1000).unwrap();
+    let stalled: Vec<_> = (0..20).map(stall).collect();
+    for name in ["Ann", "Bo"] {
+        server.multipart(&path, &[("system", &gold)], &[("name", name)]).unwrap().expect(201);
+    }
+    for mut stream in stalled {
+        stream.set_nonblocking(true).unwrap();
+        assert_eq!(stream.read(&mut [0]).unwrap_err().kind(), std::io::ErrorKind::WouldBlock);
     }
 }

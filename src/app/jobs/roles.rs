@@ -9,6 +9,7 @@ use parselens_core::eval::roles::study::{ModelChoice, Predictions};
 use serde::{Deserialize, Serialize};
 
 use super::{Job, JobState, Stored, Turn, comparison_of};
+use crate::app::Record;
 use crate::app::study::{JobResults, JobStatus};
 use crate::app::workers::background_pool;
 use crate::app::{App, Error, Opened, Result, cache};
@@ -21,8 +22,11 @@ use parselens_core::eval::scheme::Scheme;
 pub(super) struct Labelling {
     model: String,
     trust: Trust,
-    /// Names the weights and the batches' format. A job with another is ignored, and replaced when asked for again.
+    /// Names the weights and the batches' format. A job with another starts afresh when it is next opened.
     basis: String,
+    /// The ids of the tries that the comparison showed when the job began. It keeps to those, whatever is handed in later.
+    #[serde(default)]
+    tries: Vec<i64>,
     /// How many of gold's sentences have been labelled, and then analysed for the cost of errors.
     labelled: usize,
     analysed: usize,
@@ -80,7 +84,14 @@ fn status(stored: &Stored<Labelling>, opened: &Opened) -> JobStatus {
         seconds_left = Some((job.seconds * words_left as f64 / words_done as f64).ceil() as u64);
     }
     let state = if is_running && job.labelled == 0 { JobState::Queued } else { stored.state };
-    JobStatus { state, sentences, labelled: job.labelled, analysed: job.analysed, seconds_left }
+    JobStatus {
+        state,
+        sentences,
+        labelled: job.labelled,
+        analysed: job.analysed,
+        seconds_left,
+        is_outdated: opened.is_earlier,
+    }
 }
 
 impl Job for Labelling {
@@ -88,7 +99,8 @@ impl Job for Labelling {
     type Memory = Bulk;
 
     async fn take_turn(&mut self, app: &App, record: &JobRecord, memory: &mut Option<Bulk>) -> Result<Turn> {
-        let opened = app.open(comparison_of(record)?, Options::default()).await?;
+        let stored = app.find_without_entries(comparison_of(record)?).await?;
+        let opened = app.open_record(app.with_tries(stored, &self.tries).await?, Options::default()).await?;
         if self.basis != app.basis(&opened, &self.model)? {
             app.label_afresh(&opened, &self.model, self.trust, Some(record.id)).await?;
             return Ok(Turn::default());
@@ -136,6 +148,7 @@ impl App {
             model: model.to_owned(),
             trust,
             basis: self.basis(opened, model)?,
+            tries: opened.record.tries(),
             labelled: 0,
             analysed: 0,
             seconds: 0.0,
@@ -144,14 +157,42 @@ impl App {
         Ok(())
     }
 
+    /// What an earlier model made is labelled again, unless it was stopped.
     async fn role_job(&self, opened: &Opened, choice: &ModelChoice) -> Result<Option<Stored<Labelling>>> {
         let basis = self.basis(opened, &choice.model)?;
-        let stored =
-            self.stored_job::<Labelling>(Some(&opened.record.id), &subject(&choice.model, choice.trust)).await?;
+        let subject = subject(&choice.model, choice.trust);
+        let find = async || -> Result<Option<Stored<Labelling>>> {
+            let stored = self.stored_job::<Labelling>(Some(&opened.record.id), &subject).await?;
+            Ok(stored.filter(|stored| stored.job.tries == opened.record.tries()))
+        };
+        let mut stored = find().await?;
+        if let Some(earlier) = stored.as_ref().filter(|stored| stored.job.basis != basis)
+            && matches!(earlier.state, JobState::Done | JobState::Running)
+        {
+            self.label_afresh(opened, &choice.model, choice.trust, Some(earlier.record.id)).await?;
+            stored = find().await?;
+        }
         Ok(stored.filter(|stored| stored.job.basis == basis))
     }
 
+    /// The comparison with the entries that its role job was started on, for whatever reads that job's results.
+    pub async fn as_labelled(&self, opened: Opened, choice: &ModelChoice) -> Result<Opened> {
+        let subject = subject(&choice.model, choice.trust);
+        let stored = self.stored_job::<Labelling>(Some(&opened.record.id), &subject).await?;
+        let Some(tries) = stored.map(|stored| stored.job.tries).filter(|tries| *tries != opened.record.tries()) else {
+            return Ok(opened);
+        };
+        let record = self.with_tries(Record::clone(&opened.record), &tries).await?;
+        match self.open_record(record, opened.evaluation.options.clone()).await {
+            Ok(earlier) => Ok(Opened { is_earlier: true, ..earlier }),
+            // The settings name a system that came later.
+            Err(Error::Query(_)) => Ok(opened),
+            Err(error) => Err(error),
+        }
+    }
+
     pub async fn role_job_status(&self, opened: &Opened, choice: &ModelChoice) -> Result<JobStatus> {
+        let opened = &self.as_labelled(opened.clone(), choice).await?;
         Ok(self.role_job(opened, choice).await?.map_or(JobStatus::none(opened), |stored| status(&stored, opened)))
     }
 
@@ -170,7 +211,10 @@ impl App {
         self.compute(move || bulk::check_files(&model, &comparison, languages).map_err(Error::Refused)).await?;
         let id = &opened.record.id;
         match self.stored_job::<Labelling>(Some(id), &subject(&choice.model, choice.trust)).await? {
-            Some(stored) if stored.job.basis == self.basis(opened, &choice.model)? => {
+            Some(stored)
+                if stored.job.basis == self.basis(opened, &choice.model)?
+                    && stored.job.tries == opened.record.tries() =>
+            {
                 self.resume_job(&stored.record).await?
             }
             stale => {
@@ -182,7 +226,7 @@ impl App {
 
     /// What has been labelled stays.
     pub async fn cancel_role_job(&self, opened: &Opened, choice: &ModelChoice) -> Result<JobStatus> {
-        if let Some(stored) = self.role_job(opened, choice).await? {
+        if let Some(stored) = self.role_job(&self.as_labelled(opened.clone(), choice).await?, choice).await? {
             self.cancel_job(&stored.record).await?;
         }
         self.role_job_status(opened, choice).await

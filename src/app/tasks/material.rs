@@ -1,23 +1,27 @@
 //! What a task needs of its comparison, in two parts: the blind input, and the gold that marks.
 
+use std::collections::HashSet;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::Arc;
 
 use moka::future::Cache;
 
 use super::Task;
-use super::rules::{AnswerKind, InputKind, Rules};
+use super::rules::{InputKind, Rules};
 use super::{Feedback, part};
+use crate::app::activity::{Activity, AnswerKind};
 use crate::app::files::reread;
-use crate::app::lesson::{Arcs, Copied, arcs};
+use crate::app::lesson::{Arcs, Copied, arcs, tree};
 use crate::app::links::MOST_WORDS;
 use crate::app::{App, Error, Result, cache};
 use crate::pipeline::assembly::source;
-use crate::pipeline::blind::BlindInput;
+use crate::pipeline::blind::{BlindInput, text_shows_tokens};
 use crate::pipeline::query_limits;
-use parselens_core::corpus::{DependencyTree, Kind, grouped};
+use parselens_core::corpus::spelling::sentence_key;
+use parselens_core::corpus::{Kind, Treebank, grouped};
 use parselens_core::eval::query::is_about_systems;
 use parselens_core::eval::view::sentence::sentence_view;
-use parselens_core::eval::{Analysed, Comparison, Measure, Source, System};
+use parselens_core::eval::{Analysed, Comparison, Measure, Options, Source, System};
 use parselens_core::formats::Limits;
 
 /// The most sentences in a task that is answered in the editor, or that is made from a selection.
@@ -46,9 +50,21 @@ impl Blind {
     }
 }
 
+/// A hash of each sentence's words.
+pub(super) type Sentences = HashSet<u64>;
+
+pub(super) fn sentences_of<'a>(sentences: impl Iterator<Item = impl Iterator<Item = &'a str>>) -> Sentences {
+    sentences.map(|forms| BuildHasherDefault::<DefaultHasher>::new().hash_one(sentence_key(forms))).collect()
+}
+
+fn sentences_in(treebank: &Treebank) -> Sentences {
+    sentences_of(treebank.sentences().map(|words| words.map(|word| treebank.form(word))))
+}
+
 pub(super) struct Material {
     pub blind: Arc<Blind>,
     pub gold: Source,
+    pub sentences: Sentences,
     comparison: String,
 }
 
@@ -70,9 +86,11 @@ impl Materials {
         }))
     }
 
-    /// `id` is a task's or a comparison's.
+    /// `id` is a task's or a comparison's. An exercise does not know its comparison, and so is always forgotten.
     pub async fn forget(&self, id: &str) {
-        for (key, _) in self.0.iter().filter(|(key, material)| key.task == id || material.comparison == id) {
+        for (key, _) in
+            self.0.iter().filter(|(key, material)| key.task == id || [id, ""].contains(&material.comparison.as_str()))
+        {
             self.0.invalidate(&*key).await;
         }
     }
@@ -91,21 +109,18 @@ pub(super) fn judge(gold: &Source, answer: Source, rules: &Rules, limits: &Limit
     Analysed::new(comparison, rules.options()?, query_limits(limits)).map_err(unscored)
 }
 
-/// Of the parsers' trees on gold's words, the one with the fewest errors, and yet some if any has.
-fn faulty_tree(evaluation: &Analysed, sentence: usize, is_parser: impl Fn(&str) -> bool) -> Result<Arcs> {
+/// The parser's tree in which a sentence's errors are to be found.
+fn faulty_tree(evaluation: &Analysed, sentence: usize) -> Result<Arcs> {
     let view = sentence_view(evaluation, sentence, false).ok_or(Error::NotFound("sentence"))?;
-    let trees = view.trees[1..].iter().filter(|tree| tree.has_words_of(&view.trees[0]) && is_parser(&tree.name));
-    let best = trees.min_by_key(|tree| {
-        let errors = tree.words.iter().filter(|word| word.is_error()).count();
-        (errors == 0, errors)
-    });
+    let mut copied = Copied::from_treebank(evaluation.gold(), sentence);
     let none =
         || format!("finding errors needs a parser's tree on gold's own words, and sentence {} has none", sentence + 1);
-    best.map(|tree| arcs(&tree.tree())).ok_or_else(|| Error::Invalid(none()))
+    copied.add_faulty_tree(&view, |_| true).ok_or_else(|| Error::Invalid(none()))?;
+    Ok(arcs(&copied.start(Some(Activity::FindError))))
 }
 
 /// Checks that a comparison's gold can be marked against under some rules, and returns the trees to store with them.
-fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Limits) -> Result<Vec<Arcs>> {
+fn starts(evaluation: &Analysed, rules: &Rules, limits: &Limits) -> Result<Vec<Arcs>> {
     let gold = &evaluation.comparison.source;
     let invalid = |why: String| Err(Error::Invalid(why));
     let count = gold.treebank.sentence_count();
@@ -119,6 +134,9 @@ fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Lim
         return invalid(format!(
             "the editor takes up to {most} sentences of up to {MOST_WORDS} words; choose some under Sentences"
         ));
+    }
+    if rules.input == InputKind::Text && text_shows_tokens(&gold.treebank) {
+        return invalid("gold lacks its text's spacing, so raw text would give its tokens away; give out the words, or add `# text` comments or SpaceAfter=No to gold".to_owned());
     }
     if rules.feedback == Feedback::Part
         && (count < part::FEWEST_SENTENCES || !part::told_sentences(&gold.treebank).contains(&true))
@@ -135,50 +153,70 @@ fn starts(evaluation: &Analysed, rules: &Rules, entries: &[String], limits: &Lim
     } else if !has_score(rules.metric) {
         return invalid(format!("under these settings, gold has nothing to score by {}", rules.metric.title()));
     }
-    if rules.answer != AnswerKind::FindError {
+    if rules.answer.activity() != Some(Activity::FindError) {
         return Ok(Vec::new());
     }
-    let is_parser = |name: &str| entries.iter().all(|entry| entry != name);
-    (0..count).map(|sentence| faulty_tree(evaluation, sentence, is_parser)).collect()
+
+    (0..count).map(|sentence| faulty_tree(evaluation, sentence)).collect()
 }
 
 impl App {
     /// As JSON.
     pub(super) async fn checked_starts(&self, comparison: &str, rules: &Rules) -> Result<String> {
-        let opened = self.open(comparison, rules.options()?).await?;
+        let opened = self.open_without_entries(comparison, rules.options()?).await?;
         let rules = rules.clone();
         let limits = self.limits;
-        let entries: Vec<String> =
-            opened.record.files.iter().filter(|file| file.is_entry).map(|file| file.name.clone()).collect();
         self.compute(move || {
-            serde_json::to_string(&starts(&opened.evaluation, &rules, &entries, &limits)?).map_err(Error::internal)
+            serde_json::to_string(&starts(&opened.evaluation, &rules, &limits)?).map_err(Error::internal)
         })
         .await
     }
 
-    async fn read_material(&self, task: &Task) -> Result<Arc<Material>> {
-        let mut files = self.find(&task.record.comparison).await?.files;
+    pub(super) async fn gold_sentences(&self, comparison: &str) -> Result<Sentences> {
+        let evaluation = self.open_without_entries(comparison, Options::default()).await?.evaluation;
+        self.compute(move || Ok(sentences_in(evaluation.gold()))).await
+    }
+
+    /// Gold, and the trees that were stored for the editor to start from.
+    async fn read_gold(&self, task: &Task) -> Result<(Source, Vec<Arcs>)> {
+        let mut files = self.find_without_entries(&task.record.comparison).await?.files;
         files.retain(|file| file.is_gold && file.kind == Kind::Dependencies);
         let starts = self.store.task_starts(&task.record.id).await?.ok_or(Error::NotFound("task"))?;
         let compressed = self.compressed(&files).await?;
-        let rules = task.rules.clone();
-        let comparison = task.record.comparison.clone();
         let read = move || {
             let file = reread(&files, compressed)?.pop().ok_or(Error::NotFound("task"))?;
             let gold = source(&file.file, file.content.into_trees(&file.file).map_err(Error::internal)?);
-            let trees = &gold.treebank;
-            let heads = |sentence: usize| {
-                let tree = trees.tree(sentence);
-                arcs(&DependencyTree { labels: vec!["_".to_owned(); tree.heads.len()], ..tree })
-            };
-            let starts = match rules.answer {
-                AnswerKind::Label => (0..trees.sentence_count()).map(heads).collect(),
-                _ => serde_json::from_str(&starts).map_err(Error::internal)?,
-            };
-            let input = if rules.input == InputKind::Text { BlindInput::text(trees) } else { BlindInput::words(trees) };
-            Ok(Arc::new(Material { blind: Arc::new(Blind { input, starts }), gold, comparison }))
+            Ok((gold, serde_json::from_str(&starts).map_err(Error::internal)?))
         };
         self.workers.read(read).await
+    }
+
+    /// The same, from the copy that an exercise's link holds.
+    async fn copied_gold(&self, task: &Task) -> Result<(Source, Vec<Arcs>)> {
+        let (lesson, _) = self.link(&task.record.id).await?;
+        let mut gold = Source::default();
+        for copied in &lesson.sentences {
+            copied.write(&tree(copied.gold.as_ref().ok_or(Error::NotFound("answer"))?), &mut gold.treebank);
+        }
+        Ok((gold, lesson.sentences.iter().map(|copied| arcs(&copied.start(task.rules.answer.activity()))).collect()))
+    }
+
+    async fn read_material(&self, task: &Task) -> Result<Arc<Material>> {
+        let (gold, mut starts) =
+            if task.rules.is_exercise { self.copied_gold(task).await? } else { self.read_gold(task).await? };
+        let rules = task.rules.clone();
+        let comparison = task.record.comparison.clone();
+        let assemble = move || {
+            let trees = &gold.treebank;
+            if rules.answer.activity() == Some(Activity::Label) {
+                let heads = |sentence| arcs(&Copied::from_treebank(trees, sentence).start(Some(Activity::Label)));
+                starts = (0..trees.sentence_count()).map(heads).collect();
+            }
+            let input = if rules.input == InputKind::Text { BlindInput::text(trees) } else { BlindInput::words(trees) };
+            let sentences = sentences_in(trees);
+            Ok(Arc::new(Material { blind: Arc::new(Blind { input, starts }), gold, sentences, comparison }))
+        };
+        self.workers.read(assemble).await
     }
 
     pub(super) async fn material(&self, task: &Task) -> Result<Arc<Material>> {

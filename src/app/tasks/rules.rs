@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use super::names::checked_roster;
+use crate::app::activity::{Activity, AnswerKind};
 use crate::app::edits::present;
-use crate::app::lesson::Purpose;
 use crate::app::settings_query::SettingsQuery;
 use crate::app::{Error, Result};
 use crate::pipeline::names;
@@ -15,32 +16,6 @@ use parselens_core::corpus::{Choice, choice, excerpt};
 use parselens_core::eval::{Measure, Options};
 
 const LONGEST_INSTRUCTIONS: usize = 10_000;
-
-choice! {
-    /// How a task is answered.
-    pub enum AnswerKind {
-        /// By uploading a file.
-        File = "file",
-        /// In the editor, by attaching the words.
-        Attach = "attach",
-        /// In the editor, by labelling gold's arcs.
-        Label = "label",
-        /// In the editor, by mending a parser's trees.
-        FindError = "find-error",
-    }
-}
-
-impl AnswerKind {
-    /// `None` for a file.
-    pub fn purpose(self) -> Option<Purpose> {
-        match self {
-            Self::File => None,
-            Self::Attach => Some(Purpose::Attach),
-            Self::Label => Some(Purpose::Label),
-            Self::FindError => Some(Purpose::FindError),
-        }
-    }
-}
 
 choice! {
     /// What is given out.
@@ -102,9 +77,15 @@ pub struct Rules {
     /// Tasks that were stored without it tell kept marks only once they are revealed.
     #[serde(default)]
     pub tells_at_close: bool,
+    /// If there are any names, only these people can hand in.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roster: Vec<String>,
+    /// An exercise takes no name and no try, and checks any sentence on request.
+    #[serde(skip)]
+    pub is_exercise: bool,
 }
 
-/// What is left out takes its default in a new task, and otherwise stays as it is. `null` clears the first four.
+/// What is left out takes its default in a new task, and otherwise stays as it is. `null` clears the first five.
 #[derive(Debug, Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RuleChanges {
@@ -121,6 +102,10 @@ pub struct RuleChanges {
     #[serde(default, deserialize_with = "present")]
     #[schema(value_type = Option<u32>, minimum = 1)]
     pub tries: Option<Option<u32>>,
+    /// Names. Each then gets a private link from the owner, and nobody else can hand in.
+    #[serde(default, deserialize_with = "present")]
+    #[schema(value_type = Option<Vec<String>>)]
+    pub roster: Option<Option<Vec<String>>>,
     pub answer: Option<AnswerKind>,
     pub input: Option<InputKind>,
     /// A query string such as `preset=ud`. A new task starts from the comparison's stored settings.
@@ -128,6 +113,7 @@ pub struct RuleChanges {
     /// Unless given, that of `settings`, or else `las`; but `uas` for `attach`.
     pub metric: Option<Measure>,
     pub feedback: Option<Feedback>,
+    /// Unless given, `names` for a file and `hidden` for the editor.
     pub leaderboard: Option<Leaderboard>,
     pub state: Option<TaskState>,
 }
@@ -144,15 +130,61 @@ fn deadline(text: &str) -> Result<i64> {
     Ok(text.parse::<Timestamp>().map_err(advice).map_err(Error::Invalid)?.as_second())
 }
 
+fn filled(text: Option<String>) -> Option<String> {
+    text.map(|text| text.trim().replace("\r\n", "\n")).filter(|text| !text.is_empty())
+}
+
+impl RuleChanges {
+    /// Without what a form only repeats of the rules that it was drawn from, so that an older tab undoes nothing.
+    pub(super) fn beyond(self, seen: &Rules) -> Result<Self> {
+        let minute = |text: &Option<String>| text.as_deref().map(|text| deadline(text).ok().map(|second| second / 60));
+        let counts_alike = match &self.settings {
+            Some(settings) => {
+                Rules { settings: without(settings, &["metric"]), ..seen.clone() }.options()? == seen.options()?
+            }
+            None => true,
+        };
+        Ok(Self {
+            title: self.title.filter(|title| filled(title.clone()) != seen.title),
+            instructions: self.instructions.filter(|text| filled(text.clone()) != seen.instructions),
+            deadline: self.deadline.filter(|text| minute(text) != seen.deadline.map(|second| Some(second / 60))),
+            tries: self.tries.filter(|&tries| tries != seen.tries),
+            roster: self.roster.filter(|names| names.as_deref().unwrap_or_default() != seen.roster),
+            answer: self.answer.filter(|&answer| answer != seen.answer),
+            input: self.input.filter(|&input| input != seen.input),
+            settings: self.settings.filter(|_| !counts_alike),
+            metric: self.metric.filter(|&metric| metric != seen.metric),
+            feedback: self.feedback.filter(|&feedback| feedback != seen.feedback),
+            leaderboard: self.leaderboard.filter(|&leaderboard| leaderboard != seen.leaderboard),
+            state: self.state,
+        })
+    }
+}
+
 impl Rules {
+    /// What a new task has unless it is told otherwise. A class's marks are not for each other.
+    pub fn usual(answer: AnswerKind) -> Self {
+        let leaderboard = if answer == AnswerKind::File { Leaderboard::Names } else { Leaderboard::Hidden };
+        Self { answer, leaderboard, tells_at_close: true, ..Self::default() }
+    }
+
+    pub(super) fn of_exercise(activity: Activity) -> Self {
+        Self {
+            settings: Activity::SETTINGS.to_owned(),
+            metric: activity.measure(),
+            feedback: Feedback::Diff,
+            is_exercise: true,
+            ..Self::usual(AnswerKind::Editor(activity))
+        }
+    }
+
     /// `changes.settings` must be a query string of settings.
     pub(super) fn changed(&self, changes: RuleChanges) -> Result<Self> {
-        let filled =
-            |text: Option<String>| text.map(|text| text.trim().replace("\r\n", "\n")).filter(|text| !text.is_empty());
         let pairs = form_urlencoded::parse(changes.settings.as_deref().unwrap_or_default().as_bytes());
         let in_settings =
             pairs.filter(|(name, _)| name == "metric").last().and_then(|(_, name)| Measure::parse(&name).ok());
-        let implied = if changes.answer == Some(AnswerKind::Attach) { Some(Measure::Uas) } else { in_settings };
+        let implied =
+            if changes.answer == Some(AnswerKind::Editor(Activity::Attach)) { Some(Measure::Uas) } else { in_settings };
         let rules = Self {
             title: match changes.title {
                 Some(title) => filled(title).map(|title| names::checked("task's title", &title)).transpose()?,
@@ -172,6 +204,11 @@ impl Rules {
             leaderboard: changes.leaderboard.unwrap_or(self.leaderboard),
             state: changes.state.unwrap_or(self.state),
             tells_at_close: self.tells_at_close,
+            roster: match changes.roster {
+                Some(names) => checked_roster(&names.unwrap_or_default())?,
+                None => self.roster.clone(),
+            },
+            is_exercise: false,
         };
         // The form gives whole minutes.
         let [minute, minute_before] =
@@ -193,11 +230,11 @@ impl Rules {
             format!("the instructions may have {LONGEST_INSTRUCTIONS} characters at most")
         } else if is_in_editor && self.input == InputKind::Text {
             "the editor shows gold's words, so only a task that is answered by a file can give out raw text".to_owned()
-        } else if self.answer == AnswerKind::Attach && self.metric != Measure::Uas {
+        } else if self.answer == AnswerKind::Editor(Activity::Attach) && self.metric != Measure::Uas {
             "attaching the words gives no labels, so it can be scored only by UAS".to_owned()
         } else if is_in_editor && self.metric.is_further() {
             "a task that is answered in the editor is scored by LAS, UAS or LS".to_owned()
-        } else if self.answer == AnswerKind::Label && self.metric == Measure::Uas {
+        } else if self.answer == AnswerKind::Editor(Activity::Label) && self.metric == Measure::Uas {
             "a labelling task gives away the heads, so it cannot be scored by UAS".to_owned()
         } else {
             return None;
@@ -228,9 +265,9 @@ impl Rules {
         Ok(basis(self)? == basis(other)?)
     }
 
-    /// Without the two settings that can name gold's labels and words.
+    /// Without the roster, and the two settings that can name gold's labels and words.
     pub(super) fn public(&self) -> Self {
-        Self { settings: without(&self.settings, &["only", "map"]), ..self.clone() }
+        Self { settings: without(&self.settings, &["only", "map"]), roster: Vec::new(), ..self.clone() }
     }
 
     pub fn deadline(&self) -> Option<Timestamp> {
@@ -259,6 +296,17 @@ impl Rules {
         !self.is_marked()
             || self.state == TaskState::Revealed
             || (self.state == TaskState::Closed && self.tells_at_close)
+    }
+
+    /// Whether its marks still rest on gold that nobody has seen.
+    pub(super) fn keeps_secret(&self) -> bool {
+        self.is_marked() && self.state == TaskState::Open
+    }
+
+    /// Whether it gives out something of gold that another task on the same sentences keeps back.
+    pub(super) fn gives_away(&self, other: &Self) -> bool {
+        let starts_from_gold = matches!(self.answer.activity(), Some(Activity::Label | Activity::FindError));
+        self.tells_mark() || (starts_from_gold && self.answer != other.answer)
     }
 
     /// The score of an entry that participants may know now.

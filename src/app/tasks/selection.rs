@@ -1,7 +1,8 @@
 //! A comparison of its own for a task on chosen or typed sentences, since a task is on all of its comparison's gold.
 
 use super::material::MOST_SENTENCES;
-use crate::app::lesson::{Copied, Purpose, tree};
+use crate::app::activity::{Activity, Purpose};
+use crate::app::lesson::{Copied, tree};
 use crate::app::links::LinkContent;
 use crate::app::{Error, NewComparison, Opened, Result, StoredSettings};
 use crate::pipeline::Upload;
@@ -34,9 +35,9 @@ pub fn from_sentences(opened: &Opened, sentences: &[usize], with_errors: bool) -
     if !evaluation.comparison.has_gold || sentences.is_empty() {
         return Err(Error::Invalid("a task needs at least one sentence with a gold tree".to_owned()));
     } else if with_errors {
-        let copies = LinkContent::copy(evaluation, Purpose::FindError, sentences, None)?.sentences;
+        let copies = LinkContent::copy(evaluation, Purpose::Exercise(Activity::FindError), sentences, None)?.sentences;
         let gold = treebank(copies.iter().filter_map(|copied| Some((copied, tree(copied.gold.as_ref()?)))));
-        let parsed = treebank(copies.iter().map(|copied| (copied, copied.start(Purpose::FindError))));
+        let parsed = treebank(copies.iter().map(|copied| (copied, copied.start(Some(Activity::FindError)))));
         return Ok(named(&name(copies.len()), file("gold.conllu", &gold), vec![file("parser.conllu", &parsed)]));
     }
     let words: usize = sentences.iter().map(|&sentence| gold.sentence(sentence).len()).sum();

@@ -52,7 +52,9 @@ async fn span_table(
         })
         .await?
     } else {
-        let (_, report) = site.app.study(&opened, &model.choice(&opened)).await?;
+        let choice = model.choice(&opened);
+        let opened = site.app.as_labelled(opened, &choice).await?;
+        let (_, report) = site.app.study(&opened, &choice).await?;
         if let Some(name) = system.as_ref().filter(|&name| report.systems.iter().all(|listed| listed.name != *name)) {
             return Err(Problem::of_parameter("system", format!("'{}' has no roles here", excerpt(name))));
         }

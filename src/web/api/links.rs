@@ -1,5 +1,7 @@
 //! Links for the playground, exercises and embedded trees.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::extract::Path;
 use axum::http::StatusCode;
@@ -8,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::parameters::{ComparisonPath, Query};
-use crate::app::lesson::Purpose;
+use crate::app::activity::{Activity, Purpose};
 use crate::app::links::LinkContent;
 use crate::app::{Error, Opened};
 use crate::web::access::Visitor;
@@ -16,6 +18,7 @@ use crate::web::problem::Reply;
 use crate::web::query::{FilterQuery, ModelQuery, SettingsQuery};
 use crate::web::{Site, State};
 use parselens_core::eval::query::search::{Filter, search};
+use parselens_core::eval::{LabelDetail, Options};
 
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -36,9 +39,17 @@ pub struct CreatedLink {
     sentences: usize,
     /// Shown only now. A hosted server wants it for deleting the link.
     edit_token: String,
+    /// The ids of your open, marked tasks whose gold it gives away. Their further tries are flagged.
+    gives_away: Vec<String>,
 }
 
 pub async fn copy(site: &Site, filter: Filter, opened: Opened, request: LinkRequest) -> Reply<LinkContent> {
+    // An exercise ignores subtypes, and so must the choice of a tree with errors.
+    let options = Options { labels: Some(LabelDetail::Universal), ..opened.evaluation.options.clone() };
+    let copied_from = match request.purpose {
+        Purpose::Exercise(Activity::FindError) => site.app.open(&opened.record.id, options).await?.evaluation,
+        _ => Arc::clone(&opened.evaluation),
+    };
     site.compute(move || {
         let evaluation = &opened.evaluation;
         let sentences = match request.sentence {
@@ -46,7 +57,7 @@ pub async fn copy(site: &Site, filter: Filter, opened: Opened, request: LinkRequ
             Some(_) => return Err(Error::NotFound("sentence").into()),
             None => search(evaluation, &filter)?.sentences,
         };
-        Ok(LinkContent::copy(evaluation, request.purpose, &sentences, request.system.as_deref())?)
+        Ok(LinkContent::copy(&copied_from, request.purpose, &sentences, request.system.as_deref())?)
     })
     .await
 }
@@ -69,11 +80,17 @@ pub async fn create(
     let opened = site.open_filtered(&id, &settings, &filter, &model).await?;
     let filter = filter.resolve(&opened, settings.metric())?;
     let lesson = copy(&site, filter, opened, request).await?;
+    let giveaway = site.app.giveaway_of_link(&lesson, Some(&id), &site.giver(&visitor, true)).await?;
     let (browser, cookie) = site.identify(&visitor)?;
     let link = site.app.add_link(&lesson, browser.as_deref(), Some(&id)).await?;
+    site.app.note_giveaway(&giveaway).await?;
     let url = site.urls.link(&link.id, lesson.purpose);
     let sentences = lesson.sentences.len();
-    Ok((StatusCode::CREATED, cookie, Json(CreatedLink { id: link.id, url, sentences, edit_token: link.edit_token })))
+    Ok((
+        StatusCode::CREATED,
+        cookie,
+        Json(CreatedLink { id: link.id, url, sentences, edit_token: link.edit_token, gives_away: giveaway.tasks }),
+    ))
 }
 
 /// Delete a link with its copy

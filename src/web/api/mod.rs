@@ -4,6 +4,7 @@ mod bodies;
 pub mod comparisons;
 pub mod description;
 pub mod encoder;
+pub mod entries;
 pub mod exports;
 pub mod judging;
 pub mod links;

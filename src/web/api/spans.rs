@@ -36,7 +36,8 @@ pub async fn roles(
     Query((model, settings)): RolesQuery,
 ) -> Reply<Json<RolesReply>> {
     let opened = site.open(&id, &settings).await?;
-    let (job, report) = site.app.study(&opened, &model.choice(&opened)).await?;
+    let choice = model.choice(&opened);
+    let (job, report) = site.app.study(&site.app.as_labelled(opened, &choice).await?, &choice).await?;
     Ok(Json(RolesReply { job, report: (*report).clone() }))
 }
 

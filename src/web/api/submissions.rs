@@ -8,13 +8,15 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::bodies;
+use super::entries::PrivateLink;
 use super::parameters::{Query, TaskPath};
 use crate::app::Error;
-use crate::app::tasks::{AnswerKind, BlindTask, Feedback, InputKind, Leaderboard, Rank, TaskState};
+use crate::app::activity::AnswerKind;
+use crate::app::tasks::{BlindTask, Feedback, InputKind, Leaderboard, Participant, Rank, TaskState};
 use crate::web::access::Visitor;
 use crate::web::download::{TEXT, attachment};
+use crate::web::hand_in::Arrival;
 use crate::web::problem::{Problem, Reply};
-use crate::web::throttle::Arrival;
 use crate::web::{Site, State, hand_in};
 use parselens_core::corpus::Warning;
 use parselens_core::eval::view::sentence::{TreeView, WordView, sentence_view};
@@ -32,6 +34,14 @@ pub struct Described {
     #[schema(format = DateTime)]
     deadline: Option<String>,
     tries: Option<u32>,
+    /// Whether only those who were given a private link can hand in.
+    has_roster: bool,
+    /// Only the owner's routes give it: each name with its private link.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub roster: Option<Vec<PrivateLink>>,
+    /// Only the owner's routes give it: the ids of the marked tasks, this one included, whose gold the change gives away. Their further tries are flagged.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gives_away: Option<Vec<String>>,
     answer: AnswerKind,
     input: InputKind,
     /// A query string. Only the owner's routes give `only` and `map`, which may name gold's labels.
@@ -51,8 +61,12 @@ impl Described {
     pub async fn new(site: &Site, id: &str) -> Reply<Self> {
         let task = site.app.blind_task(id).await?;
         let leaderboard = site.app.leaderboard(&task, None).await?;
+        let has_roster = task.has_roster();
         let BlindTask { id, rules, .. } = task;
         Ok(Self {
+            has_roster,
+            roster: None,
+            gives_away: None,
             url: site.urls.task(&id, ""),
             id,
             deadline: rules.deadline().map(|time| time.to_string()),
@@ -156,20 +170,20 @@ fn wrong_words(evaluation: &Analysed, measure: Measure) -> Vec<WrongWord> {
     wrong
 }
 
-async fn receipt(site: &Site, task: &BlindTask, token: Option<String>) -> Reply<Receipt> {
+async fn receipt(site: &Site, task: &BlindTask, participant: Option<Participant>) -> Reply<Receipt> {
     let unknown = || Problem::new(StatusCode::FORBIDDEN, "this needs the token of an entry, as Authorization: Bearer");
-    let standing = site.app.standing(task, token.as_deref()).await?.ok_or_else(unknown)?;
-    let token = token.ok_or_else(unknown)?;
+    let participant = participant.ok_or_else(unknown)?;
+    let standing = site.app.standing(task, &participant).await?.ok_or_else(unknown)?;
     let mut diff = None;
     if task.shows_answers(true) {
-        let evaluation = site.app.task_answers(&task.id, Some(&token)).await?;
+        let evaluation = site.app.task_answers(&task.id, Some(&participant)).await?;
         let metric = task.rules.metric;
         diff = Some(site.compute(move || Ok(wrong_words(&evaluation, metric))).await?);
     }
     Ok(Receipt {
         name: standing.name,
-        url: site.urls.task(&task.id, &format!("/back?key={token}")),
-        token,
+        url: site.urls.private(&task.id, &participant.token),
+        token: participant.token,
         tries: standing.tries,
         tries_left: standing.tries_left,
         handed_in_at: standing.handed_in_at.to_string(),
@@ -181,10 +195,10 @@ async fn receipt(site: &Site, task: &BlindTask, token: Option<String>) -> Reply<
 
 /// Hand in a try
 ///
-/// A refused file costs no try. 403 is for a name that is another's, a closed task, a deadline that has passed, and no tries left.
+/// A refused file costs no try. 403 is for a name that is another's, someone who is not on the roster, a closed task, a deadline that has passed, and no tries left.
 #[utoipa::path(post, path = "/api/v1/tasks/{task}/submissions", operation_id = "hand_in", params(TaskPath),
     request_body(content = bodies::Submission, content_type = "multipart/form-data"), security(("edit_token" = []), ()),
-    responses((status = 201, description = "Stored, in place of any earlier try", body = Receipt)))]
+    responses((status = 201, description = "Stored; it counts in place of any earlier try", body = Receipt)))]
 pub async fn create(
     site: State,
     Path(TaskPath { task }): Path<TaskPath>,
@@ -194,13 +208,35 @@ pub async fn create(
     multipart: Multipart,
 ) -> Reply<(StatusCode, Json<Receipt>)> {
     let task = site.app.blind_task(&task).await?;
-    let hand_in =
-        hand_in::read(multipart, &task, &site.app.limits).await?.finish(visitor.credentials.token, arrival)?;
-    let token = site.app.hand_in(&task.id, hand_in).await?;
-    Ok((StatusCode::CREATED, Json(receipt(&site, &task, Some(token)).await?)))
+    let hand_in = hand_in::read(multipart, &task, &site.app.limits).await?.with_file(arrival)?;
+    let known = site.app.participant(&task.id, visitor.credentials.token.as_deref()).await?;
+    let participant = known.map_or_else(|| Participant::new(&task.id), Ok)?;
+    let participant = site.app.hand_in(&task.id, &participant, hand_in).await?;
+    Ok((StatusCode::CREATED, Json(receipt(&site, &task, Some(participant)).await?)))
 }
 
-/// Get your own latest try
+#[derive(Serialize, ToSchema)]
+pub struct NewToken {
+    token: String,
+    /// The path of the private link.
+    url: String,
+}
+
+/// Get a token before a first try
+///
+/// Send it with that try as `Authorization: Bearer`. The entry is then yours even if the reply is lost.
+#[utoipa::path(post, path = "/api/v1/tasks/{task}/tokens", operation_id = "create_task_token", params(TaskPath),
+    responses((status = 201, description = "Nothing is stored until it is used", body = NewToken)))]
+pub async fn token(
+    site: State,
+    Path(TaskPath { task }): Path<TaskPath>,
+    _: Query<()>,
+) -> Reply<(StatusCode, Json<NewToken>)> {
+    let token = Participant::new(&site.app.task(&task).await?.record.id)?.token;
+    Ok((StatusCode::CREATED, Json(NewToken { url: site.urls.private(&task, &token), token })))
+}
+
+/// Get your own try that counts
 ///
 /// It takes the entry's token.
 #[utoipa::path(get, path = "/api/v1/tasks/{task}/submissions", operation_id = "get_submission", params(TaskPath), security(("edit_token" = [])),
@@ -211,14 +247,20 @@ pub async fn latest(
     visitor: Visitor,
     _: Query<()>,
 ) -> Reply<Json<Receipt>> {
-    Ok(Json(receipt(&site, &site.app.blind_task(&task).await?, visitor.credentials.token).await?))
+    let task = site.app.blind_task(&task).await?;
+    let participant = site.app.participant(&task.id, visitor.credentials.token.as_deref()).await?;
+    Ok(Json(receipt(&site, &task, participant).await?))
 }
 
 /// Download gold, once it is revealed
 #[utoipa::path(get, path = "/api/v1/tasks/{task}/answers", operation_id = "get_task_answers", params(TaskPath),
     responses((status = 200, description = "Gold as CoNLL-U", body = String, content_type = "text/plain")))]
 pub async fn answers(site: State, Path(TaskPath { task }): Path<TaskPath>, _: Query<()>) -> Reply<Response> {
-    let evaluation = site.app.task_answers(&task, None).await?;
+    gold_file(&site, &task).await
+}
+
+pub async fn gold_file(site: &Site, task: &str) -> Reply<Response> {
+    let evaluation = site.app.task_answers(task, None).await?;
     let text = move || Ok::<_, Error>(write::conllu(evaluation.gold(), 0..evaluation.gold().sentence_count()));
     Ok(attachment("gold.conllu", TEXT, site.app.compute(text).await?))
 }

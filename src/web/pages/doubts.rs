@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::editor::with_tree;
-use crate::app::lesson::{Copied, Purpose};
+use crate::app::lesson::Copied;
 use crate::web::params::Params;
 use parselens_core::corpus::{Attachment, DependencyTree, Head, excerpt};
 
@@ -56,7 +56,7 @@ fn choice(copied: &Copied, attachment: &Attachment) -> Choice {
 /// been given some third arc is left out.
 pub fn doubts(copied: &Copied, tree: &DependencyTree, params: &Params) -> Vec<Doubt> {
     let mut doubts = Vec::new();
-    let start = copied.start(Purpose::Playground);
+    let start = copied.start(None);
     let choices = copied.parser_notes.as_ref().map_or(&[][..], |notes| &notes.choices);
     let probability = |word: usize| {
         let (first, _) = &choices[word];

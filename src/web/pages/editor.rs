@@ -1,11 +1,12 @@
-//! The tree editor that the playground and the exercises share.
+//! The tree editor that the playground, judging and tasks share.
 //!
 //! Its state is a plain form: `h3` is the head of word 3 and `l3` its label, and whatever is not given is as it started.
 //! So the address holds the tree, the page works without a script, and the script has only to fill in fields.
 
 use askama::Template;
 
-use crate::app::lesson::{Copied, Purpose};
+use crate::app::activity::Activity;
+use crate::app::lesson::Copied;
 use crate::app::tasks::YOURS;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
@@ -19,8 +20,8 @@ use parselens_core::render::glossary::{self, SECTIONS};
 const LONGEST_LABEL: usize = 40;
 
 /// The tree that some parameters make of the starting one. A task's fixed part stays as it is.
-pub fn edited(copied: &Copied, purpose: Purpose, params: &Params) -> Reply<DependencyTree> {
-    let mut tree = copied.start(purpose);
+pub fn edited(copied: &Copied, activity: Option<Activity>, params: &Params) -> Reply<DependencyTree> {
+    let mut tree = copied.start(activity);
     let words = copied.words.len();
     for word in 0..words {
         let head = params.read(&format!("h{}", word + 1), |text| match text.parse::<usize>() {
@@ -32,8 +33,8 @@ pub fn edited(copied: &Copied, purpose: Purpose, params: &Params) -> Reply<Depen
             let fits = text.chars().count() <= LONGEST_LABEL && !text.contains(char::is_control);
             fits.then(|| text.to_owned()).ok_or(format!("a label has up to {LONGEST_LABEL} characters"))
         })?;
-        tree.heads[word] = head.filter(|_| purpose != Purpose::Label).unwrap_or(tree.heads[word]);
-        if let Some(label) = label.filter(|_| purpose != Purpose::Attach) {
+        tree.heads[word] = head.filter(|_| activity != Some(Activity::Label)).unwrap_or(tree.heads[word]);
+        if let Some(label) = label.filter(|_| activity != Some(Activity::Attach)) {
             tree.labels[word] = label;
         }
     }
@@ -60,32 +61,32 @@ pub fn with_tree(params: &Params, start: &DependencyTree, tree: &DependencyTree)
 /// A tree, against gold if that is given. Where gold has labels, a blank one is wrong, unless only heads are asked for.
 pub fn judged(
     copied: &Copied,
-    purpose: Purpose,
+    activity: Option<Activity>,
     gold: Option<&DependencyTree>,
     tree: &DependencyTree,
     settings: parselens_core::eval::Options,
 ) -> Reply<(Evaluation, SentenceView)> {
     let mut tree = tree.clone();
     // A playground's gold tree that lacks a label is scored by its heads alone.
-    let heads_only = gold.filter(|gold| purpose == Purpose::Playground && gold.labels.iter().any(|label| label == "_"));
+    let heads_only = gold.filter(|gold| activity.is_none() && gold.labels.iter().any(|label| label == "_"));
     let heads_only =
         heads_only.map(|gold| DependencyTree { labels: vec!["_".to_owned(); gold.heads.len()], ..gold.clone() });
     let gold = heads_only.as_ref().or(gold);
     let wants_labels =
-        gold.is_some_and(|gold| purpose != Purpose::Attach && gold.labels.iter().any(|label| label != "_"));
+        gold.is_some_and(|gold| activity != Some(Activity::Attach) && gold.labels.iter().any(|label| label != "_"));
     tree.labels.iter_mut().filter(|label| wants_labels && *label == "_").for_each(|label| "?".clone_into(label));
     let evaluation = copied.judge(gold, &[(YOURS, &tree)], settings);
     let view = evaluation.as_ref().and_then(|evaluation| sentence_view(evaluation, 0, false));
     evaluation.zip(view).ok_or_else(|| Problem::invalid("this sentence cannot be drawn"))
 }
 
-pub fn instruction(purpose: Purpose, ignores_subtypes: bool) -> String {
-    let task = match purpose {
-        Purpose::Attach => {
+pub fn instruction(activity: Activity, ignores_subtypes: bool) -> String {
+    let task = match activity {
+        Activity::Attach => {
             return "Attach each word to its head, and make one word the root. Prepositions, articles and auxiliaries depend on the word that they go with, as in Universal Dependencies.".to_owned();
         }
-        Purpose::Label => "The heads are right. Give each arc its relation.",
-        _ => "A parser made this tree. Mend any head or label that is wrong.",
+        Activity::Label => "The heads are right. Give each arc its relation.",
+        Activity::FindError => "A parser made this tree. Mend any head or label that is wrong.",
     };
     format!("{task} A subtype after a colon {}.", if ignores_subtypes { "is not needed" } else { "counts too" })
 }
@@ -136,7 +137,7 @@ impl Field {
 #[derive(Template)]
 #[template(path = "editor.html")]
 pub struct Editor {
-    purpose: Purpose,
+    activity: Option<Activity>,
     fields: Vec<Field>,
     /// For completion, each with its title.
     labels: Vec<(String, &'static str)>,
@@ -152,14 +153,14 @@ impl askama::filters::HtmlSafe for Editor {}
 impl Editor {
     pub fn new(
         copied: &Copied,
-        purpose: Purpose,
+        activity: Option<Activity>,
         tree: &DependencyTree,
         view: &SentenceView,
         roles: Option<&SentenceRoles>,
         doubts: &[(usize, String)],
     ) -> Self {
-        let start = copied.start(purpose);
-        let diff = Diff::editable(view, roles, doubts, if purpose == Purpose::Attach { "" } else { "+" });
+        let start = copied.start(activity);
+        let diff = Diff::editable(view, roles, doubts, if activity == Some(Activity::Attach) { "" } else { "+" });
         let head =
             |tree: &DependencyTree, word: usize| tree.heads[word].id().map_or("_".to_owned(), |id| id.to_string());
         let label = |tree: &DependencyTree, word: usize| {
@@ -180,7 +181,7 @@ impl Editor {
         }
         let drawing = diff.drawings(&Decorations { is_editable: true, ..Decorations::default() }).remove(0);
         Self {
-            purpose,
+            activity,
             fields: (0..copied.words.len()).map(field).collect(),
             labels,
             under: String::new(),
@@ -191,10 +192,10 @@ impl Editor {
     }
 
     fn edits_heads(&self) -> bool {
-        self.purpose != Purpose::Label
+        self.activity != Some(Activity::Label)
     }
 
     fn edits_labels(&self) -> bool {
-        self.purpose != Purpose::Attach
+        self.activity != Some(Activity::Attach)
     }
 }

@@ -95,7 +95,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             size: format!("{}, {}", counted(sentences, "sentence"), counted(words, "word")),
             speed: (stored.kind == Kind::Dependencies).then_some(speed),
             is_removable: frame.opened.record.check_removable(stored, comparison).is_ok(),
-            is_entry: stored.is_entry,
+            is_entry: stored.entry.is_some(),
             download: frame.api(&format!("/files/{}", segment(name)), &Params::default()),
             action: frame.tab(&format!("/systems/{}", segment(name))),
             removal: frame.tab(&format!("/systems/{}/delete", segment(name))),

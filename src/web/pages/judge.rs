@@ -8,7 +8,7 @@ use axum::response::Redirect;
 use super::editor::{Editor, edited, judged};
 use super::frame::{Anchor, Frame};
 use super::{Page, render};
-use crate::app::lesson::{self, Copied, Purpose};
+use crate::app::lesson::{self, Copied};
 use crate::app::links::MOST_WORDS;
 use crate::app::{Error, Opened};
 use crate::web::State;
@@ -112,7 +112,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             asked: dispute.map(|dispute| (dispute.clone(), Question::new(evaluation, &dispute))),
             done: words.iter().filter(|word| rulings.0.contains_key(word)).count(),
             total: words.len(),
-            faults: copied.map(|copied| copied.faults(&copied.start(Purpose::Playground))).unwrap_or_default(),
+            faults: copied.map(|copied| copied.faults(&copied.start(None))).unwrap_or_default(),
             latest,
             may_change,
         })
@@ -191,8 +191,8 @@ struct Tree<'a> {
 
 pub async fn edit(site: State, Path(path): WordPath, params: Params) -> Page {
     let Editing { opened, copied, sentence, word, .. } = editing(&site, &path, &params).await?;
-    let tree = edited(&copied, Purpose::Playground, &params)?;
-    let (_, view) = judged(&copied, Purpose::Playground, None, &tree, Options::default())?;
+    let tree = edited(&copied, None, &params)?;
+    let (_, view) = judged(&copied, None, None, &tree, Options::default())?;
     let frame = Frame::new(&site.urls, &opened, &params, &format!("/judge/{sentence}/{word}/tree"));
     render(&Tree {
         urls: &site.urls,
@@ -202,7 +202,7 @@ pub async fn edit(site: State, Path(path): WordPath, params: Params) -> Page {
         form: &copied.words[word - 1].form,
         word,
         is_mending: params.flag("mend")?,
-        editor: Editor::new(&copied, Purpose::Playground, &tree, &view, None, &[]),
+        editor: Editor::new(&copied, None, &tree, &view, None, &[]),
     })
 }
 
@@ -210,8 +210,8 @@ pub async fn edit(site: State, Path(path): WordPath, params: Params) -> Page {
 pub async fn save(site: State, Path(path): WordPath, body: Bytes) -> Reply<axum::response::Response> {
     let form = Params::parse(&body);
     let Editing { opened, rulings, copied, sentence, word } = editing(&site, &path, &form).await?;
-    let start = copied.start(Purpose::Playground);
-    let tree = edited(&copied, Purpose::Playground, &form)?;
+    let start = copied.start(None);
+    let tree = edited(&copied, None, &form)?;
     let base = opened.evaluation.gold();
     let is_changed = |&at: &usize| tree.heads[at] != start.heads[at] || tree.labels[at] != start.labels[at];
     let mut changed: Vec<usize> = (0..tree.heads.len())

@@ -6,9 +6,10 @@ use axum::extract::Path;
 use axum::http::header::CONTENT_SECURITY_POLICY;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::{Page, render};
+use super::{Page, question, render};
 use crate::app::Error;
-use crate::app::lesson::{self, Purpose};
+use crate::app::activity::Purpose;
+use crate::app::lesson;
 use crate::app::links::LinkContent;
 use crate::web::access::{SetCookie, Visitor};
 use crate::web::api::links::{LinkRequest, copy};
@@ -40,6 +41,34 @@ pub async fn store(
     Ok((cookie, Redirect::to(&format!("{next}{params}"))))
 }
 
+/// The same for a link that is made to be handed out, and so may give a task's gold away. `form` asked for it.
+pub async fn store_if_agreed(
+    site: &Site,
+    visitor: &Visitor,
+    lesson: &LinkContent,
+    origin: Origin<'_>,
+    form: &Params,
+    params: &Params,
+) -> Reply<Response> {
+    let (comparison, id) = match origin {
+        Origin::Comparison(id) => (Some(id), id),
+        Origin::Link(id) => (None, id),
+    };
+    let giveaway = match site.app.giveaway_of_link(lesson, comparison, &question::giver(site, visitor, form)).await {
+        Ok(giveaway) => giveaway,
+        Err(error) => return question::ask(site, error, form),
+    };
+    let stored = store(site, visitor, lesson, Some(id), params).await?;
+    site.app.note_giveaway(&giveaway).await?;
+    Ok(stored.into_response())
+}
+
+/// The id of what a link is copied from.
+pub enum Origin<'a> {
+    Comparison(&'a str),
+    Link(&'a str),
+}
+
 /// The parameters that give an embedded tree its roles.
 fn role_params(params: &Params) -> Params {
     if params.get("roles") == Some("true") {
@@ -55,7 +84,7 @@ pub async fn create(
     visitor: Visitor,
     params: Params,
     body: Bytes,
-) -> Reply<(SetCookie, Redirect)> {
+) -> Reply<Response> {
     let form = Params::parse(&body);
     let request = LinkRequest {
         purpose: form.choice("purpose")?.unwrap_or_default(),
@@ -65,7 +94,7 @@ pub async fn create(
     let opened = site.open_page(&id, &params).await?;
     let lesson = copy(&site, params.filter(&opened)?, opened, request).await?;
     let shown = if lesson.purpose == Purpose::Embed { role_params(&params) } else { Params::default() };
-    store(&site, &visitor, &lesson, Some(&id), &shown).await
+    store_if_agreed(&site, &visitor, &lesson, Origin::Comparison(&id), &form, &shown).await
 }
 
 /// What the code for an embedded tree needs.

@@ -1,6 +1,6 @@
 //! An owner's tasks and links, as the home page and a comparison list them.
 
-use crate::app::lesson::Purpose;
+use crate::app::activity::Purpose;
 use crate::app::links::LinkContent;
 use crate::app::tasks::Task;
 use crate::web::Site;

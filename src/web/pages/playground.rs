@@ -12,7 +12,8 @@ use super::models::{Models, sense_selects, trust_select};
 use super::passage::{Stage, stage};
 use super::{Page, render};
 use crate::app::Error;
-use crate::app::lesson::{self, Copied, Purpose};
+use crate::app::activity::Purpose;
+use crate::app::lesson::{self, Copied};
 use crate::app::links::{DEMO_PREFIX, LinkContent};
 use crate::app::resplitting::Edited;
 use crate::pipeline::parse::card::ParserCard;
@@ -51,7 +52,7 @@ impl Playing {
             if index == self.at {
                 return Ok(self.tree.clone());
             }
-            edited(copied, Purpose::Playground, &Params::parse(params.value(&edits_name(index)).as_bytes()))
+            edited(copied, None, &Params::parse(params.value(&edits_name(index)).as_bytes()))
         };
         self.sentences.iter().enumerate().map(tree).collect()
     }
@@ -64,7 +65,7 @@ impl Playing {
 
     /// The parameters for another sentence, which keep the edits to all.
     fn turned_to(&self, index: usize, params: &Params) -> Params {
-        let edits = with_tree(&Params::default(), &self.sentences[self.at].start(Purpose::Playground), &self.tree);
+        let edits = with_tree(&Params::default(), &self.sentences[self.at].start(None), &self.tree);
         let all =
             params.keeping(|name| name.starts_with("tree-") || ["model", "trust", "any-language"].contains(&name));
         let all = all.with(&edits_name(self.at), edits.to_string().trim_start_matches('?'));
@@ -82,7 +83,7 @@ pub fn with_edits(params: &Params, text: &[Edited], at: usize) -> Params {
         params = params.with("sentence", at + 1);
     }
     for (index, Edited { copied, tree }) in text.iter().enumerate() {
-        let start = copied.start(Purpose::Playground);
+        let start = copied.start(None);
         if index == at {
             params = with_tree(&params, &start, tree);
         } else if *tree != start {
@@ -101,7 +102,7 @@ pub async fn open(site: &Site, id: &str, params: &Params) -> Reply<Playing> {
     }
     let number = params.number::<usize>("sentence")?.unwrap_or(1);
     let at = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
-    let tree = edited(sentences.get(at).ok_or(Error::NotFound("sentence"))?, purpose, params)?;
+    let tree = edited(sentences.get(at).ok_or(Error::NotFound("sentence"))?, None, params)?;
     Ok(Playing { sentences, at, tree, expiry })
 }
 
@@ -248,7 +249,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
     let copied = &sentences[*at];
     let address = site.urls.link(&id, Purpose::Playground);
     let gold = copied.gold.as_ref().map(lesson::tree);
-    let (evaluation, mut view) = judged(copied, Purpose::Playground, gold.as_ref(), tree, Options::default())?;
+    let (evaluation, mut view) = judged(copied, None, gold.as_ref(), tree, Options::default())?;
     let phrases = copied.parser_notes.as_ref().and_then(|notes| notes.phrases.as_ref());
     view.trees.extend(phrases.map(|tree| view.trees[0].with_phrases("phrases", tree)));
     let (mut roles, problem) = match site.roles(&id, &evaluation, &view, &params.without(&["beside"]).typed()?).await {
@@ -283,7 +284,7 @@ pub async fn show(site: State, Path(id): Path<String>, params: Params) -> Page {
         .filter(|doubt| doubt.is_doubtful)
         .map(|doubt| (doubt.word, doubt.present.percent.clone()))
         .collect();
-    let mut editor = Editor::new(copied, Purpose::Playground, tree, &view, roles.as_ref(), &marks);
+    let mut editor = Editor::new(copied, None, tree, &view, roles.as_ref(), &marks);
     let lacks_labels = tree.heads.iter().zip(&tree.labels).any(|(head, label)| *head != Head::MISSING && label == "_");
     let is_tree = is_well_formed(&tree.heads);
     let has_gold = gold.is_some();

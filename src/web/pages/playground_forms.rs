@@ -8,7 +8,8 @@ use axum::response::{IntoResponse, Redirect, Response};
 use super::playground::open;
 use super::playground::with_edits;
 use super::{Page, links, render};
-use crate::app::lesson::{self, Copied, Purpose};
+use crate::app::activity::{Activity, Purpose};
+use crate::app::lesson::{self, Copied};
 use crate::app::links::{DEMO_PREFIX, LinkContent, is_pasted_tree};
 use crate::app::pristine_demo;
 use crate::app::resplitting::{Edited, TextChange};
@@ -140,7 +141,7 @@ pub async fn download(site: State, Path(id): Path<String>, params: Params) -> Re
 }
 
 /// Makes a new link from the tree as it stands. That tree is the answer, except where it is the error to find or show.
-pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: Bytes) -> Reply<(SetCookie, Redirect)> {
+pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: Bytes) -> Reply<Response> {
     let form = Params::parse(&body);
     let playing = open(&site, &id, &form).await?;
     let at = playing.at;
@@ -151,10 +152,10 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
     let is_labelled = tree.labels.iter().all(|label| label != "_");
     let differs = copied.gold.as_ref().is_some_and(|gold| *gold != arcs);
     match purpose {
-        Purpose::FindError if !differs => {
+        Purpose::Exercise(Activity::FindError) if !differs => {
             return Err(Problem::invalid("first make the error that is to be found, in a tree that has gold"));
         }
-        Purpose::FindError => copied.trees = vec![("parser".to_owned(), arcs)],
+        Purpose::Exercise(Activity::FindError) => copied.trees = vec![("parser".to_owned(), arcs)],
         Purpose::Embed if differs || copied.gold.is_none() => {
             let unchanged = copied.trees.iter().find(|(_, given)| *given == arcs);
             copied.trees = vec![(unchanged.map_or("edited", |(name, _)| name).to_owned(), arcs)];
@@ -162,7 +163,9 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
         _ if !is_well_formed(&tree.heads) => {
             return Err(Problem::invalid("first make it a tree: one root, no cycle, and a head for every word"));
         }
-        Purpose::Label if !is_labelled => return Err(Problem::invalid("first give every arc its label")),
+        Purpose::Exercise(Activity::Label) if !is_labelled => {
+            return Err(Problem::invalid("first give every arc its label"));
+        }
         _ => {
             copied.gold = Some(arcs);
             copied.trees = Vec::new();
@@ -171,10 +174,11 @@ pub async fn share(site: State, Path(id): Path<String>, visitor: Visitor, body: 
     if purpose == Purpose::Playground {
         // The parser's doubts were about its own tree.
         copied.parser_notes.iter_mut().for_each(|notes| notes.choices.clear());
-        return store_text(&site, &visitor, &id, text, at, &form).await;
+        return Ok(store_text(&site, &visitor, &id, text, at, &form).await?.into_response());
     }
     let copied = Copied { parser_notes: None, ..text.swap_remove(at).copied };
     let roles = form.only(&["model", "trust", "frames", "any-language"]).with("roles", is_labelled);
     let shown = if purpose == Purpose::Embed { roles } else { Params::default() };
-    links::store(&site, &visitor, &LinkContent { purpose, sentences: vec![copied] }, Some(&id), &shown).await
+    let lesson = LinkContent { purpose, sentences: vec![copied] };
+    links::store_if_agreed(&site, &visitor, &lesson, links::Origin::Link(&id), &form, &shown).await
 }

@@ -124,6 +124,7 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
     {
         site.app.start_role_job(&opened, &reader, params.languages()?).await?;
     }
+    let opened = site.app.as_labelled(opened, &reader).await?;
     let (job, report) = site.app.study(&opened, &reader).await?;
     let may_change = site.may_change(&id, &visitor).await?;
     // Its links must lead to the same reading, wherever another trust is the default.

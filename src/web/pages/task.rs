@@ -1,34 +1,34 @@
-//! A task's page, for a participant. It is built from the blind task alone.
+//! The page of a task or an exercise, for whoever works on it. It is built from the blind task alone.
 
 use askama::Template;
-use axum::Extension;
-use axum::extract::{Multipart, Path};
+use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
 
-use super::editor::{Editor, edited, instruction, judged};
-use super::{Page, Time, render, sentence};
+use super::editor::{Editor, edited, instruction, judged, with_tree};
+use super::task_check::{Checked, check};
+use super::task_identity::UNSTORED;
+use super::{Time, render, sentence};
 use crate::app::Error;
-use crate::app::lesson::Purpose;
-use crate::app::tasks::{BlindTask, Feedback, InputKind, Leaderboard, Rank, Standing};
+use crate::app::activity::{Activity, Purpose};
+use crate::app::tasks::{BlindTask, Feedback, InputKind, Leaderboard, Participant, Rank, Standing};
 use crate::web::access::Visitor;
-use crate::web::hand_in::{self, Form};
 use crate::web::params::Params;
 use crate::web::problem::Reply;
-use crate::web::throttle::Arrival;
 use crate::web::urls::Urls;
-use crate::web::{State, in_place};
-use parselens_core::corpus::counted;
+use crate::web::{Site, State};
+use parselens_core::corpus::{Choice, counted};
 use parselens_core::eval::{LabelDetail, Options};
 use parselens_core::render::settings::{described, worded};
 
 /// One sentence in the editor.
 struct Editing {
-    purpose: Purpose,
+    activity: Activity,
     number: usize,
     text: String,
     editor: Editor,
     /// The edits in the address, which are all that there is without a script.
-    state: Params,
+    edits: Params,
+    checked: Option<Checked>,
 }
 
 #[derive(Template)]
@@ -40,6 +40,8 @@ struct TaskPage<'a> {
     options: Options,
     address: String,
     editing: Option<Editing>,
+    /// An exercise has none.
+    participant: Option<Participant>,
     standing: Option<Standing>,
     private_link: String,
     leaderboard: Vec<Rank>,
@@ -47,7 +49,7 @@ struct TaskPage<'a> {
 
 impl TaskPage<'_> {
     fn title(&self) -> &str {
-        let usual = self.task.rules.answer.purpose().map_or("Parse this text", Purpose::title);
+        let usual = self.task.rules.answer.activity().map_or("Parse this text", Activity::title);
         self.task.rules.title.as_deref().unwrap_or(usual)
     }
 
@@ -57,6 +59,7 @@ impl TaskPage<'_> {
         self.task
             .rules
             .why_closed(jiff::Timestamp::now())
+            .or_else(|| self.task.why_not_admitted(self.participant.as_ref()?))
             .or(is_spent.then_some("you have no tries left"))
             .map(sentence)
     }
@@ -93,8 +96,13 @@ impl TaskPage<'_> {
         }
     }
 
-    fn instruction(&self, purpose: &Purpose) -> String {
-        instruction(*purpose, self.options.resolve(false).labels == LabelDetail::Universal)
+    /// Someone who is not on the roster could work, but nothing would be kept.
+    fn may_work(&self) -> bool {
+        self.participant.as_ref().is_none_or(|participant| self.task.why_not_admitted(participant).is_none())
+    }
+
+    fn instruction(&self, activity: &Activity) -> String {
+        instruction(*activity, self.options.resolve(false).labels == LabelDetail::Universal)
     }
 
     fn warnings(standing: &Standing) -> Vec<String> {
@@ -102,7 +110,7 @@ impl TaskPage<'_> {
         shown.map(|warning| sentence(&worded(warning))).collect()
     }
 
-    /// For a browser that has none of the work that was handed in.
+    /// For the page to say which sentences have been changed since.
     fn handed_in_work(&self) -> String {
         self.standing.as_ref().and_then(|standing| serde_json::to_string(&standing.work).ok()).unwrap_or_default()
     }
@@ -113,74 +121,70 @@ impl TaskPage<'_> {
     }
 }
 
-fn editing(task: &BlindTask, purpose: Purpose, params: &Params) -> Reply<Editing> {
+async fn editing(site: &Site, task: &BlindTask, address: &str, params: &Params) -> Reply<Option<Editing>> {
+    let Some(activity) = task.rules.answer.activity() else { return Ok(None) };
     let number = params.number::<usize>("n")?.unwrap_or(1);
     let index = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
     let copied = task.blind.sentence(index).ok_or(Error::NotFound("sentence"))?;
-    let tree = edited(&copied, purpose, params)?;
-    let (_, view) = judged(&copied, purpose, None, &tree, Options::default())?;
-    let editor = Editor::new(&copied, purpose, &tree, &view, None, &[]);
-    Ok(Editing { purpose, number, text: copied.text(), editor, state: params.clone() })
+    let tree = edited(&copied, Some(activity), params)?;
+    let (_, view) = judged(&copied, Some(activity), None, &tree, Options::default())?;
+    let edits = with_tree(&Params::default(), &copied.start(Some(activity)), &tree);
+    let mut checked = None;
+    if task.rules.is_exercise && params.flag("check")? {
+        let gold = site.app.task_answers(&task.id, None).await?.gold().tree(index);
+        let verdict = checked.insert(check(&site.urls, &copied, activity, &gold, &tree, &task.rules.options()?)?);
+        verdict.again = format!("{address}{}", edits.with("n", number));
+    }
+    let editor = Editor::new(&copied, Some(activity), &tree, &view, None, &[]);
+    Ok(Some(Editing { activity, number, text: copied.text(), editor, edits, checked }))
 }
 
-pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
+fn exercise_address(site: &Site, task: &BlindTask) -> Option<String> {
+    let activity = task.rules.answer.activity().filter(|_| task.rules.is_exercise)?;
+    Some(site.urls.link(&task.id, Purpose::Exercise(activity)))
+}
+
+/// A browser that is new to the task gets its token here.
+pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Reply<Response> {
     let task = site.app.blind_task(&id).await?;
-    let standing = site.app.standing(&task, visitor.entry.as_deref()).await?;
-    let key = visitor.entry.as_deref().unwrap_or_default();
-    render(&TaskPage {
+    if let Some(address) = exercise_address(&site, &task) {
+        return Ok(Redirect::to(&format!("{address}{params}")).into_response());
+    }
+    let known = site.app.participant(&id, visitor.entry.as_deref()).await?;
+    let is_new = known.is_none();
+    let participant = known.map_or_else(|| Participant::new(&id), Ok)?;
+    let cookie = is_new.then(|| site.remember_entry(&visitor, &id, Some(&participant.token)));
+    let standing = site.app.standing(&task, &participant).await?;
+    let address = site.urls.task(&id, "");
+    let page = render(&TaskPage {
         urls: &site.urls,
         params: &params,
         options: task.rules.options()?,
-        address: site.urls.task(&id, ""),
-        editing: task.rules.answer.purpose().map(|purpose| editing(&task, purpose, &params)).transpose()?,
-        private_link: format!("{}{}", visitor.origin, site.urls.task(&id, &format!("/back?key={key}"))),
+        editing: editing(&site, &task, &address, &params).await?,
+        address,
+        private_link: format!("{}{}", visitor.origin, site.urls.private(&id, &participant.token)),
         leaderboard: site.app.leaderboard(&task, standing.as_ref()).await?,
+        participant: Some(participant),
         standing,
         task: &task,
-    })
+    })?;
+    Ok((UNSTORED, cookie, page).into_response())
 }
 
-/// Turns the editor's states into a file. A sentence that has none is handed in as it was given.
-fn with_trees(task: &BlindTask, purpose: Purpose, mut form: Form) -> Reply<Form> {
-    let tree = |index: usize| {
-        let state = form.work.get(&(index + 1)).map_or("", |state| state.trim_start_matches('?'));
-        edited(
-            &task.blind.sentence(index).ok_or(Error::NotFound("sentence"))?,
-            purpose,
-            &Params::parse(state.as_bytes()),
-        )
-    };
-    let trees = (0..task.blind.sentence_count()).map(tree).collect::<Reply<Vec<_>>>()?;
-    let (file, choices) = task.file_of(purpose, &trees)?;
-    form.file = Some(file);
-    form.choices = choices;
-    Ok(form)
-}
-
-pub async fn hand_in(
-    site: State,
-    Path(id): Path<String>,
-    visitor: Visitor,
-    Extension(arrival): Extension<Arrival>,
-    multipart: Multipart,
-) -> Reply<Response> {
+pub async fn show_exercise(site: State, Path(id): Path<String>, params: Params) -> Reply<Response> {
     let task = site.app.blind_task(&id).await?;
-    let mut typed = Params::default();
-    let stored = async {
-        let mut form = hand_in::read(multipart, &task, &site.app.limits).await?;
-        typed = typed.with("name", &form.name);
-        if let Some(purpose) = task.rules.answer.purpose() {
-            form = site.compute(move || with_trees(&task, purpose, form)).await?;
-        }
-        Reply::Ok(site.app.hand_in(&id, form.finish(visitor.entry.clone(), arrival)?).await?)
-    };
-    match stored.await {
-        Ok(token) => {
-            Ok((site.remember_entry(&visitor, &id, Some(&token)), Redirect::to(&site.urls.task(&id, "?done=true")))
-                .into_response())
-        }
-        Err(problem) => {
-            in_place::form(problem, (Params::default(), typed), |params| show(site, Path(id), visitor, params)).await
-        }
-    }
+    let address = exercise_address(&site, &task).ok_or(Error::NotFound("exercise"))?;
+    let page = render(&TaskPage {
+        urls: &site.urls,
+        params: &params,
+        options: task.rules.options()?,
+        editing: editing(&site, &task, &address, &params).await?,
+        address,
+        private_link: String::new(),
+        leaderboard: Vec::new(),
+        participant: None,
+        standing: None,
+        task: &task,
+    })?;
+    Ok(page.into_response())
 }

@@ -2,15 +2,19 @@
 
 use askama::Template;
 use axum::extract::Path;
+use axum::response::{IntoResponse, Response};
 
 use super::diff::{DiffBlock, terms};
-use super::{Page, render};
+use super::render;
+use super::task_identity::UNSTORED;
 use crate::app::Error;
 use crate::app::tasks::TaskState;
 use crate::pipeline;
 use crate::web::State;
 use crate::web::access::Visitor;
+use crate::web::api::submissions::gold_file;
 use crate::web::params::Params;
+use crate::web::problem::Reply;
 use crate::web::urls::Urls;
 use parselens_core::render::glossary::Definition;
 
@@ -30,13 +34,14 @@ struct Answers<'a> {
     download: Option<String>,
 }
 
-pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Page {
+pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params: Params) -> Reply<Response> {
     let rules = site.app.blind_task(&id).await?.rules;
-    let evaluation = site.app.task_answers(&id, visitor.entry.as_deref()).await?;
+    let participant = site.app.participant(&id, visitor.entry.as_deref()).await?;
+    let evaluation = site.app.task_answers(&id, participant.as_ref()).await?;
     let urls = site.urls.clone();
     let limits = site.app.limits;
     let number = params.number::<usize>("n")?.unwrap_or(1);
-    site.compute(move || {
+    let page = site.compute(move || {
         let index = number.checked_sub(1).ok_or(Error::NotFound("sentence"))?;
         let view = pipeline::view(&evaluation, index, false, &limits).map_err(Error::from)?;
         let view = view.ok_or(Error::NotFound("sentence"))?;
@@ -56,6 +61,10 @@ pub async fn show(site: State, Path(id): Path<String>, visitor: Visitor, params:
             terms: terms(&view, None),
             download: (rules.state == TaskState::Revealed).then(|| urls.task_api(&id, "/answers")),
         })
-    })
-    .await
+    });
+    Ok((UNSTORED, page.await?).into_response())
+}
+
+pub async fn download(site: State, Path(id): Path<String>) -> Reply<Response> {
+    gold_file(&site, &id).await
 }

@@ -9,9 +9,10 @@ use serde::Deserialize;
 use super::blocks::Block;
 use super::frame::Frame;
 use super::task_rules::{self, RulesForm};
-use super::{Page, Time, keys, render, settings_bar};
-use crate::app::tasks::{AnswerKind, RuleChanges, Task, TaskState};
-use crate::app::{EntryRecord, Error};
+use super::{Page, Time, keys, question, render, settings_bar};
+use crate::app::Error;
+use crate::app::activity::AnswerKind;
+use crate::app::tasks::{Entry, Invited, Request, RuleChanges, Task, TaskState};
 use crate::web::access::Visitor;
 use crate::web::params::Params;
 use crate::web::problem::{Problem, Reply};
@@ -26,7 +27,9 @@ struct Results<'a> {
     urls: &'a Urls,
     frame: &'a Frame,
     task: &'a Task,
-    entries: Vec<EntryRecord>,
+    entries: Vec<Entry>,
+    roster: Vec<Invited>,
+    origin: String,
     hardest: Option<Block>,
     form: RulesForm,
     address: String,
@@ -45,12 +48,12 @@ impl Results<'_> {
         let who = format!("{} {} handed in", counted(count, self.who()), if count == 1 { "has" } else { "have" });
         match self.entries.as_slice() {
             [] => "Nobody has handed in yet.".to_owned(),
-            [only] => format!("{who}, with {metric} {:.2}.", only.score),
+            [only] => format!("{who}, with {metric} {:.2}.", only.record.score),
             [best, .., worst] => {
-                let mean = self.entries.iter().map(|entry| entry.score).sum::<f64>() / count as f64;
+                let mean = self.entries.iter().map(|entry| entry.record.score).sum::<f64>() / count as f64;
                 format!(
                     "{who}. Their {metric} runs from {:.2} to {:.2}, with a mean of {mean:.2}.",
-                    worst.score, best.score
+                    worst.record.score, best.record.score
                 )
             }
         }
@@ -68,12 +71,22 @@ impl Results<'_> {
         self.frame.bare(&format!("{}{rest}", self.frame.path))
     }
 
-    fn removal(&self, entry: &EntryRecord) -> String {
-        self.action(&format!("/entries/{}/delete", segment(&entry.name)))
+    fn page_of(&self, name: &str) -> String {
+        self.action(&format!("/entries/{}", segment(name)))
     }
 
-    fn download(&self, entry: &EntryRecord) -> String {
-        self.urls.task_api(&self.task.record.id, &format!("/entries/{}", segment(&entry.name)))
+    /// Two cells for a spreadsheet, in which a name stays text.
+    fn roster_line(&self, invited: &Invited) -> String {
+        let guard = if invited.name.starts_with(['=', '+', '-', '@', '"']) { "'" } else { "" };
+        format!("{guard}{}\t{}{}", invited.name, self.origin, self.urls.private(&self.task.record.id, &invited.token))
+    }
+
+    fn yet_to_hand_in(&self) -> Vec<&Invited> {
+        self.roster.iter().filter(|invited| invited.tries == 0).collect()
+    }
+
+    fn flagged(&self) -> usize {
+        self.entries.iter().filter(|entry| entry.record.is_flagged).count()
     }
 
     /// The sentences in which an entry has errors, beside gold alone.
@@ -97,12 +110,12 @@ impl Results<'_> {
 #[derive(Deserialize)]
 pub struct Ids {
     #[serde(rename = "id")]
-    comparison: String,
-    task: String,
+    pub comparison: String,
+    pub task: String,
 }
 
 /// The right to it was checked for the comparison, so the task must be that comparison's.
-async fn find(site: &Site, ids: &Ids) -> Reply<Task> {
+pub(super) async fn find(site: &Site, ids: &Ids) -> Reply<Task> {
     let task = site.app.task(&ids.task).await?;
     if task.record.comparison != ids.comparison {
         return Err(Error::NotFound("task").into());
@@ -110,23 +123,23 @@ async fn find(site: &Site, ids: &Ids) -> Reply<Task> {
     Ok(task)
 }
 
-fn back(site: &Site, ids: &Ids) -> Redirect {
+pub(super) fn back(site: &Site, ids: &Ids) -> Redirect {
     Redirect::to(&site.urls.page(&ids.comparison, &format!("/tasks/{}", segment(&ids.task)), &Params::default()))
 }
 
-pub async fn show(site: State, Path(ids): Path<Ids>, visitor: Visitor, params: Params) -> Page {
-    let task = find(&site, &ids).await?;
-    // Its links lead to the comparison as the task scores it.
+/// It reads no entry, however many there are. Its links lead to the comparison as the task scores it.
+pub(super) async fn frame(site: &Site, task: &Task, params: &Params) -> Reply<Frame> {
     let mut settings = settings_bar::explicit(&Params::parse(task.rules.query().as_bytes()));
     if let Some((problem, typed)) = params.problem().zip(params.refused_form()) {
         settings = settings.refusing(Problem(Box::new(problem.clone())), typed.clone());
     }
-    let frame = Frame::new(
-        &site.urls,
-        &site.open_page(&ids.comparison, &settings).await?,
-        &settings,
-        &format!("/tasks/{}", task.record.id),
-    );
+    let opened = site.app.open_without_entries(&task.record.comparison, task.rules.options()?).await?;
+    Ok(Frame::new(&site.urls, &opened, &settings, &format!("/tasks/{}", task.record.id)))
+}
+
+pub async fn show(site: State, Path(ids): Path<Ids>, visitor: Visitor, params: Params) -> Page {
+    let task = find(&site, &ids).await?;
+    let frame = frame(&site, &task, &params).await?;
     let entries = site.app.entries(&task).await?;
     let hardest = site.app.hardest_words(&task).await?;
     render(&Results {
@@ -136,6 +149,8 @@ pub async fn show(site: State, Path(ids): Path<Ids>, visitor: Visitor, params: P
         hardest: (!hardest.rows.is_empty()).then(|| Block::of(Some(&frame), "hardest", hardest).without_downloads()),
         form: RulesForm::of(&task.rules, &params, !entries.is_empty()),
         entries,
+        roster: site.app.roster(&task).await?,
+        origin: visitor.origin.clone(),
         address: format!("{}{}", visitor.origin, site.urls.task(&task.record.id, "")),
         is_hosted: site.options.is_hosted,
         has_key: keys::state(&site, &ids.comparison, true).await?,
@@ -145,38 +160,42 @@ pub async fn show(site: State, Path(ids): Path<Ids>, visitor: Visitor, params: P
 pub async fn edit(site: State, Path(ids): Path<Ids>, visitor: Visitor, body: Bytes) -> Reply<Response> {
     let task = find(&site, &ids).await?;
     let form = Params::parse(&body);
-    let edited = async {
-        let (changes, settings) = task_rules::read(&form)?;
-        Reply::Ok(site.app.edit_task(&task.record.id, changes, settings).await?)
+    let problem: Problem = match task_rules::read(&site, &visitor, &form) {
+        Ok(request) => match site.app.edit_task(&task.record.id, request).await {
+            Ok(_) => return Ok(back(&site, &ids).into_response()),
+            Err(asked @ Error::Unconfirmed(_)) => return question::ask(&site, asked, &form),
+            Err(error) => error.into(),
+        },
+        Err(problem) => problem,
     };
-    match edited.await {
-        Ok(_) => Ok(back(&site, &ids).into_response()),
-        Err(problem) => {
-            in_place::form(problem, (Params::default(), form), |params| show(site, Path(ids), visitor, params)).await
-        }
-    }
+    in_place::form(problem, (Params::default(), form), |params| show(site, Path(ids), visitor, params)).await
 }
 
 /// Reopening lifts a deadline that has passed.
-pub async fn set_state(site: State, Path(ids): Path<Ids>, body: Bytes) -> Reply<Redirect> {
+pub async fn set_state(site: State, Path(ids): Path<Ids>, visitor: Visitor, body: Bytes) -> Reply<Response> {
     let task = find(&site, &ids).await?;
-    let state = Params::parse(&body).choice::<TaskState>("state")?;
+    let form = Params::parse(&body);
+    let state = form.choice::<TaskState>("state")?;
     let is_lifted = state == Some(TaskState::Open) && task.rules.is_past_deadline(jiff::Timestamp::now());
     let changes = RuleChanges { state, deadline: is_lifted.then_some(None), ..RuleChanges::default() };
-    site.app.edit_task(&task.record.id, changes, None).await?;
-    Ok(back(&site, &ids))
+    let request = Request { changes, settings: None, seen: None, giver: question::giver(&site, &visitor, &form) };
+    match site.app.edit_task(&task.record.id, request).await {
+        Ok(_) => Ok(back(&site, &ids).into_response()),
+        Err(error) => question::ask(&site, error, &form),
+    }
 }
 
 pub async fn choose(site: State, Path(ids): Path<Ids>, body: Bytes) -> Reply<Redirect> {
     let chosen: Result<Vec<i64>, _> = Params::parse(&body).list("entry").map(parse_number).collect();
-    site.app.choose_entries(&find(&site, &ids).await?, &chosen.map_err(Problem::invalid)?).await?;
+    site.app.show_entries(&find(&site, &ids).await?, Some(&chosen.map_err(Problem::invalid)?)).await?;
     Ok(back(&site, &ids))
 }
 
-pub async fn remove_entry(site: State, Path((id, task, name)): Path<(String, String, String)>) -> Reply<Redirect> {
-    let ids = Ids { comparison: id, task };
-    site.app.remove_entry(&find(&site, &ids).await?, &name).await?;
-    Ok(back(&site, &ids))
+/// Has the comparison show this task's entries in place of another's, and goes there.
+pub async fn open_comparison(site: State, Path(ids): Path<Ids>) -> Reply<Redirect> {
+    let task = find(&site, &ids).await?;
+    site.app.show_entries(&task, None).await?;
+    Ok(Redirect::to(&frame(&site, &task, &Params::default()).await?.tab("")))
 }
 
 pub async fn delete(site: State, Path(ids): Path<Ids>) -> Reply<Redirect> {

@@ -6,14 +6,16 @@ use axum::extract::Path;
 use axum::response::{IntoResponse, Redirect, Response};
 
 use super::frame::{Frame, Select};
-use super::{Page, render, settings_bar};
-use crate::app::StoredSettings;
-use crate::app::tasks::{AnswerKind, Feedback, InputKind, Leaderboard, RuleChanges, Rules};
+use super::{Page, question, render, settings_bar};
+use crate::app::Error;
+use crate::app::activity::{Activity, AnswerKind};
+use crate::app::tasks::{Feedback, InputKind, Leaderboard, Request, RuleChanges, Rules, starting_settings};
+use crate::web::access::Visitor;
 use crate::web::params::Params;
-use crate::web::problem::Reply;
+use crate::web::problem::{Problem, Reply};
 use crate::web::query::SettingsQuery;
 use crate::web::urls::Urls;
-use crate::web::{State, in_place, stored};
+use crate::web::{Site, State, in_place, stored};
 use parselens_core::corpus::{Choice, counted};
 use parselens_core::eval::{Measure, Options};
 use parselens_core::render::settings::described;
@@ -41,6 +43,8 @@ impl RulesForm {
             .with("instructions", rules.instructions.as_deref().unwrap_or_default())
             .with("deadline", deadline.unwrap_or_default())
             .with("tries", rules.tries.map(|tries| tries.to_string()).unwrap_or_default())
+            .with("roster", rules.roster.join("\n"))
+            .with("seen", serde_json::to_string(rules).unwrap_or_default())
             .with("answer", rules.answer.name())
             .with("input", rules.input.name())
             .with("feedback", rules.feedback.name())
@@ -115,18 +119,22 @@ impl RulesForm {
 }
 
 /// The rules that the form gives, with their settings read. A form whose marks are fixed has no `answer`.
-pub fn read(form: &Params) -> Reply<(RuleChanges, Option<StoredSettings>)> {
+pub fn read(site: &Site, visitor: &Visitor, form: &Params) -> Reply<Request> {
     let text = |name: &str| Some(form.get(name).map(str::to_owned));
     // Without a script, the browser sends a time with no zone, which the form says is UTC.
     let deadline =
         form.get("deadline").map(|time| if time.ends_with('Z') { time.to_owned() } else { format!("{time}Z") });
     let answer = form.choice::<AnswerKind>("answer")?;
-    let usual = answer.map(|answer| if answer == AnswerKind::Attach { Measure::Uas } else { Measure::Las });
+    let usual =
+        answer.map(|answer| if answer == AnswerKind::Editor(Activity::Attach) { Measure::Uas } else { Measure::Las });
     let changes = RuleChanges {
         title: text("title"),
         instructions: text("instructions"),
         deadline: Some(deadline),
         tries: Some(form.number("tries")?),
+        roster: Some(Some(
+            form.value("roster").lines().map(str::trim).filter(|name| !name.is_empty()).map(str::to_owned).collect(),
+        )),
         answer,
         // The form hides this for a task in the editor.
         input: if answer.is_some_and(|kind| kind != AnswerKind::File) {
@@ -139,7 +147,12 @@ pub fn read(form: &Params) -> Reply<(RuleChanges, Option<StoredSettings>)> {
         leaderboard: form.choice("leaderboard")?,
         ..RuleChanges::default()
     };
-    Ok((changes, answer.map(|_| stored::parse(&form.shared_and(&[]).to_string())).transpose()?))
+    Ok(Request {
+        changes,
+        settings: answer.map(|_| stored::parse(&form.shared_and(&[]).to_string())).transpose()?,
+        seen: form.read("seen", |json| serde_json::from_str(json).map_err(|_| "load the page again".to_owned()))?,
+        giver: question::giver(site, visitor, form),
+    })
 }
 
 #[derive(Template)]
@@ -155,15 +168,9 @@ pub async fn new(site: State, Path(id): Path<String>, params: Params) -> Page {
     let frame = Frame::new(&site.urls, &site.open_page(&id, &params).await?, &params, "/tasks");
     let gold = frame.comparison().gold();
     let answer = params.choice("answer")?.unwrap_or_default();
-    let mut settings = params.shared_and(&[]);
-    // A student need not know subtypes, and a class's marks are not for each other.
-    let is_for_class = answer != AnswerKind::File;
-    if is_for_class && settings.get("preset") != Some("ud") {
-        settings = settings.with("labels", "universal");
-    }
-    let leaderboard = if is_for_class { Leaderboard::Hidden } else { Leaderboard::Names };
-    let query = settings.to_string().trim_start_matches('?').to_owned();
-    let mut form = RulesForm::of(&Rules { answer, leaderboard, settings: query, ..Rules::default() }, &params, false);
+    let settings = params.shared_and(&[]);
+    let query = starting_settings(settings.to_string().trim_start_matches('?'), answer);
+    let mut form = RulesForm::of(&Rules { settings: query, ..Rules::usual(answer) }, &params, false);
     form.is_ud = frame.comparison().is_ud();
     if params.problem().is_none() {
         form.values = form.values.with("metric", settings.value("metric"));
@@ -172,15 +179,24 @@ pub async fn new(site: State, Path(id): Path<String>, params: Params) -> Page {
     render(&NewTask { urls: &site.urls, frame: &frame, size, form })
 }
 
-pub async fn create(site: State, Path(id): Path<String>, params: Params, body: Bytes) -> Reply<Response> {
+pub async fn create(
+    site: State,
+    Path(id): Path<String>,
+    visitor: Visitor,
+    params: Params,
+    body: Bytes,
+) -> Reply<Response> {
     let form = Params::parse(&body);
-    let created = async {
-        let (changes, settings) = read(&form)?;
-        Reply::Ok(site.app.create_task(&id, changes, settings).await?)
+    let problem: Problem = match read(&site, &visitor, &form) {
+        Ok(request) => match site.app.create_task(&id, request).await {
+            Ok((task, _)) => {
+                let results = site.urls.page(&id, &format!("/tasks/{}", task.record.id), &Params::default());
+                return Ok(Redirect::to(&results).into_response());
+            }
+            Err(asked @ Error::Unconfirmed(_)) => return question::ask(&site, asked, &form),
+            Err(error) => error.into(),
+        },
+        Err(problem) => problem,
     };
-    match created.await {
-        Ok(task) => Ok(Redirect::to(&site.urls.page(&id, &format!("/tasks/{}", task.record.id), &Params::default()))
-            .into_response()),
-        Err(problem) => in_place::form(problem, (params, form), |params| new(site, Path(id), params)).await,
-    }
+    in_place::form(problem, (params, form), |params| new(site, Path(id), params)).await
 }

@@ -1,4 +1,4 @@
-//! Chromium, looking at a site of its own.
+//! A browser, looking at a site of its own.
 
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
@@ -15,9 +15,17 @@ use tempfile::TempDir;
 
 use super::{TestApp, eventually, items, text};
 
-/// One Chromium, with cookies and storage of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    Chromium,
+    /// It has no DevTools commands, and so no console to check.
+    Firefox,
+}
+
+/// One browser, with cookies and storage of its own.
 pub struct Window {
     pub client: Client,
+    kind: Kind,
     driver: Child,
     site: String,
     downloads: TempDir,
@@ -75,14 +83,19 @@ impl Browser {
 
 impl Window {
     pub async fn open(site: String) -> Self {
+        Self::of_kind(Kind::Chromium, site).await
+    }
+
+    pub async fn of_kind(kind: Kind, site: String) -> Self {
+        let program = if kind == Kind::Firefox { "geckodriver" } else { "chromedriver" };
         let downloads = TempDir::new().unwrap();
         let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
-        let driver = Command::new("chromedriver")
+        let driver = Command::new(program)
             .arg(format!("--port={port}"))
             .stdout(Stdio::null())
             .process_group(0)
             .spawn()
-            .expect("chromedriver is needed");
+            .unwrap_or_else(|_| panic!("{program} is needed"));
         let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --window-size=1366,900";
         // Chromium's sandbox does not start for root.
         let is_root = downloads.path().metadata().unwrap().uid() == 0;
@@ -92,12 +105,17 @@ impl Window {
             "goog:loggingPrefs": {"browser": "SEVERE"},
             "timeouts": {"script": 120_000},
         });
+        let options = if kind == Kind::Firefox {
+            json!({"moz:firefoxOptions": {"args": ["-headless", "--width=1366", "--height=900"]}, "unhandledPromptBehavior": "ignore"})
+        } else {
+            options
+        };
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(options.as_object().unwrap().clone());
         let client =
-            eventually("Chromium", async || builder.connect(&format!("http://127.0.0.1:{port}")).await.ok()).await;
+            eventually("the browser", async || builder.connect(&format!("http://127.0.0.1:{port}")).await.ok()).await;
         client.goto(&site).await.unwrap();
-        Self { client, driver, site, downloads }
+        Self { client, kind, driver, site, downloads }
     }
 
     pub async fn go(&self, path: &str) {
@@ -230,7 +248,9 @@ impl Window {
     }
 
     pub async fn stop(&self) {
-        assert_eq!(self.console_errors().await, [""; 0]);
+        if self.kind == Kind::Chromium {
+            assert_eq!(self.console_errors().await, [""; 0]);
+        }
         self.client.clone().close().await.unwrap();
     }
 }

@@ -150,6 +150,13 @@ impl Target {
             "training" => return (TestApp::FORM_DATA, form_data(&[("train", &gold)], &[])),
             "{word}" if route.method == "PUT" => json!({"skip": true}),
             "tree" => json!({"h1": "2", "l1": "obj"}),
+            "back" => json!({"key": self.entry}),
+            "restore" => json!({"try": 1}),
+            "work" => {
+                let mark = blake3::hash(blake3::hash(self.entry.as_bytes()).to_hex().as_bytes()).to_hex();
+                let changes = json!({"participant": mark[..32], "revision": 0, "states": {}});
+                return ("application/json", changes.to_string().into_bytes());
+            }
             "words" => json!({"words": "We all left"}),
             "c" | "comparisons" | "previews" | "reports" | "s" | "suites" => {
                 return (TestApp::FORM_DATA, form_data(&[("gold", &gold), ("system", &system)], &[]));
@@ -173,7 +180,11 @@ impl Target {
     pub async fn send(&self, app: &TestApp, route: &Route, headers: &[(&str, &str)]) -> Reply {
         let (kind, body) = self.body(route);
         let entry = format!("Bearer {}", self.entry);
+        let cookie = format!("parselens-entry={}", self.entry);
         let mut headers = [headers, &[("content-type", kind)]].concat();
+        if route.path.ends_with("/work") {
+            headers.push(("cookie", &cookie));
+        }
         if route.method.is_safe() && route.path.ends_with("/submissions") {
             headers.insert(0, ("authorization", &entry));
         }

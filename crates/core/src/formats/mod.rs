@@ -229,7 +229,8 @@ pub fn read_settled(file: &InputFile, settled: Settled) -> Result<Content, Refus
                 &file.name,
                 transcript.as_ref().unwrap_or(&decoded),
                 layout,
-                Side::Gold,
+                // It was accepted once, and a try in the editor may have no heads.
+                Side::Words,
                 &limits,
             )?))
         }

@@ -357,9 +357,7 @@ impl<'a> Sentences<'a> {
         if self.layout.drops_white_space {
             self.treebank = without_blank_words(self.treebank, self.file, warnings);
         }
-        // A student may hand in an exercise untouched.
-        let may_lack_heads =
-            self.treebank.word_count() > 0 && (may_lack_heads || self.treebank.attribute(0, "exercise").is_some());
+        let may_lack_heads = may_lack_heads && self.treebank.word_count() > 0;
         if !may_lack_heads && self.treebank.heads.iter().all(|&head| head == Head::MISSING) {
             let cause = if self.treebank.word_count() == 0 { "the file holds no words" } else { "no word has a head" };
             return Err(Refusal::new(self.file, 1, cause, "Give a parsed file, or name its columns with --columns.")
