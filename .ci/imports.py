@@ -33,7 +33,7 @@ FLOORS: dict[str, dict[Module, list[set[str]]]] = {
             {"suite"},
         ],
     },
-    "crates/models/src": {(): [{"nn"}, {"parser", "srl"}, {"joint"}]},
+    "crates/models/src": {(): [{"nn"}, {"parser", "srl"}, {"joint"}, {"teaching"}]},
     "src": {(): [{"memory"}, {"store", "pipeline"}, {"app"}, {"web"}, {"cli"}]},
 }
 # The only modules that may name each of these libraries.

@@ -1,7 +1,5 @@
 //! A task's participants: those who have handed in, and those on its roster. Each change is one transaction.
 
-use sqlx::SqliteConnection;
-
 use super::{FileRecord, Result, Store, TaskRecord};
 use parselens_core::corpus::Kind;
 
@@ -48,14 +46,6 @@ pub struct Person {
     pub token: Option<String>,
 }
 
-/// A token for the owner to hand to someone.
-pub struct Invitation {
-    pub name: String,
-    pub name_key: String,
-    pub token: String,
-    pub token_hash: String,
-}
-
 /// Entries `e` with their tasks `t`, and tries `y` that the rest of the statement joins to them.
 macro_rules! select_entries {
     ($rest:literal) => {
@@ -87,20 +77,6 @@ impl EntryRecord {
             place: self.place,
         }
     }
-}
-
-/// Gives someone a new token in place of any that they had. Their work goes over to it.
-pub(super) async fn invite(connection: &mut SqliteConnection, task: &str, invitation: &Invitation) -> Result<()> {
-    for statement in [
-        "UPDATE drafts SET token_hash = ?4
-        WHERE task = ?1 AND token_hash = (SELECT token_hash FROM entries WHERE task = ?1 AND name_key = ?2)",
-        "INSERT INTO entries (task, name_key, name, token_hash, token) VALUES (?1, ?2, ?3, ?4, ?5)
-        ON CONFLICT (task, name_key) DO UPDATE SET token_hash = ?4, token = ?5",
-    ] {
-        let query = sqlx::query(statement).bind(task).bind(&invitation.name_key).bind(&invitation.name);
-        query.bind(&invitation.token_hash).bind(&invitation.token).execute(&mut *connection).await?;
-    }
-    Ok(())
 }
 
 impl Store {
@@ -147,12 +123,6 @@ impl Store {
     pub async fn invited(&self, task: &str) -> Result<Vec<Person>> {
         let select = sqlx::query_as("SELECT * FROM entries WHERE task = ? AND token NOT NULL");
         Ok(select.bind(task).fetch_all(&self.pool).await?)
-    }
-
-    pub async fn invite(&self, task: &str, invitation: &Invitation) -> Result<()> {
-        let mut transaction = self.begin().await?;
-        invite(&mut transaction, task, invitation).await?;
-        Ok(transaction.commit().await?)
     }
 
     /// Removes every try, and any role job that has read one. Someone who `is_listed` keeps their name and token.

@@ -5,6 +5,7 @@ mod drafts;
 mod entries;
 mod erasing;
 mod error_tags;
+mod invitations;
 mod jobs;
 mod links;
 mod owners;
@@ -25,9 +26,10 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection, SqlSafeStr, Sqlite, Sqlite
 
 pub use self::comparisons::{Change, FileRecord, NewFile, Record, StoredAids};
 pub use self::drafts::Draft;
-pub use self::entries::{EntryRecord, Invitation, Person};
+pub use self::entries::{EntryRecord, Person};
 use self::erasing::Eraser;
 pub use self::error_tags::ErrorTag;
+pub use self::invitations::Invitation;
 pub use self::jobs::{JobKey, JobRecord};
 pub use self::links::LinkRecord;
 pub use self::owners::Keys;

@@ -1,6 +1,6 @@
 //! Tasks: the rules of handing in against a comparison's gold.
 
-use super::entries::invite;
+use super::invitations::invite;
 use super::{FileRecord, Invitation};
 use super::{Result, Store, capped};
 

@@ -18,8 +18,9 @@ async fn window(server: &Server) -> Window {
 
 pub async fn attach(window: &Window, arcs: &[(usize, usize)]) {
     for &(dependent, head) in arcs {
-        window.click(&word(dependent)).await;
-        window.click(&if head == 0 { "[data-root]".to_owned() } else { word(head) }).await;
+        // Firefox clicks only what has a shape of its own.
+        window.click(&format!("{} text", word(dependent))).await;
+        window.click(&if head == 0 { "[data-root]".to_owned() } else { format!("{} text", word(head)) }).await;
     }
 }
 

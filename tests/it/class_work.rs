@@ -58,9 +58,8 @@ async fn work_on(window: &Window, sentence: usize, arcs: &[(usize, usize)]) {
 }
 
 async fn is_saved(window: &Window) {
-    window
-        .until("Object.entries(localStorage).every(([key, value]) => !key.includes('unsent') || value == '{}')")
-        .await;
+    let key = "`parselens-unsent:${location.pathname}:${document.querySelector('.task').dataset.participant}`";
+    window.until(&format!("localStorage.getItem({key}) == '{{}}'")).await;
 }
 
 async fn private_link(window: &Window) -> String {

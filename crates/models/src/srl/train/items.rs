@@ -5,16 +5,7 @@ use std::cmp::Reverse;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::lessons::Lessons;
-
-/// Something to learn from a sentence.
-#[derive(Debug, Clone, Copy)]
-pub struct Item {
-    /// The corpus's sentences are counted first, and then the teacher's.
-    pub sentence: usize,
-    /// The proposition whose roles to learn. Without one: which words are predicates, and their senses.
-    pub proposition: Option<usize>,
-}
+use super::lessons::{Item, Lessons};
 
 impl Lessons {
     pub fn items(&self, sentence: usize, finds_predicates: bool) -> impl Iterator<Item = Item> + use<> {

@@ -10,7 +10,6 @@ use rand::seq::IndexedRandom;
 use rand_chacha::ChaCha8Rng;
 
 use super::data::Data;
-use super::items::Item;
 use super::lexicon::lexicon;
 use super::recipe::Recipe;
 use super::start::StartingModel;
@@ -44,6 +43,15 @@ pub struct Lessons {
     training_backend: Backend,
     /// For each of training's sources, the roles that its teacher gave.
     taught: Vec<Option<Taught>>,
+}
+
+/// Something to learn from a sentence.
+#[derive(Debug, Clone, Copy)]
+pub struct Item {
+    /// The corpus's sentences are counted first, and then the teacher's.
+    pub sentence: usize,
+    /// The proposition whose roles to learn. Without one: which words are predicates, and their senses.
+    pub proposition: Option<usize>,
 }
 
 /// A proposition as it is seen this time.

@@ -6,8 +6,7 @@ use anyhow::Result;
 use candle_core::Tensor;
 use rand_chacha::ChaCha8Rng;
 
-use super::items::Item;
-use super::lessons::Lessons;
+use super::lessons::{Item, Lessons};
 use crate::nn::Parameters;
 use crate::nn::train::Task;
 use crate::srl::input::Input;
