@@ -11,6 +11,8 @@ from .bench import Command, Skipped
 
 # The environment in which a peer's Python can run this suite's modules.
 IMPORT_SUITE = {"PYTHONPATH": str(Path(__file__).resolve().parents[1])}
+# The timing scripts use the API from before 1.0.
+TOKENIZERS = "tokenizers<1"
 
 
 def conllu(work: Path) -> Path:
@@ -30,7 +32,7 @@ def udeval(work: Path) -> Path:
 def pytorch(work: Path) -> Path:
     """A Python that has PyTorch. conda-forge comes first because PyPI's Linux build brings gigabytes of CUDA."""
     home = work / "peers" / "torch"
-    others = ["numpy", "tokenizers", "zstandard"]
+    others = ["numpy", TOKENIZERS, "zstandard"]
     _install(home, _conda(home, "pytorch-cpu", *others), _pip(home, "torch", *others))
     return home / "bin" / "python"
 
@@ -45,6 +47,13 @@ def spacy(work: Path) -> Path:
     conda = _conda(home, "python=3.11", "spacy-model-en_core_web_sm", "click")
     _install(home, [*conda, load], [*_pip(home, "spacy", "click"), download, load])
     return python
+
+
+def onnx_runtime(work: Path) -> Path:
+    """A Python that has ONNX Runtime."""
+    home = work / "peers" / "onnxruntime"
+    _install(home, _pip(home, "onnxruntime", "onnx", TOKENIZERS, "zstandard"))
+    return home / "bin" / "python"
 
 
 def udpipe(work: Path) -> Path:

@@ -2,7 +2,7 @@
 
 from .. import report
 from ..bench import Bench
-from . import inputs, memory, ours, pytorch, rivals, waits
+from . import inputs, memory, onnx_runtime, ours, pytorch, rivals, waits
 
 
 def run(bench: Bench) -> None:
@@ -11,6 +11,7 @@ def run(bench: Bench) -> None:
     from_words = ours.timed(bench, test.words)
     from_text = ours.timed(bench, test.text)
     pytorch.compare(bench, test, from_words, pytorch.SMALL)
+    onnx_runtime.compare(bench, test, ours.timed(bench, test.words, cores=1))
     rivals.from_words(bench, test, from_words)
     rivals.from_text(bench, test, from_text)
     report.figures([*waits.rows(bench, test), *memory.rows(bench, test, from_text)])

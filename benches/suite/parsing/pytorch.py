@@ -46,7 +46,7 @@ def compare(bench: Bench, test: TestSet, our_speed: Speed, rival: Rival) -> None
         "PyTorch is eager and in inference mode, with random float32 weights. It is timed for the encoder and all "
         "heads alone, once warm, on batches of the real subwords that were sorted by length and made beforehand. It "
         "labels each word's two best arcs and one span, and searches for no tree. Our time also includes reading the "
-        "file, subwords, the search for both trees, lemmas and writing CoNLL-U, and our encoder multiplies 16-bit "
+        "file, subwords, the search for a tree, lemmas and writing CoNLL-U, but no phrases, and we multiply "
         f"integers. Loading is the {report.seconds(our_speed.loading_seconds)} that a file of one word takes. "
         "Every time is a median."
     )

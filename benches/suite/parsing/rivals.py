@@ -44,8 +44,7 @@ def from_text(bench: Bench, test: TestSet, our_speed: Speed) -> None:
     )
     report.note(
         "Each parser is a process that reads a file and writes CoNLL-U. Loading is the time that it takes on one "
-        "word. Speeds count gold's words, and scores are F1 under `parselens eval --preset ud`. Only Parselens also "
-        "finds phrase trees in this time."
+        "word. Speeds count gold's words, and scores are F1 under `parselens eval --preset ud`."
     )
     report.note(
         "spaCy runs its tagger, lemmatiser and parser, without NER. Its trees and features do not follow UD, so they "
