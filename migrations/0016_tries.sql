@@ -73,6 +73,13 @@ CREATE TABLE drafts (
     UNIQUE (task, token_hash, sentence)
 ) STRICT;
 
+-- Tokens that the owner has replaced, under which nothing more is kept.
+CREATE TABLE replaced_tokens (
+    task TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
+    token_hash TEXT NOT NULL,
+    PRIMARY KEY (task, token_hash)
+) STRICT;
+
 -- Whether the owner has given its gold away.
 ALTER TABLE tasks ADD COLUMN is_given_away INTEGER NOT NULL DEFAULT 0;
 -- A comparison shows the entries of the task for which this is highest. Those that it showed together stay together.

@@ -23,6 +23,8 @@ let wasDragged = false;
 /** The id of the word that is waiting for a head or a label, or 0. */
 let chosen = 0;
 let request = new AbortController();
+/** Whether the last drawing did not come. */
+let hasFailed = false;
 
 /** @returns {SVGElement[]} */
 const words = () => /** @type {SVGElement[]} */ ([...canvas.querySelectorAll(".word")]);
@@ -116,10 +118,12 @@ async function redraw(message) {
   document.addEventListener("focusin", follow);
   canvas.ariaBusy = "true";
   try {
+    hasFailed = false;
     await refresh(form.action + drawn, signal);
     fitDrawing(focused);
     words()[focused - 1]?.focus({ preventScroll: true });
   } catch (error) {
+    hasFailed ||= !signal.aborted;
     if (!signal.aborted) prompt.textContent = `The tree could not be drawn, but your edit is kept. ${error instanceof Error ? error.message : ""}`;
   } finally {
     document.removeEventListener("focusin", follow);
@@ -298,6 +302,7 @@ form.addEventListener("click", (event) => {
   event.preventDefault();
   location.replace(link.href);
 });
+window.addEventListener("online", () => hasFailed && redraw(""));
 window.addEventListener("resize", () => fitDrawing(idOf(document.activeElement)));
 
 toolbar.hidden = find(form, ".keys", HTMLElement).hidden = false;

@@ -10,6 +10,7 @@ const place = participant ? `${location.pathname}:${participant}` : location.pat
 const WORK = `parselens-exercise:${place}`;
 const FINISHED = `parselens-finished:${place}`;
 const UNSENT = `parselens-unsent:${place}`;
+const BASES = `parselens-bases:${place}`;
 const REVISION = `parselens-revision:${place}`;
 
 const read = (/** @type {string} */ key) => JSON.parse(localStorage.getItem(key) ?? "{}");
@@ -22,6 +23,9 @@ export const finished = () => read(FINISHED);
 
 /** @returns {States} What the server does not have yet. */
 export const unsent = () => read(UNSENT);
+
+/** @returns {States} What each unsent sentence was changed from. */
+export const bases = () => read(BASES);
 
 /** @returns {number} That of the server's copy when it was last heard from. */
 export const revision = () => Number(localStorage.getItem(REVISION));
@@ -43,6 +47,7 @@ export function sendable(number) {
  * @param {boolean} isFinished
  */
 export function save(number, state, isFinished) {
+  if (participant && !(number in unsent())) localStorage.setItem(BASES, JSON.stringify({ ...bases(), [number]: sendable(number) }));
   localStorage.setItem(FINISHED, JSON.stringify({ ...finished(), [number]: isFinished }));
   localStorage.setItem(WORK, JSON.stringify({ ...work(), [number]: state }));
   if (participant) localStorage.setItem(UNSENT, JSON.stringify({ ...unsent(), [number]: sendable(number) }));
@@ -66,6 +71,7 @@ export function areSame(one, other) {
 export function takeUp(sent, answer) {
   const waiting = Object.fromEntries(Object.entries(unsent()).filter(([number, state]) => sent[number] !== state));
   localStorage.setItem(UNSENT, JSON.stringify(waiting));
+  localStorage.setItem(BASES, JSON.stringify(Object.fromEntries(Object.keys(waiting).map((number) => [number, sent[number] ?? bases()[number]]))));
   // Another tab may have had a later answer.
   if (answer.revision <= revision()) return;
   const states = work();
@@ -87,7 +93,7 @@ export function watch(listener) {
 }
 
 export function forget() {
-  for (const key of [UNSENT, REVISION, FINISHED, WORK]) localStorage.removeItem(key);
+  for (const key of [UNSENT, BASES, REVISION, FINISHED, WORK]) localStorage.removeItem(key);
 }
 
 /** Work that version 0.2.0 stored for a task has no participant, and goes to whoever opens the task first. */
@@ -98,4 +104,22 @@ function adoptStoredWork() {
   for (const key of keys) localStorage.removeItem(key);
 }
 
-if (participant) adoptStoredWork();
+/** Takes up what this person left unsent here under a private link that has since been replaced. */
+function adoptUnsentWork() {
+  const person = document.querySelector("[data-person]")?.getAttribute("data-person");
+  if (!person) return;
+  const key = `parselens-person:${location.pathname}:${person}`;
+  const earlier = localStorage.getItem(key) ?? participant;
+  localStorage.setItem(key, participant);
+  if (earlier === participant) return;
+  for (const kind of ["exercise", "finished", "unsent", "bases"]) {
+    const from = `parselens-${kind}:${location.pathname}:${earlier}`;
+    localStorage.setItem(`parselens-${kind}:${place}`, JSON.stringify(read(from)));
+    localStorage.removeItem(from);
+  }
+}
+
+if (participant) {
+  adoptStoredWork();
+  adoptUnsentWork();
+}

@@ -1,6 +1,6 @@
 // Keeps a participant's work on the server too, so that their private link brings it to any browser.
 
-import { participant, revision, takeUp, unsent } from "./saved.js";
+import { bases, participant, revision, takeUp, unsent } from "./saved.js";
 
 /** So many sentences fit one request. */
 const AT_ONCE = 20;
@@ -14,7 +14,8 @@ let retry = 0;
 /** @returns {Promise<boolean>} Whether the server answered. */
 async function exchange() {
   const sent = Object.fromEntries(Object.entries(unsent()).slice(0, AT_ONCE));
-  const body = JSON.stringify({ participant, revision: revision(), states: sent });
+  const from = Object.fromEntries(Object.entries(bases()).filter(([number]) => number in sent));
+  const body = JSON.stringify({ participant, revision: revision(), states: sent, bases: from });
   const options = { method: "POST", headers: { "Content-Type": "application/json" }, body };
   const response = await fetch(`${location.pathname}/work`, options).catch(() => null);
   const answer = response?.ok ? await response.json().catch(() => null) : null;

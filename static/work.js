@@ -6,6 +6,7 @@ import { sync } from "./sync.js";
 const form = document.querySelector("form.editor");
 const handIn = document.querySelector("form.hand-in");
 const afresh = document.querySelector("button[data-afresh]");
+const restorer = document.querySelector("button[data-restore]");
 const links = [...document.querySelectorAll("a[data-number]")];
 const total = Math.max(links.length, 1);
 const number = new URLSearchParams(location.search).get("n") ?? "1";
@@ -28,6 +29,7 @@ function showProgress() {
   const states = work();
   for (const link of links) link.classList.toggle("finished", Boolean(done[link.getAttribute("data-number") ?? ""]));
   const newer = document.querySelector(".receipt") ? numbers.filter((sentence) => sentence in states && !areSame(states[sentence], handedIn[sentence])) : [];
+  restorer?.toggleAttribute("hidden", !newer.length);
   const parts = [`${total - unfinished().length} ${isFindingErrors ? "changed" : "finished"}`];
   if (newer.length) parts.push(`not as handed in: sentence ${newer.join(", ")}`);
   document.querySelector(".finished-count")?.replaceChildren(` · ${parts.join(" · ")}`);
@@ -81,7 +83,7 @@ function sendWhenSynced(form, mayGo) {
 /** @returns {boolean} */
 function mayHandIn() {
   const left = unfinished();
-  const named = `${left.slice(0, 10).join(", ")}${left.length > 10 ? " and more" : ""}`;
+  const named = `${left.slice(0, 10).join(", ")}${left.length > 10 ? ` and ${left.length - 10} more` : ""}`;
   const question = `${left.length === 1 ? `Sentence ${named} is` : `Sentences ${named} are`} not ${isFindingErrors ? "changed" : "finished"}. Hand in all the same?`;
   return !left.length || confirm(question);
 }
@@ -109,6 +111,15 @@ if (afresh instanceof HTMLButtonElement && afresh.form) {
   });
 }
 
+// On the document, so that the button's own question comes first.
+document.addEventListener("click", (event) => {
+  if (event.target !== restorer || event.defaultPrevented) return;
+  for (const sentence of Object.keys(work())) {
+    const state = handedIn[sentence] ?? "";
+    save(sentence, state, state.includes("finished="));
+  }
+  sync();
+});
 document.addEventListener("stale", () => {
   // A browser without cookies would load the page for ever.
   const isBusy = isSending || document.querySelector("form[aria-busy=true]");

@@ -105,7 +105,8 @@ impl Record {
 }
 
 impl App {
-    /// A stored comparison with the entries that it shows. One that a tag or the stored settings name always is.
+    /// A stored comparison with the entries that it shows. One that the stored settings name always is, and so is a
+    /// tagged one of the task that is shown.
     pub(super) async fn with_entries(&self, record: Record) -> Result<Record> {
         let entries = self.store.entries_of_comparison(&record.id).await?;
         if entries.is_empty() {
@@ -115,7 +116,8 @@ impl App {
         let stored = form_urlencoded::parse(record.settings.as_bytes());
         let only =
             stored.filter(|(name, _)| name == "only").last().map(|(_, only)| only.into_owned()).unwrap_or_default();
-        let must_stay = |entry: &EntryRecord| tagged.contains(&entry.system) || mentions(&only, &entry.system);
+        let is_tagged = |entry: &EntryRecord| entry.is_task_shown && tagged.contains(&entry.system);
+        let must_stay = |entry: &EntryRecord| is_tagged(entry) || mentions(&only, &entry.system);
         let shown = choose(entries, must_stay, Room::beside(&record.files, &self.limits));
         Ok(record.showing(&shown))
     }

@@ -224,3 +224,43 @@ async fn an_older_tab_and_a_stray_enter_undo_nothing_and_reopening_asks() {
     teacher.shows("main", "further tries will be flagged").await;
     teacher.stop().await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs Chromium and chromedriver"]
+async fn two_browsers_a_new_link_and_an_earlier_try_lose_no_arc() {
+    let class = Class::new();
+    let phone = class.window(Kind::Chromium).await;
+    let laptop = class.window(Kind::Chromium).await;
+    phone.go(&class.link).await;
+    phone.type_in("[name=name]", "Ann").await;
+    phone.click(".hand-in button").await;
+    agree(&phone).await;
+    phone.shows(".receipt", "try 1").await;
+    laptop.go(&private_link(&phone).await).await;
+    for window in [&phone, &laptop] {
+        work_on(window, 2, &[]).await;
+    }
+    attach(&phone, &[(1, 2)]).await;
+    is_saved(&phone).await;
+    attach(&laptop, &[(3, 2)]).await;
+    has_head(&laptop, 1, "2").await;
+    has_head(&laptop, 3, "2").await;
+
+    let request = format!("POST {}/entries/Ann/token", class.api);
+    let replaced = class.server.send(&request, &[], b"").unwrap().json();
+    // This page still has the old link, and loads again once it finds out.
+    attach(&phone, &[(2, 0)]).await;
+    phone.until("!document.querySelector('.receipt') && document.querySelector('.hand-in') != null").await;
+    phone.go(replaced["url"].as_str().unwrap()).await;
+    work_on(&phone, 2, &[]).await;
+    for (word, head) in [(1, "2"), (2, "0"), (3, "2")] {
+        has_head(&phone, word, head).await;
+    }
+
+    phone.click("[data-restore]").await;
+    agree(&phone).await;
+    has_head(&phone, 1, "_").await;
+    for window in [phone, laptop] {
+        window.stop().await;
+    }
+}

@@ -89,8 +89,11 @@ async fn a_comparison_shows_one_tasks_entries_at_a_time() {
     hand_in(&app, &first, "Ann", &flawed(), None).await.expect(201);
     let second = app.send_json("POST", &format!("{api}/tasks"), json!({})).await.json();
     assert_eq!(systems(&app, &api).await, ["parser", "Ann"]);
+    let tag = json!({"sentence": 2, "category": "odd", "system": "Ann"});
+    app.send_json("POST", &format!("{api}/tags"), tag).await.expect(201);
     hand_in(&app, second["id"].as_str().unwrap(), "Bo", &flawed(), None).await.expect(201);
     assert_eq!(systems(&app, &api).await, ["parser", "Bo"]);
+    assert_eq!(app.json(&format!("{api}/tags")).await["items"][0]["system"], "Ann");
     let results = format!("{}/tasks/{first}", api.replace("/api/v1/comparisons", "/c"));
     app.form(&format!("{results}/open"), "").await.expect(303);
     assert_eq!(systems(&app, &api).await, ["parser", "Ann"]);

@@ -485,6 +485,22 @@ async fn giving_gold_away_asks_first_and_flags_later_tries() {
 }
 
 #[tokio::test]
+async fn an_earlier_exercise_and_a_told_part_give_gold_away_too() {
+    let app = TestApp::new().await;
+    let sentences: Vec<String> = (0..10).map(|number| format!("We/2/nsubj saw{number}/0/root")).collect();
+    let gold = [conllu("gold", &sentences.join(" | "))];
+    let (api, marked) = task(&app, &gold, json!({})).await;
+    let part = app.send_json("POST", &format!("{api}/tasks"), json!({"feedback": "part"})).await.expect(201).json();
+    assert_eq!(part["gives_away"], json!([marked]));
+
+    let (page, _) = app.create(&[conllu("gold", GOLD)]).await;
+    app.form(&format!("{page}/links"), "purpose=attach").await.expect(303);
+    let (copy, _) = app.create(&[conllu("gold", GOLD)]).await;
+    let asked = app.form(&format!("{copy}/tasks"), "answer=file&feedback=none").await.expect(200);
+    assert!(asked.text().contains("that you made earlier"));
+}
+
+#[tokio::test]
 async fn a_strangers_copy_of_the_sentences_flags_nobody() {
     let app = TestApp::start(TempDir::new().unwrap(), Options::new(true), |_| {}).await;
     let post = async |made: &Value, rest: &str, body: &'static str| {

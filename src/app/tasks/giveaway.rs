@@ -30,8 +30,8 @@ impl Giveaway {
     fn add_others(&mut self, tasks: &[&Task]) {
         if !tasks.is_empty() {
             let titles = listed(tasks.iter().map(|task| format!("“{}”", excerpt(task.title()))));
-            self.reasons
-                .push(format!("This gives away answers to {titles}, which is open and has the same sentences."));
+            let being = if tasks.len() == 1 { "is open and has" } else { "are open and have" };
+            self.reasons.push(format!("This gives away answers to {titles}, which {being} the same sentences."));
             self.tasks.extend(tasks.iter().map(|task| task.record.id.clone()));
         }
     }
@@ -94,12 +94,14 @@ impl App {
         after: &Rules,
         giver: &Giver,
     ) -> Result<Giveaway> {
+        let is_same_gold = |other: &Task| other.record.comparison == comparison;
         let is_harmed = |other: &Task| {
-            let did_already = before.is_some_and(|before| before.rules.gives_away(&other.rules));
-            other.rules.keeps_secret() && after.gives_away(&other.rules) && !did_already
+            let harms_it = |rules: &Rules| rules.gives_away(&other.rules, is_same_gold(other));
+            let did_already = before.is_some_and(|before| harms_it(&before.rules));
+            other.rules.keeps_secret() && harms_it(after) && !did_already
         };
         let begins = after.keeps_secret() && before.is_none_or(|before| !before.rules.keeps_secret());
-        let harms = |other: &Task| begins && other.rules.gives_away(after);
+        let harms = |other: &Task| begins && other.rules.gives_away(after, is_same_gold(other));
         let sentences = match before {
             Some(task) => self.material(task).await?.sentences.clone(),
             None => self.gold_sentences(comparison).await?,
@@ -122,9 +124,10 @@ impl App {
         } else if let Some(other) = others.iter().find(|other| harms(other)) {
             Some(format!("“{}” has the same sentences, and gives away answers to them.", excerpt(other.title())))
         } else {
-            let links = self.links(Some(comparison), None, EVERY).await?;
+            let mut links = self.links(None, giver.browser.as_deref(), EVERY).await?;
+            links.extend(self.links(Some(comparison), None, EVERY).await?);
             let has_link = links.iter().any(|(_, _, lesson)| !answers_in(lesson).is_disjoint(&sentences));
-            has_link.then(|| "A link that was made from this comparison holds some of the answers.".to_owned())
+            has_link.then(|| "An exercise or a link that you made earlier holds some of the answers.".to_owned())
         };
         // What was told while it was closed must still be known when it is reopened.
         if reason.is_some() || (has_told && after.is_marked()) {

@@ -53,14 +53,21 @@ impl Participant {
     pub fn mark(&self) -> String {
         hash(&hash(&self.token))[..32].to_owned()
     }
+
+    /// Like `mark`, but the same under a new private link. Only someone with a name has one.
+    pub fn lasting_mark(&self) -> Option<String> {
+        self.person.as_ref().map(|person| hash(&format!("{} {}", person.id, person.name_key))[..32].to_owned())
+    }
 }
 
 impl App {
-    /// `None` for what is no token of this task.
+    /// `None` for what is no token of this task, or has been replaced.
     pub async fn participant(&self, task: &str, token: Option<&str>) -> Result<Option<Participant>> {
         let Some(token) = token else { return Ok(None) };
         let person = self.store.person_with_token(task, &hash(token)).await?;
-        Ok((person.is_some() || is_token_of(task, token)).then(|| Participant { token: token.to_owned(), person }))
+        let is_known =
+            person.is_some() || (is_token_of(task, token) && !self.store.is_replaced(task, &hash(token)).await?);
+        Ok(is_known.then(|| Participant { token: token.to_owned(), person }))
     }
 
     /// Someone who was stored with an invisible character in their key is found by their exact name.

@@ -22,7 +22,7 @@ pub use self::identity::Participant;
 use self::identity::invitation;
 pub use self::marking::{Given, HandIn};
 pub use self::material::{Blind, MOST_SENTENCES, Materials, YOURS};
-use self::names::name_key;
+use self::names::{keys, name_key};
 pub use self::participant::{BlindTask, Rank, Standing, Work};
 pub use self::results::{Entry, Invited};
 pub use self::rules::{Feedback, InputKind, Leaderboard, RuleChanges, Rules, TaskState};
@@ -67,10 +67,6 @@ pub fn starting_settings(stored: &str, answer: AnswerKind) -> String {
         return stored.to_owned();
     }
     format!("{stored}&{}", Activity::SETTINGS).trim_start_matches('&').to_owned()
-}
-
-fn keys(roster: &[String]) -> HashSet<String> {
-    roster.iter().map(|name| name_key(name)).collect()
 }
 
 impl App {
@@ -125,7 +121,7 @@ impl App {
             changes.settings = Some(self.settings_query(&record.comparison, settings).await?);
         }
         if let Some(seen) = &seen {
-            changes = changes.beyond(seen)?;
+            changes = changes.beyond(seen, before)?;
         }
         let rules = before.changed(changes)?;
         let starts = if rules.marks_like(before)? {

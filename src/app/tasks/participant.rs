@@ -63,7 +63,7 @@ pub struct Rank {
 }
 
 pub(super) const NOT_LISTED: &str =
-    "only those on this task's roster can hand in; open the private link that you were given";
+    "only those on this task's roster can hand in; open the latest private link that you were given";
 
 /// Whether a roster lets someone take part. An empty one lets everyone.
 pub(super) fn admits(roster: &[String], participant: &Participant) -> bool {

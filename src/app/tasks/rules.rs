@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use super::names::checked_roster;
+use super::names::{checked_roster, merged_roster};
 use crate::app::activity::{Activity, AnswerKind};
 use crate::app::edits::present;
 use crate::app::settings_query::SettingsQuery;
@@ -136,7 +136,7 @@ fn filled(text: Option<String>) -> Option<String> {
 
 impl RuleChanges {
     /// Without what a form only repeats of the rules that it was drawn from, so that an older tab undoes nothing.
-    pub(super) fn beyond(self, seen: &Rules) -> Result<Self> {
+    pub(super) fn beyond(self, seen: &Rules, present: &Rules) -> Result<Self> {
         let minute = |text: &Option<String>| text.as_deref().map(|text| deadline(text).ok().map(|second| second / 60));
         let counts_alike = match &self.settings {
             Some(settings) => {
@@ -149,7 +149,9 @@ impl RuleChanges {
             instructions: self.instructions.filter(|text| filled(text.clone()) != seen.instructions),
             deadline: self.deadline.filter(|text| minute(text) != seen.deadline.map(|second| Some(second / 60))),
             tries: self.tries.filter(|&tries| tries != seen.tries),
-            roster: self.roster.filter(|names| names.as_deref().unwrap_or_default() != seen.roster),
+            roster: self
+                .roster
+                .map(|names| Some(merged_roster(&seen.roster, names.unwrap_or_default(), &present.roster))),
             answer: self.answer.filter(|&answer| answer != seen.answer),
             input: self.input.filter(|&input| input != seen.input),
             settings: self.settings.filter(|_| !counts_alike),
@@ -303,10 +305,13 @@ impl Rules {
         self.is_marked() && self.state == TaskState::Open
     }
 
-    /// Whether it gives out something of gold that another task on the same sentences keeps back.
-    pub(super) fn gives_away(&self, other: &Self) -> bool {
+    /// Whether it gives out something of gold that another task with some of its sentences keeps back.
+    pub(super) fn gives_away(&self, other: &Self, is_same_gold: bool) -> bool {
         let starts_from_gold = matches!(self.answer.activity(), Some(Activity::Label | Activity::FindError));
-        self.tells_mark() || (starts_from_gold && self.answer != other.answer)
+        let tells_the_same_part = is_same_gold && other.feedback == Feedback::Part;
+        self.tells_mark()
+            || (self.feedback == Feedback::Part && !tells_the_same_part)
+            || (starts_from_gold && self.answer != other.answer)
     }
 
     /// The score of an entry that participants may know now.

@@ -96,7 +96,7 @@ impl TaskPage<'_> {
         }
     }
 
-    /// Someone who is not on the roster could work, but nothing would be kept.
+    /// Someone who is not on the roster can only look, since nothing of theirs would be kept.
     fn may_work(&self) -> bool {
         self.participant.as_ref().is_none_or(|participant| self.task.why_not_admitted(participant).is_none())
     }

@@ -1,5 +1,7 @@
 //! What a task's page sends: work to keep, and tries.
 
+use std::collections::HashMap;
+
 use axum::extract::{Multipart, Path};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -30,6 +32,18 @@ fn read_state(task: &BlindTask, number: usize, state: &str) -> Reply<(Dependency
     Ok((tree, state))
 }
 
+/// The state that is `stored`, with the changes that make `sent` of `base`. Two browsers may so work on one sentence.
+fn merged(base: &str, sent: &str, stored: &str) -> String {
+    let fields = |state: &str| -> HashMap<String, String> {
+        form_urlencoded::parse(state.trim_start_matches('?').as_bytes()).into_owned().collect()
+    };
+    let [base, sent, stored] = [base, sent, stored].map(fields);
+    let is_changed = |name: &String| base.get(name) != sent.get(name);
+    let changed = sent.iter().filter(|(name, _)| is_changed(name));
+    let kept = stored.iter().filter(|(name, _)| !is_changed(name));
+    form_urlencoded::Serializer::new(String::new()).extend_pairs(changed.chain(kept)).finish()
+}
+
 /// The browser's participant, unless the page is another's: one that Back has led to, or an older tab.
 async fn sender(site: &Site, task: &str, visitor: &Visitor, mark: Option<&str>) -> Reply<Participant> {
     match (site.app.participant(task, visitor.entry.as_deref()).await?, mark) {
@@ -46,6 +60,9 @@ pub struct Changes {
     /// The revision that the browser has.
     revision: i64,
     states: Work,
+    /// What each of those was changed from.
+    #[serde(default)]
+    bases: Work,
 }
 
 #[derive(Serialize)]
@@ -64,9 +81,14 @@ pub async fn save(
 ) -> Reply<Json<Saved>> {
     let task = site.app.blind_task(&id).await?;
     let participant = sender(&site, &id, &visitor, Some(&changes.participant)).await?;
+    let stored = site.app.saved_work(&task, &participant, 0).await?.states;
     let mut states = Work::new();
     for (&number, state) in &changes.states {
-        states.insert(number, read_state(&task, number, state)?.1);
+        let mut state = read_state(&task, number, state)?.1;
+        if let Some((base, stored)) = changes.bases.get(&number).zip(stored.get(&number)) {
+            state = read_state(&task, number, &merged(&read_state(&task, number, base)?.1, &state, stored))?.1;
+        }
+        states.insert(number, state);
     }
     if !states.is_empty() {
         site.app.save_work(&task, &participant, &states).await?;
