@@ -15,7 +15,7 @@ use super::splitter::{CHARACTER_TAGGER, Splitter, token_tagger};
 use crate::nn::encoder::tuned::{ADAPTERS_FILE, TunedEncoder, WordNetwork};
 use crate::nn::folder::Folder;
 use crate::nn::storage::stored_parameters;
-use crate::nn::{Backend, Host};
+use crate::nn::{Backend, Bits, Host};
 use parselens_core::corpus::{Paragraph, ParsedSentence, SplitSentence};
 
 pub struct Parser {
@@ -61,7 +61,8 @@ impl Parser {
             tokens,
             orthography,
             input,
-            backend: Backend::best_for(device),
+            // Its narrow layers gain only from eight bits.
+backend: if manifest.bits == Bits::Eight { backend } else { Backend::best_for(device) },
             is_english: manifest.is_english,
         };
         Ok(Self { annotator, splitter, learnt: files.learnt, is_english: manifest.is_english })
