@@ -103,6 +103,24 @@ async fn a_flipped_bit_is_reported_and_never_served() {
 }
 
 #[tokio::test]
+async fn an_earlier_models_roles_are_labelled_again_when_they_are_opened() {
+    let app = TestApp::new().await;
+    let (_, api) = app.create(&crate::support::demo()).await;
+    let before = crate::downstream::finish(&app, &api, "").await;
+    let folder = app.stop().await;
+    let mut database = connect(folder.path()).await;
+    let age = "UPDATE jobs SET progress = json_set(progress, '$.basis', 'earlier') RETURNING id";
+    let earlier: i64 = sqlx::query_scalar(age).fetch_one(&mut database).await.unwrap();
+
+    let app = TestApp::open(folder, "", parselens_core::formats::Limits::DEFAULT).await;
+    let is_done = async || (app.json(&format!("{api}/roles/job")).await["state"] == "done").then_some(());
+    eventually("the new labels", is_done).await;
+    assert_eq!(app.json(&format!("{api}/roles")).await["systems"], before["systems"]);
+    let jobs: Vec<i64> = sqlx::query_scalar("SELECT id FROM jobs").fetch_all(&mut database).await.unwrap();
+    assert!(jobs.len() == 1 && jobs[0] != earlier, "{jobs:?}");
+}
+
+#[tokio::test]
 async fn a_database_from_a_checkout_with_crlf_opens() {
     let folder = TestApp::new().await.stop().await;
     let mut database = connect(folder.path()).await;

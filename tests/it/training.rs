@@ -269,7 +269,8 @@ async fn a_trained_folder_is_served_started_from_and_told_from_its_next_version(
     let forced = run(&["srl", "train", text(&recipe), "--output", text(&model), "--force"]);
     assert!(forced.err.contains("epoch 1, dev F1: 100.00"), "{}", forced.err);
     let app = serve(app.stop().await).await;
-    assert_eq!(app.json(&format!("{api}/roles/job?model=own")).await["state"], "none");
+    let state = app.json(&format!("{api}/roles/job?model=own")).await["state"].clone();
+    assert!(state == "queued" || state == "running", "{state}");
 }
 
 #[test]

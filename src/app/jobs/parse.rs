@@ -70,13 +70,12 @@ impl Adding {
         let from = self.from;
         let conllu = comparison.sources().next().map(|_| String::new());
         let brackets = gets_phrases(&comparison, &parser, from).then(String::new);
-        let parsing = app
-            .compute(move || {
-                Ok(Parsing::of_treebank(parser, "gold", comparison.gold(), from)?
-                    .allowing(Languages::Any)
-                    .without_phrases())
-            })
-            .await?;
+        let wants_phrases = brackets.is_some();
+        let prepare = move || {
+            let parsing = Parsing::of_treebank(parser, "gold", comparison.gold(), from)?.allowing(Languages::Any);
+            Ok(if wants_phrases { parsing } else { parsing.without_phrases() })
+        };
+        let parsing = app.compute(prepare).await?;
         self.status.warnings.clear();
         Ok(Output { parsing: Some(parsing), conllu, brackets, words: 0, spent: Duration::ZERO })
     }
