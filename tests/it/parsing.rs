@@ -82,6 +82,20 @@ fn a_sentence_gets_words_tags_two_trees_and_roles() {
 }
 
 #[test]
+fn a_passive_keeps_its_recipient_and_senses_follow_the_context() {
+    let input =
+        "The children were given books. We were given vaccines. He left his keys on the table and left the room.";
+    let roles = parse(input, &["--format", "roles"]).out;
+    let cell = |word: &str, column: usize| -> Vec<&str> {
+        let rows = roles.lines().map(|line| line.split(' ').collect::<Vec<_>>());
+        rows.filter(|row| row.get(3) == Some(&word)).map(|row| row[column]).collect()
+    };
+    assert_eq!(cell("The", 12), ["(ARG2*"], "{roles}");
+    assert_eq!([cell("books", 12), cell("vaccines", 12)], [["(ARG1*)"]; 2], "{roles}");
+    assert_eq!(cell("left", 7), ["12", "11"], "{roles}");
+}
+
+#[test]
 fn the_splitter_copes_with_abbreviations_addresses_and_missing_capitals() {
     let input = "Dr. Okafor moved to the U.S. in 2019. She didn't write to ann@example.org\nor visit http://example.org/a.html today.\n\nA heading\n\nwe got there late. it was raining. nobody cared";
     assert_eq!(
@@ -234,7 +248,7 @@ fn the_shipped_parser_reaches_its_targets_on_the_test_set() {
     let [gold, words, roles] =
         ["test.conllu", "srl-test.conllu", "srl-test.conll"].map(|name| data(&format!("ewt/{name}.gz")));
     let from_words = run(&["parse", text(&gold), "--from", "words"]).out;
-    assert_at_least(&ud_scores(text(&gold), &from_words), &[("las", 89.5), ("upos", 96.5), ("lemmas", 96.5)]);
+    assert_at_least(&ud_scores(text(&gold), &from_words), &[("las", 90.3), ("upos", 96.5), ("lemmas", 96.5)]);
 
     let mut conllu = String::new();
     let mut raw = String::new();

@@ -62,7 +62,7 @@ impl Parser {
             orthography,
             input,
             // Its narrow layers gain only from eight bits.
-backend: if manifest.bits == Bits::Eight { backend } else { Backend::best_for(device) },
+            backend: if manifest.bits == Bits::Eight { backend } else { Backend::best_for(device) },
             is_english: manifest.is_english,
         };
         Ok(Self { annotator, splitter, learnt: files.learnt, is_english: manifest.is_english })

@@ -8,8 +8,10 @@ use rayon::prelude::*;
 
 use super::graph::{Tree, TreeLabels, Trust, phrases_for};
 use super::input::Input;
+use super::lexicon::Lexicon;
 use super::network::crf::Crf;
 use super::network::{EdgeGate, Example, Graph, Network, Run, SyntaxLayer};
+use super::tagged::Tagged;
 use super::tags;
 use super::tagset::Tagset;
 use crate::nn::Backend;
@@ -55,6 +57,8 @@ pub struct Labeller {
     pub(super) backend: Backend,
     /// An argument that is less probable than this is left out.
     pub(crate) least_confidence: f32,
+    /// With it, only a word that has a roleset can be a light verb's true predicate.
+    pub(super) rolesets: Option<Lexicon>,
 }
 
 /// A request made ready for the network. Trees that give the same graph are labelled once.
@@ -62,6 +66,8 @@ struct Prepared {
     vectors: Vec<f32>,
     graphs: Vec<Graph>,
     graph_of_tree: Vec<usize>,
+    /// The words that cannot be a true predicate.
+    without_roleset: Vec<usize>,
 }
 
 /// One predicate of one request, which is what batches are made of.
@@ -150,7 +156,12 @@ impl Labeller {
                 }
             }
         }
-        Prepared { vectors, graphs, graph_of_tree }
+        let lacks_roleset = |&word: &usize| {
+            let alone = [Tagged { form: &request.words[word], lemma: "_", upos: "_", xpos: "_" }];
+            self.rolesets.as_ref().is_some_and(|lexicon| lexicon.senses(&alone, 0).is_empty())
+        };
+        let without_roleset = (0..request.words.len()).filter(lacks_roleset).collect();
+        Prepared { vectors, graphs, graph_of_tree, without_roleset }
     }
 
     fn label_chunk(&self, requests: &[Request], crf: &Crf) -> Result<Vec<Labelled>> {
@@ -195,15 +206,19 @@ impl Labeller {
             examples.iter().map(|example| readings.by_ref().take(example.graphs.len()).collect()).collect();
         let label = |(index, readings): (usize, Vec<&mut [f32]>)| {
             let words = self.network.length(&examples[index]);
-            let predicate = batch[index].predicate;
-            let decode = |scores: &mut [f32]| self.decode(&mut scores[..words * tag_count], predicate, crf);
+            let decode = |scores: &mut [f32]| self.decode(&mut scores[..words * tag_count], &batch[index], crf);
             PredicateArguments { by_graph: readings.into_iter().map(decode).collect() }
         };
         // A GPU's one batch would otherwise leave all cores but one idle.
         Ok(by_example.into_par_iter().enumerate().map(label).collect())
     }
 
-    fn decode(&self, scores: &mut [f32], predicate: &Predicate, crf: &Crf) -> Vec<Argument> {
+    fn decode(&self, scores: &mut [f32], &Query { prepared, predicate, .. }: &Query<'_>, crf: &Crf) -> Vec<Argument> {
+        if let Some(role) = self.tagset.position(predicate.frame(), "ARGM-PRR") {
+            for word in &prepared.without_roleset {
+                scores[word * self.tagset.count() + tags::begin(role)] = f32::NEG_INFINITY;
+            }
+        }
         // A predicate is never part of its own argument, in a corpus that marks predicates with `V`.
         if let Some(verb) = self.tagset.position(predicate.frame(), "V") {
             let continued_verb = self.tagset.position(predicate.frame(), "C-V");

@@ -113,6 +113,8 @@ impl Model {
             backend: backend(input.is_tuned(), host),
             input: Arc::new(input),
             least_confidence: least_confidence.unwrap_or(0.0),
+            // Models that were stored without a chooser keep their results.
+            rolesets: has_sense_chooser.then(|| lexicon.clone()),
         };
         let surveyor = match (&labeller.network.predicates, vectors) {
             (Some(head), _) => Surveyor::Encoder(head.traits.to_vec2()?),

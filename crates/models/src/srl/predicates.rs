@@ -22,6 +22,8 @@ const RATE: f32 = 0.12;
 const PENN_TAGS: &str = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ \
     WDT WP WP$ WRB ADD AFX GW HYPH NFP XX";
 
+const AUXILIARIES: &str = "am is are was were be been being has have had having";
+
 /// What is known of the tags. Each has weights of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tags {
@@ -147,6 +149,14 @@ fn features(words: &[Tagged<'_>], tags: Tags, lexicon: &Lexicon, vectors: &Vecto
     words.iter().enumerate().map(describe).collect()
 }
 
+/// The participle of a passive or a perfect. EWT marks over 99% of them as predicates, but a sum of weights can miss one
+/// that is often an adjective, as in "were given vaccines".
+fn follows_auxiliary(words: &[Tagged<'_>], at: usize) -> bool {
+    let before = words[..at].iter().rev().take(4).find(|word| word.xpos != "RB");
+    let is_auxiliary = |word: &Tagged<'_>| AUXILIARIES.split(' ').any(|form| word.form.eq_ignore_ascii_case(form));
+    words[at].xpos == "VBN" && before.is_some_and(is_auxiliary)
+}
+
 pub struct Finder {
     weights: Vec<f32>,
 }
@@ -158,15 +168,25 @@ impl Finder {
 
     pub fn find(&self, words: &[Tagged<'_>], lexicon: &Lexicon, vectors: &Vectors) -> Vec<usize> {
         let features = features(words, Tags::of(words), lexicon, vectors);
-        (0..words.len()).filter(|&word| self.score(&features[word]) > 0.0).collect()
+        (0..words.len()).filter(|&word| self.score(&features[word]) > 0.0 || follows_auxiliary(words, word)).collect()
     }
 
-    /// Trains with AdaGrad.
-    pub fn learn(corpus: &[RoleSentence], lexicon: &Lexicon, vectors: &Vectors, random: &mut impl Rng) -> Self {
+    /// Trains with AdaGrad. Each epoch but the last has a share of a teacher's text.
+    pub fn learn(
+        corpus: &[RoleSentence],
+        taught: &[RoleSentence],
+        lexicon: &Lexicon,
+        vectors: &Vectors,
+        random: &mut impl Rng,
+    ) -> Self {
         let mut finder = Self { weights: vec![0.0; SLOTS] };
         let mut squares = vec![0.01_f32; SLOTS];
         let mut order: Vec<&RoleSentence> = corpus.iter().collect();
-        for _ in 0..EPOCHS {
+        for epoch in 0..EPOCHS {
+            if !taught.is_empty() {
+                let share = (0..).zip(taught).filter(|(index, _)| index % (EPOCHS - 1) == epoch);
+                order = corpus.iter().chain(share.map(|(_, sentence)| sentence)).collect();
+            }
             order.shuffle(random);
             for &sentence in &order {
                 for tags in [Tags::Penn, Tags::Coarse, Tags::None] {

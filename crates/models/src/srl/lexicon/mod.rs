@@ -21,7 +21,7 @@ pub const FILE: &str = "lexicon.json.gz";
 const ENDINGS: [(&str, &str); 9] =
     [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("ed", "e"), ("ed", ""), ("ied", "y"), ("ing", "e"), ("ing", "")];
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 #[serde(untagged)]
 pub enum Lexicon {
     PropBank(Rolesets),

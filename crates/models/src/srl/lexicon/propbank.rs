@@ -47,7 +47,7 @@ const UNSEEN_USES: f32 = 0.3;
 /// The verbs that commonly leave their meaning to a noun, as in "take a look". PropBank's tables list that sense for few.
 const LIGHT_VERBS: [&str; 7] = ["do", "get", "give", "have", "make", "pay", "take"];
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 struct Roleset {
     gloss: String,
     /// By the argument's number.
@@ -55,7 +55,7 @@ struct Roleset {
     uses: usize,
 }
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Rolesets {
     rolesets: BTreeMap<String, Roleset>,
     /// The lemma under which a lower-cased word most often occurred as a predicate: `decide` for "decision".

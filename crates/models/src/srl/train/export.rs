@@ -39,7 +39,8 @@ pub fn write_model(
     let mut has_sense_chooser = false;
     if let WordFiles::Vectors(_, vectors) = files {
         let random = &mut recipe.plan().random(Stream::Other);
-        Finder::learn(&lessons.train.sentences, &lessons.lexicon, vectors, random).store(&mut tensors)?;
+        Finder::learn(&lessons.train.sentences, &lessons.text.sentences, &lessons.lexicon, vectors, random)
+            .store(&mut tensors)?;
         let learn = || {
             SenseChooser::learn(&lessons.train.sentences, &lessons.text.sentences, &lessons.lexicon, vectors, random)
         };

@@ -222,6 +222,7 @@ impl Lessons {
             input: Arc::clone(input),
             backend: self.backend,
             least_confidence: self.recipe.least_confidence.unwrap_or(0.0),
+            rolesets: (self.recipe.vectors.is_some() && self.lexicon.frames().is_none()).then(|| self.lexicon.clone()),
         };
         let readings: Vec<_> =
             self.dev.sources.iter().map(|(source, trees)| (trees.as_slice(), source.trust)).collect();
