@@ -251,6 +251,7 @@ async fn two_browsers_a_new_link_and_an_earlier_try_lose_no_arc() {
     // This page still has the old link, and loads again once it finds out.
     attach(&phone, &[(2, 0)]).await;
     phone.until("!document.querySelector('.receipt') && document.querySelector('.hand-in') != null").await;
+    assert!(phone.console_errors().await.iter().all(|error| error.contains("409")));
     phone.go(replaced["url"].as_str().unwrap()).await;
     work_on(&phone, 2, &[]).await;
     for (word, head) in [(1, "2"), (2, "0"), (3, "2")] {

@@ -157,7 +157,7 @@ async fn a_sense_is_the_users_or_golds_or_else_its_own(app: &TestApp) {
     let trees = ["gold", "one"].map(|name| conllu(name, "They/2/nsubj gave/0/root up/2/compound:prt"));
     let (_, api) = app.create(&trees).await;
     let beside = async |query: &str| {
-        let both = app.json(&format!("{api}/sentences/1/roles?beside=large&predicates=2{query}")).await;
+        let both = app.json(&format!("{api}/sentences/1/roles?model=roberta&beside=large&predicates=2{query}")).await;
         [&both, &both["beside"]].map(|roles| roles["predicates"][0]["roleset"].as_str().unwrap().to_owned())
     };
     let [commonest, predicted] = beside("").await;

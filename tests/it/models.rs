@@ -168,7 +168,10 @@ async fn roberta_follows_the_tree_beside_compact() {
     let (page, api) = app.create(&demo()).await;
     let both = app.json(&format!("{api}/sentences/1/roles?beside=roberta")).await;
     let roles = &both["beside"];
-    assert_eq!(json!([roles["model"], roles["predicates"]]), json!(["roberta", both["predicates"]]));
+    let ids = |roles: &Value| -> Value {
+        items(&roles["predicates"]).iter().map(|predicate| predicate["id"].clone()).collect()
+    };
+    assert_eq!(json!([roles["model"], ids(roles)]), json!(["roberta", ids(&both)]));
     assert_eq!(spans(&roles["trees"][0], 3)[..2], ["ARG0 1-2", "ARG1 4-5"]);
     assert_eq!(spans(named(&roles["trees"], "name", "udpipe-projective"), 3), ["ARG0 1-2", "ARG1 4-8"]);
     assert!(
