@@ -84,11 +84,10 @@ fn train(arguments: &training::Arguments) -> Result<()> {
     let school = School {
         parsers: Parser::shipped(),
         role_models: ROLE_MODELS,
-        host: &host.with_bits(recipe.training.bits),
+        host: &host,
         progress: &training::teacher_progress(),
     };
-    let taught = recipe.teaching.as_ref().map(|teaching| school.trees(teaching, &recipe.base)).transpose()?;
-    let mut trainer = Trainer::new(recipe, taught.unwrap_or_default(), companion, &host)?;
+    let mut trainer = Trainer::new(recipe, companion, &school)?;
     warn(&trainer.warnings);
     let SentenceCounts { all, short_enough, with_phrases } = trainer.sentence_counts;
     tell(&format!("The treebank has {}, {} with a phrase tree", counted(all, "sentence"), grouped(with_phrases)));

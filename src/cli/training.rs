@@ -101,9 +101,10 @@ pub fn progress<Scores>(
 
 /// Says how far a teacher has read, at each hundredth of its text.
 pub fn teacher_progress() -> impl Fn(usize, usize) {
-    let told = std::cell::Cell::new(0);
+    let told = std::cell::Cell::new(None);
     move |done, total| {
-        if told.replace(100 * done / total) != 100 * done / total {
+        let hundredths = Some(100 * done / total.max(1));
+        if told.replace(hundredths) != hundredths {
             tell(&format!("The teacher has read {} of {}", grouped(done), counted(total, "word")));
         }
     }

@@ -74,7 +74,24 @@ fn a_parser_learns_from_its_teachers_trees_but_not_its_lemmas() {
             .unwrap();
         let refused = train("parser", &recipe, &folder.join("refused"), &folder.join("other cache"));
         assert!(refused.status == 1 && refused.err.contains(refusal), "{to}: {}", refused.err);
+        assert!(!refused.err.contains("The teacher has read"), "{to} is refused only after the teacher's pass");
     }
+}
+
+#[test]
+fn a_teachers_phrase_trees_keep_those_of_the_starting_parser() {
+    let treebank = format!("{{ treebank = '{}/demo/gold.conllu' }}", env!("CARGO_MANIFEST_DIR"));
+    let (folder, recipe) = training::folder(&format!(
+        "start = 'small'\ntrain = {treebank}\ndev = {treebank}\nsplitter = {{ epochs = 0 }}\n\
+         training = {{ epochs = 2, learning_rate = 1e-7, encoder_learning_rate = 1e-7 }}\n\
+         teaching = {{ teacher = 'small', text = ['text.txt'] }}"
+    ));
+    let plain = folder.path().join("text.txt");
+    std::fs::write(&plain, "The heron caught a fish.").unwrap();
+    let student = folder.path().join("student");
+    let trained = train("parser", &recipe, &student, &folder.path().join("cache"));
+    let parsed = run(&["parse", text(&plain), "--parser", text(&student), "--format", "brackets"]);
+    assert!(parsed.out.contains("(NP (DT a) (NN fish))"), "{}{}{}", trained.err, parsed.out, parsed.err);
 }
 
 /// The corpus has no sentence that begins with its time.

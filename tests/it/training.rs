@@ -13,6 +13,7 @@ use tempfile::TempDir;
 use crate::support::{TestApp, demo, items, named, project, run, text};
 use parselens::pipeline::shipped::{PARSERS, ROLE_MODELS};
 use parselens_models::nn::Host;
+use parselens_models::teaching::School;
 
 pub const RECIPE: &str = r#"
 vectors = "compact"
@@ -100,8 +101,12 @@ fn a_resumed_run_equals_an_unbroken_one() {
         };
         Trainer::new(
             Recipe::load(&recipe, ROLE_MODELS).unwrap(),
-            Vec::new(),
-            &Host::from_environment(Device::CPU),
+            &School {
+                parsers: &[],
+                role_models: &[],
+                host: &Host::from_environment(Device::CPU),
+                progress: &|_, _| {},
+            },
             &|_, _| {},
         )
         .unwrap()
@@ -294,6 +299,23 @@ fn a_starting_model_gives_its_weights_by_name_and_leaves_room_for_new_labels() {
     train(&recipe);
     let labels = crate::support::json_file(&folder.join("model.json"))["labels"].to_string();
     assert!(["\"NP\"", "\"VP\""].iter().all(|label| labels.to_uppercase().contains(label)), "{labels}");
+}
+
+/// The corpus has neither "give up" nor a noun as a predicate.
+#[test]
+fn a_run_keeps_its_starting_models_sizes_vectors_predicates_and_senses() {
+    let corpora = &RECIPE[RECIPE.find("train =").unwrap()..RECIPE.find("[training]").unwrap()];
+    let idle = format!("start = \"compact\"\n{corpora}training = {{ epochs = 1, learning_rate = 1e-7 }}\n");
+    let (folder, recipe) = folder(&idle);
+    train(&recipe);
+    let plain = folder.path().join("text.txt");
+    std::fs::write(&plain, "She gave up the job after the decision.").unwrap();
+    let roles = run(&["parse", text(&plain), "--format", "json", "--model", text(folder.path())]).out;
+    assert!(roles.contains("give_up.07") && roles.contains("decide.01"), "{roles}");
+
+    std::fs::write(&recipe, format!("start = \"compact\"{RECIPE}")).unwrap();
+    let refused = run(&["srl", "train", text(&recipe)]);
+    assert!(refused.status == 1 && refused.err.contains("network.width must be 200"), "{}", refused.err);
 }
 
 #[test]

@@ -27,15 +27,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
     };
     let places = arguments.places(&recipe.base)?;
-    let school = School {
-        parsers: PARSERS,
-        role_models: ROLE_MODELS,
-        host: &host.with_bits(recipe.training.bits),
-        progress: &teacher_progress(),
-    };
-    let teach = |teaching| school.roles(teaching, &recipe.base, recipe.inventory());
-    let taught = recipe.teaching.as_ref().map(teach).transpose()?;
-    let mut trainer = Trainer::new(recipe, taught.unwrap_or_default(), &host, &encoding)?;
+    let school = School { parsers: PARSERS, role_models: ROLE_MODELS, host: &host, progress: &teacher_progress() };
+    let mut trainer = Trainer::new(recipe, &school, &encoding)?;
     places.begin(&host.device)?;
     trainer.run(&places.checkpoint, &mut progress(|scores: &Vec<DevScore>| describe(scores))?)?;
     trainer.export(&places.output)?;

@@ -41,7 +41,7 @@ pub fn companion(
         recipe.file
     );
     ensure!(recipe.teaching.is_none(), "{}:1: a model that learns with a parser cannot have teaching", recipe.file);
-    let lessons = Lessons::new(recipe, Vec::new(), true, host)?;
+    let lessons = Lessons::new(recipe, true, host)?;
     let scaling = lessons.start.as_ref().and_then(|start| start.scaling()).unwrap_or_else(Scaling::none);
     Ok(Some(Arc::new(Roles { fingerprint: lessons.fingerprint(&[])?, lessons, scaling, host: host.clone() })))
 }

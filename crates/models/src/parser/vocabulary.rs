@@ -32,11 +32,8 @@ pub struct Vocabulary {
 }
 
 impl Vocabulary {
-    /// Its classes in their places, and then those that only `other` has. Without `other`'s phrases it has none.
+    /// Its classes in their places, and then those that only `other` has.
     pub fn followed_by(mut self, other: Self) -> Self {
-        if other.chains.is_empty() {
-            self.chains.clear();
-        }
         self.tags.extend(other.tags);
         self.features.extend(other.features);
         self.lemma_rules.extend(other.lemma_rules);

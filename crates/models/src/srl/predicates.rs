@@ -18,6 +18,8 @@ const SHAPE: [usize; 2] = [1024, 512];
 const SLOTS: usize = SHAPE[0] * SHAPE[1];
 const EPOCHS: usize = 4;
 const RATE: f32 = 0.12;
+/// Where AdaGrad's sums begin for weights that are trained already, so that a few examples do not undo them.
+pub(super) const SETTLED_SQUARES: f32 = 1.0;
 
 const PENN_TAGS: &str = "CC CD DT EX FW IN JJ JJR JJS LS MD NN NNP NNPS NNS PDT POS PRP PRP$ RB RBR RBS RP SYM TO UH VB VBD VBG VBN VBP VBZ \
     WDT WP WP$ WRB ADD AFX GW HYPH NFP XX";
@@ -173,14 +175,15 @@ impl Finder {
 
     /// Trains with AdaGrad. Each epoch but the last has a share of a teacher's text.
     pub fn learn(
+        start: Option<Self>,
         corpus: &[RoleSentence],
         taught: &[RoleSentence],
         lexicon: &Lexicon,
         vectors: &Vectors,
         random: &mut impl Rng,
     ) -> Self {
-        let mut finder = Self { weights: vec![0.0; SLOTS] };
-        let mut squares = vec![0.01_f32; SLOTS];
+        let mut squares = vec![if start.is_some() { SETTLED_SQUARES } else { 0.01 }; SLOTS];
+        let mut finder = start.unwrap_or_else(|| Self { weights: vec![0.0; SLOTS] });
         let mut order: Vec<&RoleSentence> = corpus.iter().collect();
         for epoch in 0..EPOCHS {
             if !taught.is_empty() {

@@ -10,7 +10,7 @@ use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
 use super::lexicon::Lexicon;
-use super::predicates::Tags;
+use super::predicates::{SETTLED_SQUARES, Tags};
 use super::senses::{Candidate, candidates};
 use super::tagged::{Tagged, tagged};
 use crate::nn::fused::{dot, softmax};
@@ -173,8 +173,9 @@ impl SenseChooser {
             .collect()
     }
 
-    /// Trains with AdaGrad, on a corpus and on a teacher's text. `None` if they show no choice among senses.
+    /// Trains with AdaGrad, on a corpus and on a teacher's text. If they show no choice among senses, it gives `start`.
     pub fn learn(
+        start: Option<Self>,
         corpus: &[RoleSentence],
         taught: &[RoleSentence],
         lexicon: &Lexicon,
@@ -183,9 +184,11 @@ impl SenseChooser {
     ) -> Option<Self> {
         let mut all = examples(corpus, 1.0, lexicon);
         all.extend(examples(taught, TAUGHT_WEIGHT, lexicon));
-        all.first()?;
-        let mut chooser = Self { weights: vec![0.0; SLOTS] };
-        let mut squares = vec![0.1_f32; SLOTS];
+        if all.is_empty() {
+            return start;
+        }
+        let mut squares = vec![if start.is_some() { SETTLED_SQUARES } else { 0.1 }; SLOTS];
+        let mut chooser = start.unwrap_or_else(|| Self { weights: vec![0.0; SLOTS] });
         for _ in 0..EPOCHS {
             all.shuffle(random);
             for example in &all {

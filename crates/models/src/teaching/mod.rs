@@ -88,6 +88,7 @@ impl Reading {
     ) -> Result<()> {
         let total = self.portions.iter().map(|portion| portion.words).sum();
         let mut done = 0;
+        progress(done, total);
         for portion in &self.portions {
             take(portion, kept(&self.folder, &self.sources(portion, None), || self.parse(portion))?)?;
             done += portion.words;
@@ -102,9 +103,10 @@ fn find(name: &str, base: &Path, shipped: &'static [Shipped]) -> Result<Folder> 
 }
 
 impl School<'_> {
-    /// What a parser is taught. `base` is the recipe's folder.
-    pub fn trees(&self, teaching: &Teaching, base: &Path) -> Result<Vec<TaughtSentence>> {
-        let reading = Reading::new(&find(&teaching.teacher, base, self.parsers)?, teaching, base, self.host)?;
+    /// What a parser is taught. `base` is the recipe's folder, and the teacher runs in the recipe's `bits`.
+    pub fn trees(&self, teaching: &Teaching, base: &Path, bits: Option<Bits>) -> Result<Vec<TaughtSentence>> {
+        let host = &self.host.with_bits(bits);
+        let reading = Reading::new(&find(&teaching.teacher, base, self.parsers)?, teaching, base, host)?;
         let mut all = Vec::new();
         reading.run(self.progress, |_, sentences| {
             all.extend(sentences);
@@ -119,16 +121,18 @@ impl School<'_> {
         &self,
         teaching: &Teaching,
         base: &Path,
+        bits: Option<Bits>,
         inventory: Inventory,
     ) -> Result<Vec<(RoleSentence, DependencyTree)>> {
+        let host = &self.host.with_bits(bits);
         let folder = find(&teaching.teacher, base, self.role_models)?;
         let fingerprint = folder.fingerprint()?;
-        let mut model = Model::load(&folder, self.host, None)?;
+        let mut model = Model::load(&folder, host, None)?;
         ensure!(model.lexicon.inventory() == inventory, "{folder}:1: this teacher lacks {}'s roles", inventory.name());
         // A student would learn an argument that was left out as no argument.
         model.labeller.least_confidence = 0.0;
         let parser = find(teaching.parser.as_deref().unwrap_or(USUAL_PARSER), base, self.parsers)?;
-        let reading = Reading::new(&parser, teaching, base, self.host)?;
+        let reading = Reading::new(&parser, teaching, base, host)?;
         let mut all = Vec::new();
         reading.run(self.progress, |portion, sentences| {
             let sources = reading.sources(portion, Some(&fingerprint));

@@ -19,12 +19,27 @@ pub fn read_recipe<T: DeserializeOwned>(path: &Path, manual: &str) -> Result<T> 
     Ok(toml::from_str(&text).map_err(refuse)?)
 }
 
-/// Resolves a path of a recipe in the folder `base`. It may begin with `$NAME/` for an environment variable.
+/// Resolves a path of a recipe in the folder `base`. Its first part may be `$NAME`, for an environment variable.
 pub fn recipe_path(base: &Path, path: &str) -> Result<PathBuf> {
-    let Some((variable, rest)) = path.strip_prefix('$').and_then(|path| path.split_once('/')) else {
+    let Some(named) = path.strip_prefix('$') else {
         return Ok(base.join(path));
     };
+    let (variable, rest) = named.split_once('/').unwrap_or((named, ""));
     let root = std::env::var_os(variable)
         .with_context(|| format!("the recipe needs the environment variable {variable}, for '{path}'"))?;
-    Ok(Path::new(&root).join(rest))
+    Ok(if rest.is_empty() { root.into() } else { Path::new(&root).join(rest) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_variable_is_a_whole_path_or_its_first_part() {
+        let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+        let resolve = |path: &str| recipe_path(Path::new("base"), path).unwrap();
+        assert_eq!(resolve("$CARGO_MANIFEST_DIR"), root);
+        assert_eq!(resolve("$CARGO_MANIFEST_DIR/a/b"), root.join("a/b"));
+        assert_eq!(resolve("a$b"), Path::new("base/a$b"));
+    }
 }

@@ -46,7 +46,7 @@ impl EncoderFiles {
             ensure!(
                 kept.is_sorted_by(|one, next| one < next) && kept.last().is_some_and(|&layer| layer <= last),
                 "{}:1: layers must list some of this encoder's, from 0 to {last}, in rising order",
-                recipe.encoder_name()
+                recipe.file
             );
             files.config.num_hidden_layers = kept.len();
             files.layers.clone_from(kept);

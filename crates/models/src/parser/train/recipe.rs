@@ -17,6 +17,8 @@ use crate::parser::network::Architecture;
 pub struct Recipe {
     #[serde(skip)]
     pub base: PathBuf,
+    #[serde(skip)]
+    pub file: String,
     /// The parsers that it may name.
     #[serde(skip)]
     pub shipped: &'static [Shipped],
@@ -142,7 +144,8 @@ impl Training {
 impl Recipe {
     pub fn load(path: &Path, shipped: &'static [Shipped]) -> Result<Self> {
         let base = path.parent().unwrap_or(path).to_owned();
-        let recipe = Self { base, shipped, ..read_recipe(path, "docs/parser-training.md")? };
+        let recipe =
+            Self { base, file: path.display().to_string(), shipped, ..read_recipe(path, "docs/parser-training.md")? };
         let file = path.display();
         let network = recipe.network;
         let training = recipe.training;

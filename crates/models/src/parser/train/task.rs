@@ -102,7 +102,7 @@ impl ParserTask {
         })
     }
 
-    /// Returns a fingerprint of the sentences.
+    /// Returns a fingerprint of the sentences. A starting parser's phrases go if neither they nor the treebank keep them up.
     pub fn add_taught(&mut self, sentences: Vec<TaughtSentence>) -> Result<String> {
         let mut hasher = blake3::Hasher::new();
         let forms = sentences.iter().flat_map(|sentence| &sentence.words).map(|word| word.form.as_str());
@@ -113,6 +113,9 @@ impl ParserTask {
             if sequence_length(&words) <= self.encoder.longest() {
                 self.examples.push(Example { words, gold: taught_gold(sentence, &self.vocabulary), with_roles: None });
             }
+        }
+        if self.examples.iter().all(|example| example.gold.phrases.is_none()) {
+            Arc::make_mut(&mut self.vocabulary).chains.clear();
         }
         Ok(hasher.finalize().to_string())
     }

@@ -67,10 +67,9 @@ fn first_word(lemma: &str) -> &str {
 }
 
 impl Rolesets {
-    /// `table` is a file's name and text, with the columns roleset, name, role, function and description.
-    pub fn learn(corpus: &[RoleSentence], table: Option<(&str, &str)>) -> Result<Self, Refusal> {
+    /// A table with the columns roleset, name, role, function and description.
+    pub fn read(file: &str, text: &str) -> Result<Self, Refusal> {
         let mut lexicon = Self::default();
-        let (file, text) = table.unwrap_or_default();
         for (number, line) in (1..).zip(text.lines()).skip(1).filter(|(_, line)| !line.is_empty()) {
             let &[roleset, gloss, role, _, description] = line.split('\t').collect::<Vec<_>>().as_slice() else {
                 return Err(Refusal::new(
@@ -86,13 +85,18 @@ impl Rolesets {
                 entry.roles.insert(role.to_owned(), description.trim().to_owned());
             }
         }
+        Ok(lexicon)
+    }
+
+    /// Adds what a corpus shows of their use.
+    pub fn learn(&mut self, corpus: &[RoleSentence]) {
         let mut uses: BTreeMap<String, BTreeMap<&str, usize>> = BTreeMap::new();
         for sentence in corpus {
             for proposition in &sentence.propositions {
                 let word = sentence.words[proposition.predicate].to_lowercase();
                 *uses.entry(word).or_default().entry(first_word(&proposition.lemma)).or_default() += 1;
                 let name = format!("{}.{}", proposition.lemma, proposition.sense.as_deref().unwrap_or_default());
-                if let Some(roleset) = lexicon.rolesets.get_mut(&name) {
+                if let Some(roleset) = self.rolesets.get_mut(&name) {
                     roleset.uses += 1;
                 }
             }
@@ -101,8 +105,7 @@ impl Rolesets {
             let (lemma, _) = lemmas.into_iter().max_by_key(|&(_, count)| count)?;
             Some((word, lemma.to_owned()))
         };
-        lexicon.lemmas = uses.into_iter().filter_map(commonest).collect();
-        Ok(lexicon)
+        self.lemmas.extend(uses.into_iter().filter_map(commonest));
     }
 
     fn is_listed(&self, lemma: &str) -> bool {

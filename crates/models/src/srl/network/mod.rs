@@ -25,16 +25,17 @@ use self::words::Words;
 use crate::nn::precomputed::Layers;
 use crate::nn::{Lstm, Packing, Parameters, select_rows};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum SyntaxLayer {
+    #[default]
     SpanGcn,
     DependencyGcn,
     None,
 }
 
 /// The choices that a recipe makes about the network.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Architecture {
     pub syntax: SyntaxLayer,
@@ -113,12 +114,19 @@ impl<Vectors> Example<'_, Vectors> {
 }
 
 impl Architecture {
+    /// By their names in a recipe.
+    pub fn widths(&self) -> [(&'static str, usize); 4] {
+        [
+            ("width", self.width),
+            ("flag_width", self.flag_width),
+            ("predicate_width", self.predicate_width),
+            ("argument_width", self.argument_width),
+        ]
+    }
+
     /// Why no network can be built to these sizes, if so.
     pub fn fault(&self) -> Option<&'static str> {
-        if [self.width, self.flag_width, self.predicate_width, self.argument_width]
-            .iter()
-            .any(|width| !(1..=2048).contains(width))
-        {
+        if self.widths().iter().any(|(_, width)| !(1..=2048).contains(width)) {
             Some("every width must be between 1 and 2048")
         } else if !(1..=32).contains(&self.lower_layers) || self.upper_layers > 32 {
             Some("lower_layers must be between 1 and 32, and upper_layers at most 32")

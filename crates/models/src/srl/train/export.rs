@@ -8,6 +8,7 @@ use candle_core::Device;
 
 use super::input::WordFiles;
 use super::lessons::Lessons;
+use super::start::StartingModel;
 use crate::nn::folder::{Checksums, write_manifest};
 use crate::nn::storage::{Tensors, stored_parameters};
 use crate::nn::train::Stream;
@@ -39,11 +40,12 @@ pub fn write_model(
     let mut has_sense_chooser = false;
     if let WordFiles::Vectors(_, vectors) = files {
         let random = &mut recipe.plan().random(Stream::Other);
-        Finder::learn(&lessons.train.sentences, &lessons.text.sentences, &lessons.lexicon, vectors, random)
-            .store(&mut tensors)?;
-        let learn = || {
-            SenseChooser::learn(&lessons.train.sentences, &lessons.text.sentences, &lessons.lexicon, vectors, random)
-        };
+        let Lessons { train, text, lexicon, .. } = lessons;
+        let start = lessons.start.as_deref().filter(|start| start.shares_features(files, lexicon));
+        let finder = start.map(StartingModel::finder).transpose()?;
+        Finder::learn(finder, &train.sentences, &text.sentences, lexicon, vectors, random).store(&mut tensors)?;
+        let chooser = start.map(StartingModel::sense_chooser).transpose()?.flatten();
+        let learn = || SenseChooser::learn(chooser, &train.sentences, &text.sentences, lexicon, vectors, random);
         if let Some(chooser) = lessons.lexicon.frames().is_none().then(learn).flatten() {
             chooser.store(&mut tensors)?;
             has_sense_chooser = true;

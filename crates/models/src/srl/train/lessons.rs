@@ -27,7 +27,7 @@ use crate::srl::senses::candidates;
 use crate::srl::tagged::tagged;
 use crate::srl::tags::{self, TaggedSpan};
 use crate::srl::tagset::Tagset;
-use parselens_core::corpus::{DependencyTree, DevScore, RoleSentence};
+use parselens_core::corpus::{DevScore, RoleSentence};
 
 pub struct Lessons {
     pub recipe: Recipe,
@@ -65,11 +65,11 @@ struct Drawn {
 
 impl Lessons {
     /// `is_tuned` says whether the vectors will come from a tuned encoder.
-    pub fn new(recipe: Recipe, text: Vec<(RoleSentence, DependencyTree)>, is_tuned: bool, host: &Host) -> Result<Self> {
+    pub fn new(recipe: Recipe, is_tuned: bool, host: &Host) -> Result<Self> {
         let train = Data::load(&recipe, &recipe.train)?;
         let dev = Data::load(&recipe, &recipe.dev)?;
-        let lexicon = lexicon(&recipe, &train, &dev)?;
         let start = recipe.start.as_ref().map(|name| StartingModel::read(&recipe, name)).transpose()?.map(Arc::new);
+        let lexicon = lexicon(&recipe, start.as_deref(), &train, &dev)?;
         let labels = match &start {
             Some(start) => start.manifest.labels.clone().followed_by(train.labels(&recipe)),
             None => train.labels(&recipe),
@@ -82,7 +82,7 @@ impl Lessons {
         let tagset = Tagset::learn(&train.sentences, &lexicon)?;
         let backend = backend(is_tuned, host);
         let training_backend = recipe.training.bits.map_or(backend, |bits| Backend::with_bits(bits, &host.device.0));
-        let text = Data::of_taught(&recipe, text);
+        let text = Data::of_taught(&recipe, Vec::new());
         Ok(Self { recipe, train, dev, text, lexicon, tagset, labels, start, backend, training_backend, taught })
     }
 

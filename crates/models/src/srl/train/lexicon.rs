@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::data::Data;
 use super::recipe::Recipe;
+use super::start::StartingModel;
 use crate::srl::lexicon::Lexicon;
 use crate::srl::lexicon::framenet::FrameTable;
 use crate::srl::lexicon::propbank::Rolesets;
@@ -13,7 +14,7 @@ use parselens_core::corpus::Inventory;
 use parselens_core::formats::{self, InputFile, Limits};
 
 /// Read before training starts, so that a wrong path does not show only at the end.
-pub fn lexicon(recipe: &Recipe, train: &Data, dev: &Data) -> Result<Lexicon> {
+pub fn lexicon(recipe: &Recipe, start: Option<&StartingModel>, train: &Data, dev: &Data) -> Result<Lexicon> {
     let read = |path: &String| -> Result<(String, String)> {
         let file = InputFile::open(&recipe.path(path)?, &Limits::widest())?;
         Ok((file.name.clone(), formats::read_text(&file, &Limits::widest())?))
@@ -30,7 +31,12 @@ pub fn lexicon(recipe: &Recipe, train: &Data, dev: &Data) -> Result<Lexicon> {
         "{}:1: this corpus has frames, so the recipe needs a table of them under `frames`",
         train.file
     );
-    let table = recipe.rolesets.as_ref().map(read).transpose()?;
-    let table = table.as_ref().map(|(file, text)| (file.as_str(), text.as_str()));
-    Ok(Lexicon::PropBank(Rolesets::learn(&train.sentences, table)?))
+    let known = start.map(|start| &start.lexicon);
+    let mut rolesets = match (recipe.rolesets.as_ref().map(read).transpose()?, known) {
+        (Some((file, text)), _) => Rolesets::read(&file, &text)?,
+        (None, Some(Lexicon::PropBank(known))) => known.clone(),
+        (None, _) => Rolesets::default(),
+    };
+    rolesets.learn(&train.sentences);
+    Ok(Lexicon::PropBank(rolesets))
 }

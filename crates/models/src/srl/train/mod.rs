@@ -17,13 +17,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use self::data::Data;
 use self::input::WordFiles;
 use self::lessons::Lessons;
 pub use self::recipe::Recipe;
 use self::task::RoleTask;
-use crate::nn::Host;
 use crate::nn::train::Training;
-use parselens_core::corpus::{DependencyTree, DevScore, RoleSentence};
+use crate::teaching::School;
+use parselens_core::corpus::DevScore;
 
 pub type Event = crate::nn::train::Event<Vec<DevScore>>;
 
@@ -33,18 +34,20 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// `text` is what the recipe's teacher made of its text.
+    /// `school` is asked for the teacher's text only once the rest of the recipe has proved usable.
     ///
     /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
-    pub fn new(
-        recipe: Recipe,
-        text: Vec<(RoleSentence, DependencyTree)>,
-        host: &Host,
-        encoding: &input::Encoding<'_>,
-    ) -> Result<Self> {
+    pub fn new(recipe: Recipe, school: &School<'_>, encoding: &input::Encoding<'_>) -> Result<Self> {
+        let host = school.host;
+        let recipe = recipe.with_starting_vectors()?;
         let files = WordFiles::read(&recipe)?;
         let plan = recipe.plan();
-        let lessons = Lessons::new(recipe, text, matches!(files, WordFiles::Adapters(_)), host)?;
+        let mut lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), host)?;
+        let recipe = &lessons.recipe;
+        if let Some(teaching) = &recipe.teaching {
+            let text = school.roles(teaching, &recipe.base, recipe.training.bits, recipe.inventory())?;
+            lessons.text = Data::of_taught(recipe, text);
+        }
         let fingerprint =
             lessons.fingerprint(&files.named().into_iter().map(|(_, bytes)| bytes).collect::<Vec<_>>())?;
         let input = Arc::new(input::input(&lessons, &files, host, encoding)?);

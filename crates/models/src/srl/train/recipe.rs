@@ -9,6 +9,7 @@ use crate::nn::Bits;
 use crate::nn::folder::{Folder, Shipped};
 use crate::nn::train::{Plan, Schedule, Teaching, read_recipe, recipe_path};
 use crate::srl::graph::Trust;
+use crate::srl::manifest::Manifest;
 use crate::srl::network::{Architecture, Dropout};
 use parselens_core::corpus::Inventory;
 
@@ -33,6 +34,10 @@ pub struct Recipe {
     /// The model leaves out arguments that are less probable than this. It can be chosen after a run, on its checkpoint.
     #[serde(skip_serializing)]
     pub least_confidence: Option<f32>,
+    #[serde(rename = "network", skip_serializing)]
+    given_network: Option<Architecture>,
+    /// The given one, or else the starting model's.
+    #[serde(skip_deserializing)]
     pub network: Architecture,
     #[serde(default)]
     pub training: TrainingSettings,
@@ -150,8 +155,33 @@ impl Recipe {
         recipe.base = path.parent().unwrap_or(Path::new("")).to_owned();
         recipe.shipped = shipped;
         recipe.file = path.display().to_string();
+        recipe.network = recipe.settled_network().with_context(|| format!("{}:1", path.display()))?;
         recipe.check().with_context(|| format!("{}:1", path.display()))?;
         Ok(recipe)
+    }
+
+    fn start_manifest(&self) -> Result<Option<Manifest>> {
+        let Some(name) = &self.start else { return Ok(None) };
+        let folder = self.folder(name)?;
+        Ok(Some(Manifest::read(&folder).with_context(|| format!("{folder} is not a model to start from"))?))
+    }
+
+    fn settled_network(&self) -> Result<Architecture> {
+        match &self.given_network {
+            Some(given) => Ok(given.clone()),
+            None => {
+                Ok(self.start_manifest()?.context("the recipe needs a network, or a start to take it from")?.network)
+            }
+        }
+    }
+
+    /// A recipe that names no input reads the vectors of a starting model that reads nothing else.
+    pub fn with_starting_vectors(mut self) -> Result<Self> {
+        let names_input = self.vectors.is_some() || self.encoder.is_some();
+        if !names_input && self.start_manifest()?.is_some_and(|start| start.context.is_none()) {
+            self.vectors.clone_from(&self.start);
+        }
+        Ok(self)
     }
 
     fn check(&self) -> Result<()> {

@@ -1,18 +1,25 @@
 //! Starts a run from a trained model. What belongs to a label, a role or a frame is matched by that one's name.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 
+use super::input::WordFiles;
 use super::recipe::Recipe;
+use crate::nn::folder::Folder;
 use crate::nn::storage::{Tensors, restore};
 use crate::srl::input::Scaling;
+use crate::srl::lexicon::Lexicon;
 use crate::srl::manifest::Manifest;
 use crate::srl::model::stored_weights;
+use crate::srl::predicates::Finder;
+use crate::srl::sense_chooser::SenseChooser;
 use crate::srl::tags;
 use crate::srl::tagset::TagNames;
 
 pub struct StartingModel {
     pub manifest: Manifest,
+    pub lexicon: Lexicon,
+    folder: Folder,
     tensors: Tensors,
 }
 
@@ -53,9 +60,36 @@ fn by_name(new: &IndexSet<String>, old: &IndexSet<String>, each: usize) -> Axis 
 impl StartingModel {
     pub fn read(recipe: &Recipe, name: &str) -> Result<Self> {
         let folder = recipe.folder(name)?;
-        let read = Manifest::read(&folder)
-            .and_then(|manifest| Ok(Self { tensors: stored_weights(&folder, &manifest)?, manifest }));
-        read.with_context(|| format!("{folder}:1: this is not a model to start from"))
+        let refusal = format!("{folder}:1: this is not a model to start from");
+        let read = || -> Result<Self> {
+            let manifest = Manifest::read(&folder)?;
+            let lexicon = Lexicon::load(&folder, manifest.inventory)?;
+            Ok(Self { tensors: stored_weights(&folder, &manifest)?, lexicon, manifest, folder })
+        };
+        let start = read().context(refusal)?;
+        // Other widths would throw its weights away.
+        for ((name, width), (_, wanted)) in recipe.network.widths().into_iter().zip(start.manifest.network.widths()) {
+            let file = &recipe.file;
+            ensure!(
+                width == wanted,
+                "{file}:1: network.{name} must be {wanted}, as in the starting model; or leave network out"
+            );
+        }
+        Ok(start)
+    }
+
+    /// Whether its finder of predicates and its chooser of senses would read the same features in the new model.
+    pub fn shares_features(&self, files: &WordFiles, lexicon: &Lexicon) -> bool {
+        let has_file = |(name, bytes): (&str, &[u8])| self.folder.read(name).is_ok_and(|own| *own == *bytes);
+        self.manifest.inventory == lexicon.inventory() && files.named().into_iter().all(has_file)
+    }
+
+    pub fn finder(&self) -> Result<Finder> {
+        Finder::restore(&self.tensors)
+    }
+
+    pub fn sense_chooser(&self) -> Result<Option<SenseChooser>> {
+        self.manifest.has_sense_chooser.then(|| SenseChooser::restore(&self.tensors)).transpose()
     }
 
     /// How it standardises an encoder's vectors, if it reads any.
