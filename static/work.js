@@ -84,7 +84,7 @@ function sendWhenSynced(form, mayGo) {
 function mayHandIn() {
   const left = unfinished();
   const named = `${left.slice(0, 10).join(", ")}${left.length > 10 ? ` and ${left.length - 10} more` : ""}`;
-  const question = `${left.length === 1 ? `Sentence ${named} is` : `Sentences ${named} are`} not ${isFindingErrors ? "changed" : "finished"}. Hand in all the same?`;
+  const question = `${left.length === 1 ? `Sentence ${named} is` : `Sentences ${named} are`} not ${isFindingErrors ? "changed" : "finished"}. ${isFindingErrors ? "Some may have no error. " : ""}Hand in all the same?`;
   return !left.length || confirm(question);
 }
 

@@ -1,16 +1,18 @@
 //! Links for the playground, exercises and embedded trees. Each holds a copy, and nothing that names its comparison.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::access::{hash, keys, secret};
 use super::activity::{Activity, Purpose};
-use super::{App, Error, Result, pristine_demo};
+use super::{App, Error, Opened, Result, pristine_demo};
 use crate::app::lesson::Copied;
 use crate::pipeline::{FileChoices, FileReader};
 use crate::store::LinkRecord;
 use parselens_core::corpus::{excerpt, grouped};
 use parselens_core::eval::view::sentence::sentence_view;
-use parselens_core::eval::{Evaluation, Options};
+use parselens_core::eval::{Analysed, Evaluation, LabelDetail, Options};
 use parselens_core::formats::{InputFile, Limits, Side, is_running_text};
 
 /// The most sentences in one exercise.
@@ -98,7 +100,7 @@ impl LinkContent {
                 ""
             };
             return Err(Error::Invalid(format!(
-                "no such sentence will do: it needs at most {MOST_WORDS} words{needs}"
+                "none of these sentences can be used: one needs at most {MOST_WORDS} words{needs}"
             )));
         }
         Ok(Self { purpose, sentences })
@@ -144,6 +146,12 @@ pub(super) fn check_playable(words: usize) -> Result<()> {
 }
 
 impl App {
+    /// The trees to find errors in. Participants' entries are not parsers', and subtypes are ignored as in an exercise.
+    pub async fn parsers_of(&self, opened: &Opened) -> Result<Arc<Analysed>> {
+        let options = Options { labels: Some(LabelDetail::Universal), ..opened.evaluation.options.clone() };
+        Ok(self.open_without_entries(&opened.record.id, options).await?.evaluation)
+    }
+
     /// `comparison` is the one that it was copied from, which may then list it.
     pub async fn add_link(
         &self,

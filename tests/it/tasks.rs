@@ -33,6 +33,31 @@ pub async fn task(app: &TestApp, files: &[InputFile], rules: Value) -> (String, 
 }
 
 #[tokio::test]
+async fn an_entry_is_never_given_out_as_a_parsers_tree() {
+    let app = TestApp::new().await;
+    let files = [conllu("gold", GOLD), conllu("parser", &GOLD.replace("mice/2", "mice/1"))];
+    let (api, id) = task(&app, &files, json!({"feedback": "totals"})).await;
+    hand_in(&app, &id, "Ann", &conllu("out", &GOLD.replace("nsubj:pass", "obj")), None).await.expect(201);
+    let link = app.send_json("POST", &format!("{api}/links"), json!({"purpose": "find-error"})).await;
+    assert_eq!(link.expect(201).json()["sentences"], 1);
+}
+
+#[tokio::test]
+async fn a_new_tasks_form_leaves_the_leaderboard_to_how_it_is_answered() {
+    for (answer, is_shown) in [("file", true), ("label", false)] {
+        let app = TestApp::new().await;
+        let (page, _) = app.create(&[conllu("gold", GOLD)]).await;
+        let address = format!("{page}/tasks");
+        let form = app.get(&address).await.expect(200);
+        assert!(form.text().contains(r#"<option value="" selected>Shown for files"#), "{}", form.text());
+        let fields = format!("answer={answer}&feedback=none&leaderboard=");
+        let made = app.send("POST", &address, &[("content-type", "application/x-www-form-urlencoded")], fields).await;
+        let id = made.expect(303).header("location").rsplit('/').next().unwrap().to_owned();
+        assert_eq!(app.get(&format!("/t/{id}")).await.expect(200).text().contains("<h2>Leaderboard"), is_shown);
+    }
+}
+
+#[tokio::test]
 async fn what_is_told_is_the_mark_and_the_comparisons_score() {
     let app = TestApp::new().await;
     let (api, id) =

@@ -45,7 +45,7 @@ fn name_to_use(given: &str, participant: &Participant) -> Result<String> {
 fn name_taken(name: &str) -> Error {
     let name = excerpt(name);
     Error::Forbidden(format!(
-        "someone has handed in as '{name}'; if that was you, use your private link or token, which the task's owner can replace, and otherwise another name"
+        "someone has handed in as '{name}', so choose another name. If that was you, use your private link or token; the task's owner can give you a new one"
     ))
 }
 

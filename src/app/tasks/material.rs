@@ -113,8 +113,12 @@ pub(super) fn judge(gold: &Source, answer: Source, rules: &Rules, limits: &Limit
 fn faulty_tree(evaluation: &Analysed, sentence: usize) -> Result<Arcs> {
     let view = sentence_view(evaluation, sentence, false).ok_or(Error::NotFound("sentence"))?;
     let mut copied = Copied::from_treebank(evaluation.gold(), sentence);
-    let none =
-        || format!("finding errors needs a parser's tree on gold's own words, and sentence {} has none", sentence + 1);
+    let none = || {
+        format!(
+            "finding errors needs a parser's tree on gold's own words, and sentence {} has none; add a parser under Files",
+            sentence + 1
+        )
+    };
     copied.add_faulty_tree(&view, |_| true).ok_or_else(|| Error::Invalid(none()))?;
     Ok(arcs(&copied.start(Some(Activity::FindError))))
 }

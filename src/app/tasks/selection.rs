@@ -7,6 +7,7 @@ use crate::app::links::LinkContent;
 use crate::app::{Error, NewComparison, Opened, Result, StoredSettings};
 use crate::pipeline::Upload;
 use parselens_core::corpus::{DependencyTree, Treebank, counted, grouped, is_well_formed};
+use parselens_core::eval::Evaluation;
 use parselens_core::formats::{InputFile, write};
 
 /// Anyone who can read a comparison may copy this much of it.
@@ -27,15 +28,15 @@ fn named(name: &str, gold: InputFile, systems: Vec<InputFile>) -> NewComparison 
     NewComparison { name: Some(name.chars().take(100).collect()), upload, settings: StoredSettings::None }
 }
 
-/// Gold's sentences with these indices. `with_errors` keeps those that a parser has wrong, and adds its trees.
-pub fn from_sentences(opened: &Opened, sentences: &[usize], with_errors: bool) -> Result<NewComparison> {
+/// Gold's sentences with these indices. With `parsers`, it keeps those that one has wrong, and adds its trees.
+pub fn from_sentences(opened: &Opened, sentences: &[usize], parsers: Option<&Evaluation>) -> Result<NewComparison> {
     let evaluation = &opened.evaluation;
     let gold = opened.evaluation.gold();
     let name = |count: usize| format!("{} of {}", counted(count, "sentence"), opened.record.name);
     if !evaluation.comparison.has_gold || sentences.is_empty() {
         return Err(Error::Invalid("a task needs at least one sentence with a gold tree".to_owned()));
-    } else if with_errors {
-        let copies = LinkContent::copy(evaluation, Purpose::Exercise(Activity::FindError), sentences, None)?.sentences;
+    } else if let Some(parsers) = parsers {
+        let copies = LinkContent::copy(parsers, Purpose::Exercise(Activity::FindError), sentences, None)?.sentences;
         let gold = treebank(copies.iter().filter_map(|copied| Some((copied, tree(copied.gold.as_ref()?)))));
         let parsed = treebank(copies.iter().map(|copied| (copied, copied.start(Some(Activity::FindError)))));
         return Ok(named(&name(copies.len()), file("gold.conllu", &gold), vec![file("parser.conllu", &parsed)]));

@@ -44,10 +44,13 @@ pub struct CreatedLink {
 }
 
 pub async fn copy(site: &Site, filter: Filter, opened: Opened, request: LinkRequest) -> Reply<LinkContent> {
-    // An exercise ignores subtypes, and so must the choice of a tree with errors.
-    let options = Options { labels: Some(LabelDetail::Universal), ..opened.evaluation.options.clone() };
-    let copied_from = match request.purpose {
-        Purpose::Exercise(Activity::FindError) => site.app.open(&opened.record.id, options).await?.evaluation,
+    let copied_from = match (request.purpose, &request.system) {
+        (Purpose::Exercise(Activity::FindError), None) => site.app.parsers_of(&opened).await?,
+        (Purpose::Exercise(Activity::FindError), Some(_)) => {
+            // An exercise ignores subtypes, and so must the choice of a tree with errors.
+            let options = Options { labels: Some(LabelDetail::Universal), ..opened.evaluation.options.clone() };
+            site.app.open(&opened.record.id, options).await?.evaluation
+        }
         _ => Arc::clone(&opened.evaluation),
     };
     site.compute(move || {

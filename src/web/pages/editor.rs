@@ -101,7 +101,8 @@ fn label_hints(tree: &DependencyTree, start: &DependencyTree) -> Vec<String> {
             let title = entry.title.to_lowercase();
             if title.trim_start_matches("nominal ") == typed {
                 0
-            } else if typed.len() > 3 && title.contains(&typed) {
+            } else if (typed.len() > 3 && title.contains(&typed)) || (typed.len() > 2 && entry.term.starts_with(&typed))
+            {
                 1
             } else {
                 strsim::osa_distance(&typed, entry.term)

@@ -75,7 +75,7 @@ impl RulesForm {
         ];
         [
             self.select::<AnswerKind>("answer", "How it is answered", &answers),
-            self.select::<InputKind>("input", "What a file is made from", &["The words and sentences", "Raw text"]),
+            self.select::<InputKind>("input", "What they are given", &["The words and sentences", "Raw text"]),
         ]
     }
 
@@ -91,12 +91,17 @@ impl RulesForm {
                     "Practice: their score and the right trees",
                 ],
             ),
-            self.select::<Leaderboard>(
-                "leaderboard",
-                "The leaderboard",
-                &["Shown, with names", "Shown, without names", "Hidden"],
-            ),
+            self.leaderboard_select(),
         ]
+    }
+
+    /// A new task's may be left to follow how it is answered.
+    fn leaderboard_select(&self) -> Select {
+        let chosen = self.values.value("leaderboard");
+        let usual = chosen.is_empty().then_some(("", "Shown for files, hidden for the editor"));
+        let names = Leaderboard::ALL.iter().map(|choice| choice.name());
+        let choices = names.zip(["Shown, with names", "Shown, without names", "Hidden"]);
+        Select::new("leaderboard", "The leaderboard", chosen, usual.into_iter().chain(choices))
     }
 
     /// The settings that the menus show.
@@ -173,7 +178,7 @@ pub async fn new(site: State, Path(id): Path<String>, params: Params) -> Page {
     let mut form = RulesForm::of(&Rules { settings: query, ..Rules::usual(answer) }, &params, false);
     form.is_ud = frame.comparison().is_ud();
     if params.problem().is_none() {
-        form.values = form.values.with("metric", settings.value("metric"));
+        form.values = form.values.with("metric", settings.value("metric")).with("leaderboard", "");
     }
     let size = format!("{} and {}", counted(gold.sentence_count(), "sentence"), counted(gold.word_count(), "word"));
     render(&NewTask { urls: &site.urls, frame: &frame, size, form })

@@ -1,5 +1,7 @@
 //! The three ways to a task's gold: a file, chosen sentences, or typed ones. Each makes a comparison, and goes on to the rules.
 
+use std::ops::Deref;
+
 use askama::Template;
 use axum::body::Bytes;
 use axum::extract::{Multipart, Path};
@@ -55,7 +57,9 @@ pub async fn select(
 ) -> Reply<(SetCookie, Redirect)> {
     let form = Params::parse(&body);
     let answer = if form.get("answer") == Some("find-error") { "find-error" } else { "attach" };
-    let copy = move |opened: &crate::app::Opened, params: &Params| {
+    let opened = site.open_page(&id, &params).await?;
+    let parsers = if answer == "find-error" { Some(site.app.parsers_of(&opened).await?) } else { None };
+    let copy = move || {
         let count = opened.evaluation.gold().sentence_count();
         let index = |text: &str| {
             let number = parse_number::<usize>(text).ok().filter(|number| (1..=count).contains(number));
@@ -65,19 +69,13 @@ pub async fn select(
         };
         let picked: std::collections::BTreeSet<usize> = form.list("pick").map(index).collect::<Reply<_>>()?;
         let sentences = if picked.is_empty() {
-            search(&opened.evaluation, &params.filter(opened)?)?.sentences
+            search(&opened.evaluation, &params.filter(&opened)?)?.sentences
         } else {
             Vec::from_iter(picked)
         };
-        Ok(from_sentences(opened, &sentences, answer == "find-error")?)
+        Ok(from_sentences(&opened, &sentences, parsers.as_deref().map(Deref::deref))?)
     };
-    store_and_open_rules(
-        &site,
-        &visitor,
-        site.work(&id, params, copy).await?,
-        &Params::default().with("answer", answer),
-    )
-    .await
+    store_and_open_rules(&site, &visitor, site.compute(copy).await?, &Params::default().with("answer", answer)).await
 }
 
 pub async fn typed(site: State, Path(id): Path<String>, visitor: Visitor, body: Bytes) -> Reply<(SetCookie, Redirect)> {
