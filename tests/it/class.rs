@@ -120,6 +120,9 @@ async fn a_teacher_and_three_students() {
     third.go(&private).await;
     has_head(&third, 1, "2").await;
     third.shows("main", "2 finished").await;
+    // The receipt's page may still have been drawing its tree when the server stopped.
+    let errors = second.console_errors().await;
+    assert!(errors.iter().all(|error| error.ends_with("ERR_CONNECTION_REFUSED")), "{errors:?}");
     for (head, score) in [(0, "UAS 80.00"), (2, "UAS 100.00")] {
         attach(&third, &[(1, head)]).await;
         third.shows(".work", "not as handed in: sentence 1").await;
