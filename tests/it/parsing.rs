@@ -84,14 +84,14 @@ fn a_sentence_gets_words_tags_two_trees_and_roles() {
 #[test]
 fn a_passive_keeps_its_recipient_and_senses_follow_the_context() {
     let input =
-        "The children were given books. We were given vaccines. He left his keys on the table and left the room.";
+        "The patients were given antibiotics. We were given vaccines. He left his keys on the table and left the room.";
     let roles = parse(input, &["--format", "roles"]).out;
     let cell = |word: &str, column: usize| -> Vec<&str> {
         let rows = roles.lines().map(|line| line.split(' ').collect::<Vec<_>>());
         rows.filter(|row| row.get(3) == Some(&word)).map(|row| row[column]).collect()
     };
     assert_eq!(cell("The", 12), ["(ARG2*"], "{roles}");
-    assert_eq!([cell("books", 12), cell("vaccines", 12)], [["(ARG1*)"]; 2], "{roles}");
+    assert_eq!([cell("antibiotics", 12), cell("vaccines", 12)], [["(ARG1*)"]; 2], "{roles}");
     assert_eq!(cell("left", 7), ["12", "11"], "{roles}");
 }
 
