@@ -87,7 +87,8 @@ fn train(arguments: &training::Arguments) -> Result<()> {
         host: &host,
         progress: &training::teacher_progress(),
     };
-    let mut trainer = Trainer::new(recipe, companion, &school)?;
+    let teach = |teaching: &_, recipe: &Recipe| school.trees(teaching, &recipe.base, recipe.training.bits);
+    let mut trainer = Trainer::new(recipe, teach, companion, &host)?;
     warn(&trainer.warnings);
     let SentenceCounts { all, short_enough, with_phrases } = trainer.sentence_counts;
     tell(&format!("The treebank has {}, {} with a phrase tree", counted(all, "sentence"), grouped(with_phrases)));

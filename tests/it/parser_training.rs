@@ -14,7 +14,6 @@ use tempfile::TempDir;
 use crate::support::{TestApp, project, run, run_with_input, text};
 use parselens::pipeline::shipped::PARSERS;
 use parselens_models::nn::Host;
-use parselens_models::teaching::School;
 
 pub const RECIPE: &str = r#"
 description = "A <b>made-up</b> language"
@@ -168,13 +167,9 @@ fn a_resumed_run_equals_an_unbroken_one() {
     let train = |name: &str, stop: usize| {
         let mut trainer = Trainer::new(
             Recipe::load(&recipe, PARSERS).unwrap(),
+            |_, _| Ok(Vec::new()),
             None,
-            &School {
-                parsers: &[],
-                role_models: &[],
-                host: &Host::from_environment(Device::CPU),
-                progress: &|_, _| {},
-            },
+            &Host::from_environment(Device::CPU),
         )
         .unwrap();
         let output = folder.path().join(name);

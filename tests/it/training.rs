@@ -13,7 +13,6 @@ use tempfile::TempDir;
 use crate::support::{TestApp, demo, items, named, project, run, text};
 use parselens::pipeline::shipped::{PARSERS, ROLE_MODELS};
 use parselens_models::nn::Host;
-use parselens_models::teaching::School;
 
 pub const RECIPE: &str = r#"
 vectors = "compact"
@@ -101,12 +100,8 @@ fn a_resumed_run_equals_an_unbroken_one() {
         };
         Trainer::new(
             Recipe::load(&recipe, ROLE_MODELS).unwrap(),
-            &School {
-                parsers: &[],
-                role_models: &[],
-                host: &Host::from_environment(Device::CPU),
-                progress: &|_, _| {},
-            },
+            |_, _| Ok(Vec::new()),
+            &Host::from_environment(Device::CPU),
             &|_, _| {},
         )
         .unwrap()

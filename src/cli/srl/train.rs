@@ -28,7 +28,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     };
     let places = arguments.places(&recipe.base)?;
     let school = School { parsers: PARSERS, role_models: ROLE_MODELS, host: &host, progress: &teacher_progress() };
-    let mut trainer = Trainer::new(recipe, &school, &encoding)?;
+    let teach =
+        |teaching: &_, recipe: &Recipe| school.roles(teaching, &recipe.base, recipe.training.bits, recipe.inventory());
+    let mut trainer = Trainer::new(recipe, teach, &host, &encoding)?;
     places.begin(&host.device)?;
     trainer.run(&places.checkpoint, &mut progress(|scores: &Vec<DevScore>| describe(scores))?)?;
     trainer.export(&places.output)?;

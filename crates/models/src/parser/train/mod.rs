@@ -26,16 +26,15 @@ pub use self::recipe::Recipe;
 use self::tagger::TaggerTask;
 use self::task::ParserTask;
 use self::text::GoldText;
-use super::Figures;
 use super::learnt::Learnt;
 use super::lexicon::Lexicon;
 use super::splitter::Orthography;
+use super::{Figures, TaughtSentence};
 
 use crate::nn::fused::with_values;
 use crate::nn::storage::stored_parameters;
-use crate::nn::train::Training;
+use crate::nn::train::{Teaching, Training};
 use crate::nn::{Backend, Device, Host, Init, transformer};
-use crate::teaching::School;
 use parselens_core::corpus::Warning;
 use parselens_core::corpus::language::looks_english;
 
@@ -85,9 +84,13 @@ pub struct SentenceCounts {
 }
 
 impl Trainer {
-    /// `school` is asked for the teacher's text only once the rest of the recipe has proved usable.
-    pub fn new(recipe: Recipe, companion: Option<Arc<dyn Companion>>, school: &School<'_>) -> Result<Self> {
-        let host = school.host;
+    /// `teach` gives what the teacher made of its text. It is called only once the rest of the recipe has proved usable.
+    pub fn new(
+        recipe: Recipe,
+        teach: impl FnOnce(&Teaching, &Recipe) -> Result<Vec<TaughtSentence>>,
+        companion: Option<Arc<dyn Companion>>,
+        host: &Host,
+    ) -> Result<Self> {
         let device = &host.device;
         let train = Data::load(&recipe, &recipe.train)?;
         let dev = Arc::new(Data::load(&recipe, &recipe.dev)?);
@@ -119,8 +122,7 @@ impl Trainer {
         let mut task = ParserTask::new(recipe, &encoder, input, &train, dev, companion.clone(), &device.0)?;
         let short_enough = task.sentence_count();
         let recipe = &task.recipe;
-        let teach = |teaching| school.trees(teaching, &recipe.base, recipe.training.bits);
-        let taught = recipe.teaching.as_ref().map(teach).transpose()?;
+        let taught = recipe.teaching.as_ref().map(|teaching| teach(teaching, recipe)).transpose()?;
         let of_text = task.add_taught(taught.unwrap_or_default())?;
         let recipe = &task.recipe;
         let companion = companion.as_deref();

@@ -41,7 +41,7 @@ pub fn write_model(
     if let WordFiles::Vectors(_, vectors) = files {
         let random = &mut recipe.plan().random(Stream::Other);
         let Lessons { train, text, lexicon, .. } = lessons;
-        let start = lessons.start.as_deref().filter(|start| start.shares_features(files, lexicon));
+        let start = lessons.start.as_deref().filter(|start| start.shares_features(files.named(), lexicon));
         let finder = start.map(StartingModel::finder).transpose()?;
         Finder::learn(finder, &train.sentences, &text.sentences, lexicon, vectors, random).store(&mut tensors)?;
         let chooser = start.map(StartingModel::sense_chooser).transpose()?.flatten();

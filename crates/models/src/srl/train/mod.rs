@@ -22,9 +22,9 @@ use self::input::WordFiles;
 use self::lessons::Lessons;
 pub use self::recipe::Recipe;
 use self::task::RoleTask;
-use crate::nn::train::Training;
-use crate::teaching::School;
-use parselens_core::corpus::DevScore;
+use crate::nn::Host;
+use crate::nn::train::{Teaching, Training};
+use parselens_core::corpus::{DependencyTree, DevScore, RoleSentence};
 
 pub type Event = crate::nn::train::Event<Vec<DevScore>>;
 
@@ -34,18 +34,22 @@ pub struct Trainer {
 }
 
 impl Trainer {
-    /// `school` is asked for the teacher's text only once the rest of the recipe has proved usable.
+    /// `teach` gives what the teacher made of its text. It is called only once the rest of the recipe has proved usable.
     ///
     /// Where the recipe has an encoder, `encoding` is told how many of how many sentences it has read.
-    pub fn new(recipe: Recipe, school: &School<'_>, encoding: &input::Encoding<'_>) -> Result<Self> {
-        let host = school.host;
+    pub fn new(
+        recipe: Recipe,
+        teach: impl FnOnce(&Teaching, &Recipe) -> Result<Vec<(RoleSentence, DependencyTree)>>,
+        host: &Host,
+        encoding: &input::Encoding<'_>,
+    ) -> Result<Self> {
         let recipe = recipe.with_starting_vectors()?;
         let files = WordFiles::read(&recipe)?;
         let plan = recipe.plan();
         let mut lessons = Lessons::new(recipe, matches!(files, WordFiles::Adapters(_)), host)?;
         let recipe = &lessons.recipe;
         if let Some(teaching) = &recipe.teaching {
-            let text = school.roles(teaching, &recipe.base, recipe.training.bits, recipe.inventory())?;
+            let text = teach(teaching, recipe)?;
             lessons.text = Data::of_taught(recipe, text);
         }
         let fingerprint =

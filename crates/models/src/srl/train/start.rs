@@ -3,7 +3,6 @@
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
 
-use super::input::WordFiles;
 use super::recipe::Recipe;
 use crate::nn::folder::Folder;
 use crate::nn::storage::{Tensors, restore};
@@ -79,9 +78,9 @@ impl StartingModel {
     }
 
     /// Whether its finder of predicates and its chooser of senses would read the same features in the new model.
-    pub fn shares_features(&self, files: &WordFiles, lexicon: &Lexicon) -> bool {
+    pub fn shares_features(&self, vector_files: Vec<(&str, &[u8])>, lexicon: &Lexicon) -> bool {
         let has_file = |(name, bytes): (&str, &[u8])| self.folder.read(name).is_ok_and(|own| *own == *bytes);
-        self.manifest.inventory == lexicon.inventory() && files.named().into_iter().all(has_file)
+        self.manifest.inventory == lexicon.inventory() && vector_files.into_iter().all(has_file)
     }
 
     pub fn finder(&self) -> Result<Finder> {
