@@ -52,6 +52,7 @@ mod stored_data;
 mod suite_service;
 mod suites;
 mod support;
+mod task_secrecy;
 mod tasks;
 mod teaching;
 mod text;

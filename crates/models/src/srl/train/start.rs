@@ -79,8 +79,13 @@ impl StartingModel {
 
     /// Whether its finder of predicates and its chooser of senses would read the same features in the new model.
     pub fn shares_features(&self, vector_files: Vec<(&str, &[u8])>, lexicon: &Lexicon) -> bool {
-        let has_file = |(name, bytes): (&str, &[u8])| self.folder.read(name).is_ok_and(|own| *own == *bytes);
-        self.manifest.inventory == lexicon.inventory() && vector_files.into_iter().all(has_file)
+        for (name, wanted) in vector_files {
+            let Ok(stored) = self.folder.read(name) else { return false };
+            if stored.as_ref() != wanted {
+                return false;
+            }
+        }
+        self.manifest.inventory == lexicon.inventory()
     }
 
     pub fn finder(&self) -> Result<Finder> {
